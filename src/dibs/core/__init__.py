@@ -1,0 +1,1 @@
+"""What every kind of record shares: errors, time, text, files, git, settings and cards."""

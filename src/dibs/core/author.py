@@ -1,0 +1,35 @@
+"""Who is writing."""
+
+import os
+
+from dibs.core.errors import GitError
+from dibs.core.home import Home
+from dibs.core.text import typed_line
+
+
+def find_author(home: Home, chosen: str | None = None) -> str:
+    """The chosen name, else `DIBS_AUTHOR`, else git's user name, else the login name."""
+    return (
+        typed_line(chosen or "", "author")
+        or typed_line(os.environ.get("DIBS_AUTHOR", ""), "author in DIBS_AUTHOR")
+        or typed_line(_git_user_name(home), "user name in git's settings")
+        or _login_name()
+    )
+
+
+def _git_user_name(home: Home) -> str:
+    from dibs.core.git import Git
+
+    try:
+        return Git(home.root if home.in_git else os.curdir).config("user.name")
+    except GitError:
+        return ""
+
+
+def _login_name() -> str:
+    from getpass import getuser
+
+    try:
+        return getuser()
+    except (KeyError, OSError):  # a container's user may have no name
+        return "unknown"

@@ -1,0 +1,155 @@
+"""The only code that starts git."""
+
+import os
+import subprocess
+from collections.abc import Iterable, Mapping, Sequence
+
+from dibs.core.errors import GitError
+
+# A hook's environment names its own repository, which may not be the one that dibs was given.
+_REPOSITORY_VARIABLES = {
+    "GIT_COMMON_DIR",
+    "GIT_DIR",
+    "GIT_INDEX_FILE",
+    "GIT_PREFIX",
+    "GIT_WORK_TREE",
+}
+# Settings of the user's that would change the output that dibs reads.
+_PLAIN_OUTPUT = ("-c", "log.showSignature=false", "-c", "log.follow=false", "-c", "color.ui=never")
+
+
+class Git:
+    """git, run at the top of one worktree."""
+
+    def __init__(self, root: str) -> None:
+        self.root = root
+
+    def attempt(
+        self,
+        *args: str,
+        stdin: bytes = b"",
+        env: Mapping[str, str] | None = None,
+        timeout: float | None = None,
+    ) -> "subprocess.CompletedProcess[bytes]":
+        """Run git, and leave its exit code to the caller."""
+        inherited = {k: v for k, v in os.environ.items() if k not in _REPOSITORY_VARIABLES}
+        try:
+            return subprocess.run(
+                ["git", *_PLAIN_OUTPUT, *args],
+                cwd=self.root,
+                input=stdin,
+                capture_output=True,
+                env={**inherited, "GIT_OPTIONAL_LOCKS": "0", **(env or {})},
+                timeout=timeout,
+            )
+        except subprocess.TimeoutExpired:
+            raise GitError(
+                f"git {args[0]} gave no answer in {timeout} seconds", "try it again"
+            ) from None
+        except OSError as error:
+            raise GitError(
+                f"git can't be started: {error.strerror}", "install git 2.39 or later"
+            ) from None
+
+    def run(self, *args: str, stdin: bytes = b"", ok: Sequence[int] = (0,)) -> bytes:
+        done = self.attempt(*args, stdin=stdin)
+        if done.returncode not in ok:
+            raise GitError(
+                f"git {args[0]} failed in {self.root}",
+                "mend what git reports, then try again: git status",
+                os.fsdecode(done.stderr).splitlines(),
+            )
+        return done.stdout
+
+    def text(self, *args: str, stdin: bytes = b"", ok: Sequence[int] = (0,)) -> str:
+        return os.fsdecode(self.run(*args, stdin=stdin, ok=ok)).rstrip("\n")
+
+    def fields(self, *args: str, stdin: bytes = b"", ok: Sequence[int] = (0,)) -> list[str]:
+        """The output of a command that was given `-z`."""
+        output = os.fsdecode(self.run(*args, stdin=stdin, ok=ok))
+        return output.removesuffix("\0").split("\0") if output else []
+
+    def config(self, key: str) -> str:
+        return self.text("config", "--get", key, ok=(0, 1))
+
+    def commit(self, ref: str) -> str | None:
+        """The commit that `ref` names, if it names one."""
+        args = ("rev-parse", "--verify", "--quiet", "--end-of-options", f"{ref}^{{commit}}")
+        return self.text(*args, ok=(0, 1, 128)) or None
+
+    def is_shallow(self) -> bool:
+        return self.text("rev-parse", "--is-shallow-repository") == "true"
+
+    def branches(self) -> dict[str, str]:
+        """The commit of every local and remote-tracking branch, by short name."""
+        form = "--format=%(objectname) %(refname:lstrip=2) %(symref)"
+        rows = self.text("for-each-ref", form, "refs/heads", "refs/remotes").split("\n")
+        parts = (row.split(" ") for row in rows if row)
+        return {name: commit for commit, name, symbolic in parts if not symbolic}
+
+    def tree(self, ref: str, folder: str = "") -> dict[str, str]:
+        """The blob of every file below `folder` at `ref`, by path from the repository's top."""
+        rows = self.fields("ls-tree", "-r", "-z", ref, "--", pathspec(folder))
+        entries = (row.partition("\t") for row in rows)
+        return {path: meta[12:] for meta, _, path in entries if meta[7:11] == "blob"}
+
+    def objects(self, names: Iterable[str]) -> dict[str, bytes]:
+        """The bytes of many objects (ids, or `REF:PATH`) from one process, less those missing."""
+        wanted = list(dict.fromkeys(name for name in names if "\n" not in name))
+        if not wanted:
+            return {}
+        request = os.fsencode("\n".join(wanted) + "\n")
+        output = self.run("cat-file", "--batch", "--buffer", stdin=request)
+        found, position = {}, 0
+        for name in wanted:
+            end = output.index(b"\n", position)
+            size = output[position:end].rpartition(b" ")[2]
+            position = end + 1
+            if size.isdigit():
+                found[name] = output[position : position + int(size)]
+                position += int(size) + 1
+        return found
+
+    def files_holding(self, needles: Iterable[str], *, untracked: bool = True) -> list[str]:
+        """The working tree's text files that hold any of `needles`, in any case."""
+        patterns = os.fsencode("\n".join(needles))
+        if not patterns:
+            return []
+        args = ["grep", "-I", "-l", "-z", "-i", "-F", "--no-recurse-submodules", "-f", "-"]
+        paths = self.fields(*args, stdin=patterns, ok=(0, 1))
+        if untracked:
+            # This search alone would skip files that are tracked although they are ignored.
+            paths += self.fields(*args, "--untracked", stdin=patterns, ok=(0, 1))
+        return sorted(set(paths))
+
+    def merge_text(
+        self, base: str, ours: str, theirs: str, marker_size: int = 7
+    ) -> tuple[str, bool]:
+        """git's three-way merge of text, and whether it holds conflicts."""
+        if base == ours or ours == theirs:
+            return theirs, False
+        if base == theirs:
+            return ours, False
+        from tempfile import TemporaryDirectory
+
+        from dibs.core.files import write_unsynced
+
+        with TemporaryDirectory() as folder:
+            sides = {"ours": ours, "base": base, "theirs": theirs}
+            for name, text in sides.items():
+                write_unsynced(os.path.join(folder, name), text.encode(errors="surrogateescape"))
+            labels = (word for name in sides for word in ("-L", name))
+            paths = (os.path.join(folder, name) for name in sides)
+            done = self.attempt("merge-file", "-p", f"--marker-size={marker_size}", *labels, *paths)
+        if not 0 <= done.returncode <= 127:
+            raise GitError(
+                "git can't merge this text",
+                "merge the file by hand",
+                os.fsdecode(done.stderr).splitlines(),
+            )
+        return done.stdout.decode(errors="surrogateescape"), done.returncode > 0
+
+
+def pathspec(path: str) -> str:
+    """A path for git to take as it is, even if it holds `*` or starts with `:`."""
+    return f":(literal){path}" if path not in ("", ".") else "."

@@ -1,0 +1,125 @@
+"""Where a folder belongs: its repository, its lock and its private state. Starts no git."""
+
+import os
+import sys
+from contextlib import AbstractContextManager
+from typing import TYPE_CHECKING
+
+from dibs.core import files
+from dibs.core.errors import GitError
+
+if TYPE_CHECKING:
+    from dibs.core.git import Git
+
+
+class Home:
+    """The worktree that holds a folder or, outside git, the folder itself."""
+
+    def __init__(self, folder: str) -> None:
+        folder = os.path.realpath(folder)
+        root, git_dir = _find_repository(folder)
+        #: The real path of the worktree's top; outside git, of the folder.
+        self.root = root
+        self.git_dir = git_dir
+        self.common_dir = git_dir and _common_dir(git_dir)
+
+    @property
+    def in_git(self) -> bool:
+        return bool(self.git_dir)
+
+    @property
+    def git(self) -> "Git":
+        from dibs.core.git import Git
+
+        return Git(self.root)
+
+    def require_git(self, job: str) -> "Git":
+        if not self.in_git:
+            raise GitError(
+                f"{job} needs a git repository, and {self.root} is not in one",
+                "run it in a repository, or make one here: git init",
+            )
+        return self.git
+
+    def lock(self) -> AbstractContextManager[None]:
+        """The lock that all worktrees of the clone share. Hold it for one write."""
+        return files.locked(os.path.join(self._private_dir(), "dibs-lock"))
+
+    def state_path(self, name: str) -> str:
+        """A private file that all worktrees of the clone share."""
+        return os.path.join(self._private_dir(), "dibs", name)
+
+    def branch(self) -> str | None:
+        """The branch that is checked out, or None for a detached HEAD."""
+        head = _first_line(os.path.join(self.git_dir, "HEAD")) if self.in_git else ""
+        if head == "ref: refs/heads/.invalid":  # the reftable format keeps HEAD elsewhere
+            return self.git.text("branch", "--show-current") or None
+        return head.removeprefix("ref: refs/heads/") if head.startswith("ref: ") else None
+
+    def other_worktrees(self) -> list[str]:
+        """The real paths of the clone's other worktrees that are still on disk."""
+        if not self.in_git:
+            return []
+        roots = []
+        if os.path.basename(self.common_dir) == ".git":
+            roots.append(os.path.dirname(self.common_dir))
+        linked = os.path.join(self.common_dir, "worktrees")
+        for name in sorted(files.names_in(linked)):
+            if dot_git := _first_line(os.path.join(linked, name, "gitdir")):
+                roots.append(os.path.realpath(os.path.join(linked, name, dot_git, os.pardir)))
+        return [
+            root
+            for root in roots
+            if root != self.root and os.path.exists(os.path.join(root, ".git"))
+        ]
+
+    def _private_dir(self) -> str:
+        return self.common_dir or os.path.join(_user_state_dir(), "dibs", path_key(self.root))
+
+
+def path_key(path: str) -> str:
+    """A short file name that stands for a path."""
+    from hashlib import sha256
+
+    return sha256(os.fsencode(os.path.normcase(path))).hexdigest()[:16]
+
+
+def upwards(folder: str) -> list[str]:
+    """A folder and its parents, nearest first."""
+    folders = [folder]
+    while (parent := os.path.dirname(folders[-1])) != folders[-1]:
+        folders.append(parent)
+    return folders
+
+
+def _find_repository(folder: str) -> tuple[str, str]:
+    for root in upwards(folder):
+        dot_git = os.path.join(root, ".git")
+        if os.path.isfile(dot_git):
+            git_dir = os.path.join(root, _first_line(dot_git).removeprefix("gitdir: "))
+            if not os.path.isdir(git_dir):
+                raise GitError(
+                    f"{dot_git} points to {git_dir}, which is not there",
+                    "if the repository has moved, run this in it: git worktree repair",
+                )
+            return root, os.path.realpath(git_dir)
+        if os.path.exists(os.path.join(dot_git, "HEAD")):
+            return root, os.path.realpath(dot_git)
+    return folder, ""
+
+
+def _common_dir(git_dir: str) -> str:
+    common = _first_line(os.path.join(git_dir, "commondir"))
+    return os.path.realpath(os.path.join(git_dir, common)) if common else git_dir
+
+
+def _first_line(path: str) -> str:
+    return os.fsdecode(files.read_state(path)).partition("\n")[0].rstrip("\r")
+
+
+def _user_state_dir() -> str:
+    if chosen := os.environ.get("XDG_STATE_HOME"):
+        return chosen
+    if sys.platform == "win32":
+        return os.environ.get("LOCALAPPDATA") or os.path.expanduser("~/AppData/Local")
+    return os.path.expanduser("~/.local/state")

@@ -1,0 +1,107 @@
+"""What `check`, `refresh` and the merge driver need to know about one kind of record.
+
+Every path here has `/` and starts at the worktree's top (outside git, at `home.root`).
+"""
+
+from collections.abc import Callable, Collection, Iterable, Sequence
+from typing import NamedTuple, Protocol
+
+from dibs.core.citations import Citation
+from dibs.core.home import Home
+from dibs.core.plan import Plan
+
+
+class Gist(NamedTuple):
+    """What tells one record from another."""
+
+    title: str
+    description: str
+    date: str = ""
+
+
+class Renumbering(NamedTuple):
+    """A record's new id, with both ids as users write them, and its main file's two paths."""
+
+    old: str
+    new: str
+    path: str
+    new_path: str
+
+
+class Sides(NamedTuple):
+    """The three versions of a file in a merge, as clean text. `base` is empty if both added it."""
+
+    base: str
+    ours: str
+    theirs: str
+    #: git's three-way merge of (base, ours, theirs): the text, and whether it holds conflicts.
+    merge_text: Callable[[str, str, str], tuple[str, bool]]
+    #: Fetches the record as the base branch has it, if it has it.
+    landed: Callable[[], str | None] = lambda: None
+
+
+class Merged(NamedTuple):
+    text: str
+    conflicted: bool = False
+    #: What the driver decided, for it to print.
+    notes: Sequence[str] = ()
+
+
+class RecordKind(Protocol):
+    """Tickets, tasks or RFDs, as files in any commit or worktree."""
+
+    @property
+    def noun(self) -> str:
+        """`ticket`, `task` or `RFD`."""
+
+    @property
+    def home(self) -> Home: ...
+
+    @property
+    def folder(self) -> str:
+        """The folder that holds every record; "" for the top."""
+
+    @property
+    def id_in_text(self) -> bool:
+        """Whether `record_id` needs a file's text, or only its path."""
+
+    def holds(self, path: str) -> bool:
+        """Whether `path` could be a record's main file."""
+
+    def record_id(self, path: str, text: str) -> str | None:
+        """The id of the record at a path that `holds` accepts. Equal ids are one id: a task's
+        includes its project. `text` is clean, or empty unless `id_in_text`. Never raises."""
+
+    def gist(self, path: str, text: str) -> Gist:
+        """Never raises: text that doesn't parse is all description."""
+
+    def working_records(self) -> dict[str, list[str]]:
+        """The main files in the working tree, by id."""
+
+    def renumber(
+        self, plan: Plan, path: str, taken: Collection[str], *, dry_run: bool
+    ) -> Renumbering:
+        """Plan a fresh id, not among `taken`, for the record at `path`: its files' names, and the
+        id where they state it. Unless `dry_run`, the id counts as issued from now on."""
+
+    def reindex(self, plan: Plan, change: Renumbering, is_ours: bool, shared: str | None) -> None:
+        """Plan the changes to the files that list records by entry (`is_index`).
+
+        `shared` is a commit that has the id's other record and not this one, if there is any;
+        `is_ours` says that the other record is not in the working tree.
+        """
+
+    def is_index(self, path: str) -> bool:
+        """Whether `path` is a `.board.json` or a register, which are never rewritten by line."""
+
+    def needles(self, change: Renumbering) -> Sequence[str]:
+        """Strings, in any case, of which a file that cites the old id holds at least one."""
+
+    def citations(self, change: Renumbering, path: str, text: str) -> Iterable[Citation]:
+        """Where the raw `text` of the file at `path` names the old id, or links to its file."""
+
+    def merge_patterns(self) -> Sequence[str]:
+        """The `.gitattributes` patterns of the files that `merge` handles."""
+
+    def merge(self, path: str, sides: Sides) -> Merged | None:
+        """Merge one record, or an index. None, or a DibsError, asks for git's text merge."""

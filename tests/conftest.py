@@ -1,0 +1,84 @@
+"""Seals every test off from the machine: its HOME, git settings, clock and seed."""
+
+import os
+import sys
+import time
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.support.repos import Folder, Repo
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
+)
+settings.load_profile("seeded")
+
+GIT_CONFIG = """\
+[user]
+name = Ada
+email = ada@example.org
+[init]
+defaultBranch = main
+[protocol "file"]
+allow = always
+[gc]
+auto = 0
+[maintenance]
+auto = false
+"""
+OUTSIDE_INFLUENCES = ("DIBS_", "GIT_", "GITHUB_", "GH_", "XDG_", "EDITOR", "VISUAL", "NO_COLOR")
+CORPUS = Path(os.environ.get("CORPUS_DIR", Path(__file__).parents[2] / "shared" / "corpus"))
+
+
+@pytest.fixture(scope="session", autouse=True)
+def sealed_home(tmp_path_factory):
+    home = tmp_path_factory.mktemp("home")
+    (home / ".gitconfig").write_text(GIT_CONFIG)
+    with pytest.MonkeyPatch.context() as patch:
+        for name in [name for name in os.environ if name.startswith(OUTSIDE_INFLUENCES)]:
+            patch.delenv(name)
+        # Hundreds of processes start, and each would compile the package again.
+        patch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
+        patch.setenv("HOME", str(home))
+        patch.setenv("USERPROFILE", str(home))
+        patch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+        patch.setenv("GIT_EDITOR", "true")
+        patch.setenv("TZ", "UTC")
+        patch.setenv("DIBS_NOW", "2026-12-01T09:15:00Z")
+        patch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+        if hasattr(time, "tzset"):
+            time.tzset()
+        yield home
+
+
+@pytest.fixture
+def folder(tmp_path):
+    """An empty folder outside git."""
+    return Folder(tmp_path.resolve() / "folder")
+
+
+@pytest.fixture
+def repo(tmp_path):
+    """A repository on `main`, with one empty commit."""
+    return Repo.init(tmp_path.resolve() / "repo")
+
+
+@pytest.fixture(scope="session")
+def corpus():
+    """Real files from other projects. Copy them before writing."""
+    if not CORPUS.is_dir():
+        pytest.skip("other projects' files are not part of this repository: set CORPUS_DIR")
+    return CORPUS
+
+
+def pytest_sessionfinish(session):
+    """In CI a skipped test is a failure."""
+    reporter = session.config.pluginmanager.get_plugin("terminalreporter")
+    if os.environ.get("CI") and reporter and reporter.stats.get("skipped"):
+        session.exitstatus = pytest.ExitCode.TESTS_FAILED

@@ -1,0 +1,1 @@
+"""What the tests share: real repositories, and the real command."""
