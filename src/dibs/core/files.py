@@ -52,6 +52,15 @@ def names_in(folder: str) -> list[str]:
         raise _failure(folder, "listed", error) from None
 
 
+def markdown_below(root: str) -> Iterator[str]:
+    """The Markdown files below a folder outside git, by their paths from it."""
+    for parent, folders, names in os.walk(root):
+        folders[:] = [name for name in folders if name[0] != "." and name != "node_modules"]
+        for name in names:
+            if name.lower().endswith(".md"):
+                yield relative(os.path.join(parent, name), root)
+
+
 def read(path: str, root: str | None = None) -> bytes:
     """A file's bytes. With `root`, a file that is a symlink must stay inside it.
 

@@ -15,10 +15,12 @@ if TYPE_CHECKING:
 class Home:
     """The worktree that holds a folder or, outside git, the folder itself."""
 
-    def __init__(self, folder: str) -> None:
-        folder = os.path.realpath(folder)
-        root, git_dir = _find_repository(folder)
-        #: The real path of the worktree's top; outside git, of the folder.
+    def __init__(self, folder: str, project: str | None = None) -> None:
+        self._folder = os.path.realpath(folder)
+        root, git_dir = _find_repository(self._folder)
+        if project and not git_dir and files.is_inside(root, project):
+            root = project
+        #: The real path of the worktree's top; outside git, of the project or else the folder.
         self.root = root
         self.git_dir = git_dir
         self.common_dir = git_dir and _common_dir(git_dir)
@@ -74,7 +76,7 @@ class Home:
         ]
 
     def _private_dir(self) -> str:
-        return self.common_dir or os.path.join(_user_state_dir(), "dibs", path_key(self.root))
+        return self.common_dir or os.path.join(_user_state_dir(), "dibs", path_key(self._folder))
 
 
 def path_key(path: str) -> str:

@@ -36,7 +36,7 @@ class Plan:
         self.command = command
         #: What the command reports, as JSON, so that a resumed run can report the same.
         self.report: dict[str, Any] = {}
-        #: Files that `apply` left alone, because they changed after the plan was made.
+        #: Files left alone, because they can't be read or changed after the plan was made.
         self.skipped: list[str] = []
         self._steps: dict[str, Step] = {}
 
@@ -44,6 +44,14 @@ class Plan:
         """A file's raw text with the plan's edits so far, or None if there is no such file."""
         step = self._steps.get(path)
         return step.after if step and step.after is not None else self._on_disk(path)
+
+    def read_text_file(self, path: str) -> str:
+        """`read`, for a file found by searching: empty if it is a link or over the limit."""
+        try:
+            return "" if os.path.islink(self._absolute(path)) else self.read(path) or ""
+        except FileError:
+            self.skipped.append(path)
+            return ""
 
     def write(self, path: str, text: str) -> None:
         """Plan to give a file this raw text, making it if need be."""

@@ -17,6 +17,8 @@ class Gist(NamedTuple):
     title: str
     description: str
     date: str = ""
+    #: A card's status as the file has it, from which `show --history` finds when it was closed.
+    status: str = ""
 
 
 class Renumbering(NamedTuple):

@@ -1,0 +1,65 @@
+"""Which files commits changed, read from git's raw diffs."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from dibs.core.git import Git
+
+_RAW = ("--raw", "-z", "--no-abbrev", "--no-ext-diff")
+_COMMIT = "\x01"
+
+
+class Change(NamedTuple):
+    path: str
+    #: The blobs before and after; empty where there is no file.
+    old: str
+    new: str
+    #: Differs from `path` only where renames were asked for, with `-M`.
+    old_path: str
+    similarity: int
+
+
+class Commit(NamedTuple):
+    id: str
+    parents: list[str]
+    #: The author's, in seconds since 1970.
+    time: int
+    author: str
+    subject: str
+    changes: list[Change]
+
+
+def diff_changes(git: Git, old: str, new: str, paths: Sequence[str], *flags: str) -> list[Change]:
+    fields = iter(git.fields("diff-tree", "-r", *_RAW, *flags, old, new, "--", *paths))
+    return [_change(field, fields) for field in fields]
+
+
+def log_changes(
+    git: Git, revisions: Iterable[str], paths: Sequence[str], *flags: str
+) -> list[Commit]:
+    """The commits that touch `paths`, newest first, from one process however many `revisions`.
+
+    A merge has changes only with `-m`, which lists it once for each parent, or with `-c`.
+    """
+    form = f"--format={_COMMIT}%H%x00%P%x00%at%x00%an%x00%s"
+    args = ("log", form, *_RAW, "--root", "--no-renames", "--full-history", *flags, "--stdin")
+    fields = iter(git.fields(*args, "--", *paths, stdin="\n".join(revisions).encode()))
+    commits: list[Commit] = []
+    for field in fields:
+        field = field.lstrip("\n")
+        if field.startswith(_COMMIT):
+            parents, time, author, subject = (next(fields, "") for _ in range(4))
+            commits.append(Commit(field[1:], parents.split(), int(time or 0), author, subject, []))
+        elif field:
+            commits[-1].changes.append(_change(field, fields))
+    return commits
+
+
+def _change(meta: str, fields: Iterator[str]) -> Change:
+    *_, old, new, status = meta.split(" ")
+    old_path = path = next(fields)
+    renamed = status[0] in "RC" and not meta.startswith("::")
+    if renamed:
+        path = next(fields)
+    old, new = (blob if blob.strip("0") else "" for blob in (old, new))
+    return Change(path, old, new, old_path, int(status[1:]) if renamed else 0)
