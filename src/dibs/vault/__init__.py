@@ -1,0 +1,1 @@
+"""Tasks: any folder of Markdown notes as a kanban board."""

@@ -1,0 +1,311 @@
+"""One folder of notes as a board."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from dibs.core import clock, files
+from dibs.core.board import Column, Patch, Place, find_column, require_column, require_version
+from dibs.core.cards import TODO, Card, FullCard, Listing, version_of
+from dibs.core.errors import (
+    DuplicateIdError,
+    FileError,
+    InvalidInputError,
+    NotFoundError,
+    shell_word,
+)
+from dibs.core.home import Home
+from dibs.core.problems import unreadable
+from dibs.core.text import decode, fold, typed_title
+from dibs.vault import ids, listing
+from dibs.vault.index_file import IndexFile
+from dibs.vault.layout import Layout, join, stem_of
+from dibs.vault.manifest import Manifest
+from dibs.vault.notes import Note, NoteFolder
+from dibs.vault.ordering import STEP, positions_for
+from dibs.vault.task import Task
+
+if TYPE_CHECKING:
+    from dibs.vault.drafts import Draft
+
+
+class TaskBoard:
+    """Implements `Board`. What only writes need, the YAML parser above all, is imported late."""
+
+    supports = frozenset({"attachments"})
+
+    def __init__(
+        self,
+        name: str,
+        folder: str,
+        layout: Layout,
+        home: Home,
+        settings: Mapping[str, Any],
+        *,
+        memo: bool,
+    ) -> None:
+        self.name = name
+        #: From the vault's root, with `/`; empty for the root itself.
+        self.folder = folder
+        self.home = home
+        self.root = layout.root
+        self.notes = NoteFolder(layout, folder, settings.get("require"), memo=memo)
+        self.index_file = IndexFile(layout, folder)
+        self._layout = layout
+        self._settings = settings
+
+    def manifest(self) -> Manifest:
+        return self.index_file.read()[0]
+
+    @property
+    def title(self) -> str:
+        return self.manifest().title
+
+    @property
+    def archived(self) -> bool:
+        return self.manifest().archived
+
+    def columns(self) -> Sequence[Column]:
+        return self.manifest().columns
+
+    def scan(self, words: Sequence[str] = (), *, full: bool = False) -> Listing:
+        manifest, broken = self.index_file.read()
+        try:
+            notes = self.notes.read_all()
+        except FileError as error:
+            return Listing([], [unreadable(error)])
+        found = listing.list_notes(
+            notes, self.name, manifest.columns, words, full=full, root=self.root
+        )
+        if broken:
+            found.problems.insert(0, unreadable(broken))
+        return found
+
+    def has(self, card_id: str) -> bool:
+        try:
+            return bool(self.notes.find(card_id, ask_again=True))
+        except FileError:  # one folder that can't be listed mustn't hide the others' tasks
+            return False
+
+    def get(self, card_id: str) -> FullCard:
+        return self._card(self._find(card_id))
+
+    def create(self, patch: Patch, card_id: str | None = None) -> FullCard:
+        from dibs.vault import changes
+
+        patch = changes.lift_fields(patch)
+        title = typed_title(patch.title or "")
+        with self._writing():
+            card_id = self._new_id(title, card_id)
+            name = card_id + ids.SUFFIX
+            path = join(self.folder, name)
+            status = self._first_column() if patch.status is None else self._column(patch.status)
+            last = max((_position(card) for card in self._standing_in(status)), default=0.0)
+            try:
+                text = changes.new_note(
+                    card_id, patch._replace(status=status), last + STEP or STEP, clock.now()
+                )
+            except FileError as error:
+                raise error.at(path) from None
+            data = files.check_size(text.encode(), path)
+            if not self.notes.admits(Note(name, path, data, Task(text, card_id, clock.today()))):
+                key = self._settings["require"]
+                raise InvalidInputError(
+                    f"only notes with the key {key} are on this board",
+                    f"give the task that key: --set {shell_word(key + '=VALUE')}",
+                )
+            files.create(self.notes.absolute(name), data)
+            return self._reread(name)
+
+    def update(self, card_id: str, patch: Patch, if_version: str | None = None) -> FullCard:
+        with self._writing():
+            draft = self._draft(card_id, if_version)
+            draft.apply(self._checked(patch, draft.note.readable()))
+            return self._save(draft)
+
+    def place(
+        self, card_id: str, status: str | None, place: Place, if_version: str | None = None
+    ) -> FullCard:
+        from dibs.vault.drafts import Draft
+
+        with self._writing():
+            draft = self._draft(card_id, if_version)
+            task = draft.note.readable()
+            column, others, at = self._gap(draft.note, status, place)
+            if column != listing.column_of(self.columns(), task.status):
+                draft.apply(Patch(status=column))
+            ranks = [(_position(card), ids.composed(card.id)) for card in others]
+            neighbours = []
+            for index, position in positions_for(ranks, at, (task.position, ids.composed(task.id))):
+                if index is None:
+                    draft.set_position(position)
+                elif note := self.notes.read(others[index].path.rpartition("/")[2]):
+                    neighbours.append(Draft(note, self.notes.absolute(note.name)))
+                    neighbours[-1].set_position(position)
+            for neighbour in neighbours:
+                neighbour.save()
+            return self._save(draft)
+
+    def replace_file(self, card_id: str, data: bytes, if_version: str | None = None) -> FullCard:
+        """Save a note as an editor left it, unless that would break it or change its id."""
+        with self._writing():
+            note = self._find(card_id)
+            require_version(note.id, version_of(note.data), if_version)
+            try:
+                text = decode(files.check_size(data, note.path), note.path)
+                task = Task(text, stem_of(note.name), clock.today())
+            except FileError as error:
+                raise error.at(note.path) from None
+            if ids.composed(task.id) != ids.composed(note.id):
+                raise FileError(note.path, "would get another id", f"keep the id {note.id}")
+            if data == note.data:
+                return self._card(note)
+            name = self._name_for(note)
+            files.write(self.notes.absolute(note.name), data, new_path=self.notes.absolute(name))
+            return self._reread(name)
+
+    def delete(self, card_id: str, if_version: str | None = None) -> None:
+        with self._writing():
+            note = self._find(card_id)
+            note.readable()
+            require_version(note.id, version_of(note.data), if_version)
+            files.remove(self.notes.absolute(note.name))
+
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        with self.home.lock():
+            folder = files.confined(self._layout.absolute(self.folder), self.root)
+            files.sweep(folder, files.names_in(folder))
+            yield
+
+    def _find(self, card_id: str) -> Note:
+        notes = self.notes.find(card_id)
+        if not notes:
+            place = f"--vault {shell_word(self.root)} -p {shell_word(self.name)}"
+            raise NotFoundError(
+                f"{self.name} has no task {card_id!r:.200}",
+                f"see its tasks: dibs list {place}",
+            )
+        if len(notes) > 1:
+            paths = listing.original_first(ids.composed(card_id), (note.path for note in notes))
+            message = f"{card_id} names {'two' if len(paths) == 2 else len(paths)} tasks"
+            raise DuplicateIdError(message, listing.refresh_hint(self.root, paths[-1]), paths)
+        return notes[0]
+
+    def _draft(self, card_id: str, if_version: str | None) -> "Draft":
+        from dibs.vault.drafts import Draft
+
+        note = self._find(card_id)
+        draft = Draft(note, self.notes.absolute(note.name))
+        require_version(note.id, version_of(note.data), if_version)
+        return draft
+
+    def _save(self, draft: "Draft") -> FullCard:
+        draft.touch()
+        name = self._name_for(draft.note) if draft.changed else draft.note.name
+        draft.save(name)
+        return self._reread(name)
+
+    def _name_for(self, note: Note) -> str:
+        """The name to save a note under: its id's, if the settings ask for that and it is free."""
+        name = note.id + ids.SUFFIX
+        if self._settings.get("file_names") != "id" or ids.composed(name) == ids.composed(
+            note.name
+        ):
+            return note.name
+        others = set(files.names_in(self._layout.absolute(self.folder))) - {note.name}
+        taken = ids.caseless(name) in map(ids.caseless, others)
+        return note.name if taken or self._id_fault(note.id) else name
+
+    def _reread(self, name: str) -> FullCard:
+        note = self.notes.read(name)
+        if note is None:
+            raise FileError(join(self.folder, name), "was removed by another program", "try again")
+        return self._card(note)
+
+    def _card(self, note: Note) -> FullCard:
+        task, columns = note.readable(), self.columns()
+        card = listing.full_card_of(note, task, self.name, listing.column_of(columns, task.status))
+        if not task.blocked_by:
+            return card
+        closed = self.notes.ids_where(
+            task.blocked_by, lambda t: listing.is_closed(listing.column_of(columns, t.status))
+        )
+        return replace(card, blocked=len(closed) < len(task.blocked_by))
+
+    def _id_fault(self, card_id: str) -> str | None:
+        hidden = self._layout.excludes(join(self.folder, card_id + ids.SUFFIX))
+        return ids.id_fault(card_id) or ("would be hidden by `exclude`" if hidden else None)
+
+    def _new_id(self, title: str, chosen: str | None) -> str:
+        from dibs.vault.issuing import issue_id
+
+        if chosen is not None:
+            ids.refuse_name("id", chosen, self._id_fault(chosen))
+        taken = {ids.caseless(key): names[0] for key, names in self.notes.index().items()}
+        if chosen is None:
+            scheme = self._settings.get("new_ids")
+            chosen = issue_id(self.home, scheme, title, lambda new: ids.caseless(new) in taken)
+            ids.refuse_name("id", chosen, self._id_fault(chosen))
+        elif name := taken.get(ids.caseless(chosen)):
+            raise DuplicateIdError(
+                f"the id {chosen!r} is taken by {join(self.folder, name)}",
+                "choose one that differs in more than case, or leave it to dibs",
+            )
+        return chosen
+
+    def _checked(self, patch: Patch, task: Task) -> Patch:
+        """`patch` with its status as a column's name, and none if the task is there already."""
+        from dibs.vault.changes import lift_fields
+
+        patch = lift_fields(patch)
+        if patch.status is None or patch.status == task.status:
+            return patch._replace(status=None)
+        column = self._column(patch.status)
+        stays = column == listing.column_of(self.columns(), task.status)
+        return patch._replace(status=None if stays else column)
+
+    def _column(self, status: str) -> str:
+        """The declared column that `status` names, or one that a task has made for itself."""
+        columns = self.columns()
+        if not find_column(columns, status):
+            declared = {column.name for column in columns}
+            own = sorted({card.column for card in self.scan()} - declared)
+            if status in own:
+                return status
+            columns = [*columns, *(Column(name, name) for name in own)]
+        return require_column(columns, status).name
+
+    def _first_column(self) -> str:
+        buckets = self.manifest().buckets
+        todo = find_column(self.columns(), TODO)
+        return (todo or next((b for b in buckets if b.is_default), buckets[0])).name
+
+    def _standing_in(self, column: str) -> list[Card]:
+        return [card for card in self.scan() if card.column == column]
+
+    def _gap(self, note: Note, status: str | None, place: Place) -> tuple[str, list[Card], int]:
+        """The column that `place` is in, the other cards there, and how many come first."""
+        if place.before is not None and place.after is not None:
+            raise InvalidInputError("a task can't go both before and after", "give only one")
+        other_id = place.after if place.before is None else place.before
+        other = note if other_id is None else self._find(other_id)
+        if other_id is not None and other.path == note.path:
+            raise InvalidInputError(f"{note.id} can't be put next to itself", "name another task")
+        beside = listing.column_of(self.columns(), other.readable().status)
+        column = beside if status is None or fold(status) == fold(beside) else self._column(status)
+        others = [card for card in self._standing_in(column) if card.path != note.path]
+        if other_id is None:
+            return column, others, 0
+        paths = [card.path for card in others]
+        if other.path not in paths:
+            raise InvalidInputError(
+                f"{other.id} is in {beside}, not in {column}",
+                "leave the status out to join it there",
+            )
+        return column, others, paths.index(other.path) + (place.before is None)
+
+
+def _position(card: Card) -> float:
+    return float(card.details["position"])

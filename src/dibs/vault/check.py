@@ -1,0 +1,117 @@
+"""What is wrong in a vault."""
+
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from dibs.core import files
+from dibs.core.errors import FileError, shell_word
+from dibs.core.problems import DUPLICATE_ID, Problem, unreadable
+from dibs.core.text import decode, fold
+from dibs.vault import fields, frontmatter, ids, listing
+from dibs.vault.board import TaskBoard
+from dibs.vault.layout import Layout, join, stem_of
+from dibs.vault.notes import Note
+from dibs.vault.scalars import Raw, typed
+from dibs.vault.task import Task
+
+_EASILY_MISSPELT = {fold(key): key for key in ("status", "priority", "due_date", "tags", "title")}
+_EXPECTED_IN_MANIFEST = {
+    "archived": "true or false",
+    "is_default": "true or false",
+    "done_clean_period": "a whole number",
+    "max_tasks": "a whole number",
+    "buckets": "a list of columns, each with a name of its own",
+}
+
+
+def check_vault(layout: Layout, projects: Iterable[TaskBoard]) -> list[Problem]:
+    problems = list(_links_that_lead_out(layout))
+    for project in projects:
+        try:
+            problems += _check_project(project)
+        except FileError as error:
+            problems.append(unreadable(error))
+    return sorted(problems, key=lambda problem: (problem.path, problem.line or 0))
+
+
+def _check_project(project: TaskBoard) -> list[Problem]:
+    problems = list(_check_manifest(project))
+    spellings: dict[str, tuple[str, str]] = {}
+
+    def inspected(note: Note) -> Note:
+        if note.task:
+            problems.extend(_check_task(note, note.task))
+            first, path = spellings.setdefault(ids.caseless(note.id), (note.id, note.path))
+            if ids.composed(first) != ids.composed(note.id):
+                message = f"its id differs only in case from that of {path}"
+                hint = "rename one: macOS and Windows can't tell them apart"
+                problems.append(Problem("id-case", "warning", note.path, None, message, hint))
+        return note
+
+    notes = map(inspected, project.notes.read_all())
+    found = listing.list_notes(notes, project.name, (), (), full=False, root=project.root)
+    return problems + [
+        replace(problem, severity="error") if problem.code == DUPLICATE_ID else problem
+        for problem in found.problems
+    ]
+
+
+def _check_manifest(project: TaskBoard) -> Iterator[Problem]:
+    manifest, broken = project.index_file.read()
+    if broken:
+        yield unreadable(broken)
+    elif manifest.unusable:
+        path = project.index_file.path
+        lines = frontmatter.key_lines(decode(project.index_file.data() or b"", path))
+        for key, raw in manifest.unusable:
+            expected = _EXPECTED_IN_MANIFEST.get(key) or fields.EXPECTED.get(key, "text")
+            yield _unusable(path, lines.get(key) or lines.get("buckets"), key, raw, expected)
+
+
+def _check_task(note: Note, task: Task) -> Iterator[Problem]:
+    misspelt = [key for key in task.extra if _meant_key(key, task)]
+    renamed = ids.composed(task.id) != ids.composed(stem_of(note.name))
+    if not task.values and frontmatter.looks_misplaced(note.text):
+        message = "starts like front matter, but is read as text"
+        hint = "put `---` on the very first line, and on a line of its own after the keys"
+        yield Problem("misplaced-front-matter", "warning", note.path, 1, message, hint)
+    if not (task.unusable or misspelt or renamed):
+        return
+    lines = frontmatter.key_lines(note.text)
+    for key, raw in task.unusable:
+        name = next((name for name in fields.spellings(key) if task.values.get(name)), key)
+        yield _unusable(note.path, lines.get(name), name, raw, fields.EXPECTED.get(key, "text"))
+    for key in misspelt:
+        message, hint = f"{key} is not read as a task's key", f"spell it {_meant_key(key, task)}"
+        yield Problem("misspelt-key", "warning", note.path, lines.get(key), message, hint)
+    if renamed:
+        message = f"its id, {task.id!r:.200}, differs from its file's name"
+        hint = f"rename it to {shell_word(task.id + ids.SUFFIX)}, unless links need this name"
+        yield Problem("id-differs-from-name", "warning", note.path, lines.get("id"), message, hint)
+
+
+def _meant_key(key: str, task: Task) -> str | None:
+    meant = _EASILY_MISSPELT.get(fold(key))
+    return None if meant in task.values else meant
+
+
+def _unusable(path: str, line: int | None, key: str, raw: Raw, expected: str) -> Problem:
+    shown = str(raw) if isinstance(raw, str) else typed(raw)
+    message = f"{key} has a value that can't be used: {shown!r:.80}"
+    return Problem("invalid-value", "warning", path, line, message, f"make it {expected}")
+
+
+def _links_that_lead_out(layout: Layout) -> Iterator[Problem]:
+    for folder, entries in layout.walk():
+        for entry in entries or ():
+            path = join(folder, entry.name)
+            if (
+                entry.is_symlink()
+                and os.path.isdir(entry.path)
+                and layout.admits_folder(path)
+                and not files.is_inside(os.path.realpath(entry.path), layout.root)
+            ):
+                message = "is a symlink that leads out of the vault, so its notes are not read"
+                hint = "open that folder as a vault of its own, or name it in `exclude`"
+                yield Problem("outside-link", "warning", path, None, message, hint)

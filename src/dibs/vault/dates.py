@@ -1,0 +1,63 @@
+"""Days, weeks, months and times, as tasks hold them. Each reader raises ValueError on junk."""
+
+import re
+from datetime import UTC, date, datetime, timedelta
+
+from dibs.core.text import fold
+
+_DATELESS_KEYWORDS = ("thisyear", "nextyear", "someday", "sometime")
+_KEYWORDS = {"today", "tomorrow", "thisweek", "nextweek", "thismonth", "nextmonth"}
+_LOCAL_TIME = r"([0-9]{4}-[0-9]{2}-[0-9]{2})[T ]([0-9]{2}:[0-9]{2})(?::[0-9]{2}(?:\.[0-9]++)?)?"
+
+
+def day(text: str) -> str:
+    """`2026-10-14`, with any time cut off."""
+    if text[4:5] != "-" or text[7:8] != "-" or text[10:11] not in ("", "T", "t", " "):
+        raise ValueError(text)
+    date.fromisoformat(text[:10])
+    return text[:10]
+
+
+def is_keyword(text: str) -> bool:
+    """Whether `text` is one of the words that older files have in place of a planned date."""
+    return not text[:1].isdigit() and (fold(text) in _KEYWORDS or fold(text) in _DATELESS_KEYWORDS)
+
+
+def period(text: str, today: date) -> str | None:
+    """A day, `2026-W42` or `2026-10`. None for a keyword that stands for no date."""
+    if is_keyword(text):
+        return _resolve(fold(text), today)
+    match = len(text) < 10 and re.fullmatch("([0-9]{4})-([Ww]?)([0-9]{2})", text)
+    if not match:
+        return day(text)
+    if match[2]:
+        date.fromisocalendar(int(match[1]), int(match[3]), 1)
+    else:
+        date(int(match[1]), int(match[3]), 1)
+    return text.upper()
+
+
+def _resolve(keyword: str, today: date) -> str | None:
+    ahead = int(keyword == "tomorrow" or keyword.startswith("next"))
+    if keyword in _DATELESS_KEYWORDS:
+        return None
+    if keyword.endswith("week"):
+        year, week, _ = (today + timedelta(weeks=ahead)).isocalendar()
+        return f"{year}-W{week:02}"
+    if keyword.endswith("month"):
+        return (today.replace(day=1) + timedelta(days=31 * ahead)).isoformat()[:7]
+    return (today + timedelta(days=ahead)).isoformat()
+
+
+def reminder(text: str) -> str:
+    """A local day and time, to the minute."""
+    match = re.fullmatch(_LOCAL_TIME, text)
+    if not match:
+        raise ValueError(text)
+    return datetime.fromisoformat(f"{match[1]}T{match[2]}").isoformat(timespec="minutes")
+
+
+def moment(text: str) -> datetime:
+    """An ISO time. One without an offset counts as UTC."""
+    parsed = datetime.fromisoformat(text)
+    return parsed if parsed.tzinfo else parsed.replace(tzinfo=UTC)

@@ -1,0 +1,79 @@
+"""A note being changed: every edit is made and checked in memory before anything is written."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from dibs.core import clock, files
+from dibs.core.board import Patch
+from dibs.core.errors import FileError
+from dibs.core.text import encode_like, typed_title
+from dibs.vault import changes
+from dibs.vault.editor import Editor
+from dibs.vault.notes import Note
+
+
+class Draft:
+    def __init__(self, note: Note, file: str) -> None:
+        self.note = note
+        self._task = note.readable()
+        self._file = file
+        self._before = note.text
+        self._editor = Editor(self._before)
+
+    @property
+    def changed(self) -> bool:
+        return self._editor.text != self._before
+
+    @contextmanager
+    def editing(self) -> Iterator[Editor]:
+        try:
+            yield self._editor
+        except FileError as error:
+            cause = error.cause.replace("has ", "would have ", 1)
+            raise FileError(self.note.path, cause, error.hint, error.line, error.code) from None
+
+    def apply(self, patch: Patch) -> None:
+        # A form sends back the title that it was shown, which may be only the note's heading.
+        if patch.title == self._task.title or (
+            patch.title is not None and typed_title(patch.title) == self._task.title
+        ):
+            patch = patch._replace(title=None)
+        # So it does with the values that only seem to be in the file.
+        shown = {"id": self._task.id, "position": self._task.position}
+        fields = {k: v for k, v in patch.fields.items() if k not in shown or v != shown[k]}
+        patch = patch._replace(fields=fields)
+        with self.editing() as editor:
+            changes.apply_patch(editor, patch, clock.now())
+
+    def set_position(self, position: float) -> None:
+        with self.editing() as editor:
+            editor.set("position", changes.short_number(position))
+
+    def set_project(self, name: str) -> None:
+        with self.editing() as editor:
+            key = changes.spelling_in(editor, "project_id")
+            if key in editor.values:
+                editor.set(key, name)
+
+    def change_attachments(self, add: list[str], remove: set[str]) -> None:
+        with self.editing() as editor:
+            changes.change_list(editor, "attachments", add, remove)
+
+    def touch(self) -> None:
+        """Note the time of an edit, if there was one and it didn't set the time itself."""
+        with self.editing() as editor:
+            key = changes.spelling_in(editor, "updated_at")
+            if self.changed and editor.values.get(key) == self._task.values.get(key):
+                changes.touch(editor, clock.now())
+
+    def content(self) -> bytes:
+        return files.check_size(encode_like(self.note.data, self._editor.text), self.note.path)
+
+    def save(self, new_name: str | None = None) -> None:
+        """Write the note, if it has changed. The caller holds the lock."""
+        if self.changed:
+            folder = os.path.dirname(self._file)
+            files.write(
+                self._file, self.content(), new_path=new_name and os.path.join(folder, new_name)
+            )

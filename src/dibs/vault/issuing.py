@@ -1,0 +1,28 @@
+"""Ids for new tasks. The caller holds the lock."""
+
+import os
+from collections.abc import Callable
+
+from dibs.core import clock, files
+from dibs.core.home import Home
+from dibs.vault import ids
+
+
+def issue_id(
+    home: Home,
+    scheme: str | None,
+    title: str,
+    is_taken: Callable[[str], bool],
+    *,
+    keep: bool = True,
+) -> str:
+    """A ULID or, if `scheme` says so, a slug. With `keep`, the next ULID will sort after it."""
+    if scheme == "slug":
+        return ids.free_slug(title, is_taken, os.urandom)
+    state = home.state_path("last-ulid")
+    ulid = ids.next_ulid(clock.now(), files.read_state(state).decode("latin-1"), os.urandom)
+    while is_taken(ulid):
+        ulid = ids.next_ulid(clock.now(), ulid, os.urandom)
+    if keep:
+        files.write_unsynced(state, ulid.encode())
+    return ulid

@@ -1,0 +1,109 @@
+"""Notes as cards, in the board's order."""
+
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from dibs.core.board import Column, find_column
+from dibs.core.cards import CLOSED_COLUMNS, Card, FullCard, Listing, version_of
+from dibs.core.errors import shell_word
+from dibs.core.problems import Problem, duplicate_id, unreadable
+from dibs.core.text import fold, searchable
+from dibs.vault.ids import composed
+from dibs.vault.notes import Note
+from dibs.vault.task import Task
+
+_CLOSED = {fold(name) for name in CLOSED_COLUMNS}
+
+
+def column_of(columns: Sequence[Column], status: str) -> str:
+    column = find_column(columns, status)
+    return column.name if column else status
+
+
+def is_closed(column: str) -> bool:
+    return fold(column) in _CLOSED
+
+
+def card_of(note: Note, task: Task, project: str, column: str) -> Card:
+    return Card(
+        task.id,
+        project,
+        task.title,
+        task.status,
+        column,
+        task.kind,
+        task.tags,
+        task.priority,
+        task.due_date,
+        task.blocked_by,
+        False,
+        None,
+        note.path,
+        task.details,
+        task.extra,
+    )
+
+
+def full_card_of(note: Note, task: Task, project: str, column: str) -> FullCard:
+    summary = vars(card_of(note, task, project, column))
+    return FullCard(**summary, body=task.body, comments=(), version=version_of(note.data))
+
+
+def list_notes(
+    notes: Iterable[Note],
+    project: str,
+    columns: Sequence[Column],
+    words: Sequence[str],
+    *,
+    full: bool,
+    root: str,
+) -> Listing:
+    make = full_card_of if full else card_of
+    ranks = {column.name: rank for rank, column in enumerate(columns)}
+    by_status: dict[str, str] = {}
+    by_id: dict[str, str] = {}
+    paths: dict[str, list[str]] = {}
+    rows: list[tuple[int, str, float, str, str, Card]] = []
+    problems: list[Problem] = []
+    for note in notes:
+        key, task = composed(note.id), note.task
+        paths.setdefault(key, []).append(note.path)
+        if task is None:
+            problems += [unreadable(note.error)] if note.error else []
+            continue
+        column = by_status.get(task.status)
+        if column is None:
+            column = by_status[task.status] = column_of(columns, task.status)
+        by_id[key] = column
+        if not words or _holds(task, words):
+            card = make(note, task, project, column)
+            rows.append(
+                (ranks.get(column, len(ranks)), column, task.position, key, note.path, card)
+            )
+    rows.sort()
+    cards = [row[-1] for row in rows]
+    for at, card in enumerate(cards):
+        if any(not is_closed(by_id.get(composed(other), "")) for other in card.blocked_by):
+            cards[at] = replace(card, blocked=True)
+    problems.sort(key=lambda problem: problem.path)
+    for key in sorted(key for key, shared in paths.items() if len(shared) > 1):
+        shared = original_first(key, paths[key])
+        problem = duplicate_id(key, "task", shared, refresh_hint(root, shared[-1]))
+        problems.append(replace(problem, severity="warning"))
+    return Listing(cards, problems)
+
+
+def original_first(task_id: str, paths: Iterable[str]) -> list[str]:
+    """Files that share an id. The one named after it comes first: the others are likely copies."""
+    return sorted(paths, key=lambda p: (composed(p).rpartition("/")[2] != f"{task_id}.md", p))
+
+
+def refresh_hint(root: str, path: str) -> str:
+    file = shell_word(os.path.join(root, path))
+    return f"give one a new id: dibs refresh --vault {shell_word(root)} {file}"
+
+
+def _holds(task: Task, words: Sequence[str]) -> bool:
+    text = searchable(f"{task.title}\n{task.body}")
+    return all(word in text for word in words)

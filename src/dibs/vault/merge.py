@@ -1,0 +1,182 @@
+"""The three-way merge of a task: front matter key by key, and the body as text."""
+
+import re
+from collections import Counter
+from typing import NamedTuple
+
+from dibs.core.errors import DibsError
+from dibs.core.merging import merge_items, same_record
+from dibs.core.records import Gist, Merged, Sides
+from dibs.vault import dates, fields, frontmatter
+from dibs.vault.changes import change_list
+from dibs.vault.editor import Editor
+from dibs.vault.nodes import key_name, parse
+from dibs.vault.scalars import Raw, typed
+
+_TWO_TASKS = (
+    "two different tasks have this file name: abort the merge, give this branch's task a new id "
+    "with `dibs refresh`, commit, and merge again"
+)
+
+#: A key, or a line between keys with the number of equal lines above it.
+Name = str | tuple[str, int]
+
+
+class _Version(NamedTuple):
+    opening: str
+    #: The front matter's lines, cut into pieces that are each merged alone.
+    pieces: dict[Name, str]
+    closing: str
+    rest: str
+    values: dict[str, Raw]
+
+
+def merge_tasks(sides: Sides, our_gist: Gist, their_gist: Gist) -> Merged | None:
+    """None if the front matter is one that only a text merge can handle."""
+    if not sides.base and sides.ours != sides.theirs and not same_record(our_gist, their_gist):
+        return Merged(_whole_conflict(sides), True, [_TWO_TASKS])
+    base, ours, theirs = map(_cut, (sides.base, sides.ours, sides.theirs))
+    if not (base and ours and theirs):
+        return None
+    notes: list[str] = []
+    merged = [
+        _merge_piece(name, (base, ours, theirs), sides, notes)
+        for name in _order(base, ours, theirs)
+    ]
+    keys = "".join(text for text, _ in merged)
+    rest, conflicted = sides.merge_text(base.rest, ours.rest, theirs.rest)
+    conflicted = conflicted or any(conflict for _, conflict in merged)
+    framed = theirs if (ours.opening, ours.closing) == (base.opening, base.closing) else ours
+    if keys and not framed.opening:
+        framed = theirs if framed is ours else ours
+    text = framed.opening + keys + framed.closing + rest
+    if not conflicted:
+        frontmatter.read(text)  # one side may have removed an anchor that the other now uses
+    return Merged(text, conflicted, notes)
+
+
+def _whole_conflict(sides: Sides) -> str:
+    """Both files between one pair of markers: line by line, they would invite fusing the two."""
+    frame, _ = sides.merge_text("", "\1\n", "\2\n")
+    return re.sub("[\1\2]\n", lambda m: sides.ours if m[0] == "\1\n" else sides.theirs, frame)
+
+
+def _cut(text: str) -> _Version | None:
+    values, _ = frontmatter.read(text)
+    start, end, rest = frontmatter.split(text)
+    root = parse(text[:end]) if rest else None
+    if root and (root.is_flow or text[root.start - 1] != "\n"):
+        return None
+    pieces: dict[Name, str] = {}
+    seen: Counter[str] = Counter()
+
+    def add_lines_between(low: int, high: int) -> None:
+        for line in text[low:high].split("\n")[:-1]:
+            pieces[line, seen[line]] = line + "\n"
+            seen[line] += 1
+
+    position = start
+    for key, value in root.entries() if root else ():
+        first = text.rfind("\n", 0, key.start) + 1
+        add_lines_between(position, first)
+        position = text.find("\n", max(value.end, key.end)) + 1
+        if value.style in ("|", ">") and str(value.raw).endswith("\n\n"):
+            position = len(text[:end]) - len(text[position:end].lstrip("\n"))
+        pieces[key_name(text, key)] = text[first:position]
+    add_lines_between(position, end)
+    return _Version(text[:start], pieces, text[end:rest], text[rest:], values)
+
+
+def _order(base: _Version, ours: _Version, theirs: _Version) -> list[Name]:
+    """The order of the side that changed it, with the other's additions where it put them."""
+    lead, other = ours.pieces, theirs.pieces
+    if [n for n in lead if n in base.pieces] == [n for n in base.pieces if n in lead] and [
+        n for n in other if n in base.pieces
+    ] != [n for n in base.pieces if n in other]:
+        lead, other = other, lead
+    following: dict[Name | None, list[Name]] = {}
+    previous = None
+    for name in other:
+        if name in lead:
+            previous = name
+        else:
+            following.setdefault(previous, []).append(name)
+    order = list(following.get(None, ()))
+    for name in lead:
+        order += (name, *following.get(name, ()))
+    return order
+
+
+def _merge_piece(
+    name: Name, versions: tuple[_Version, ...], sides: Sides, notes: list[str]
+) -> tuple[str, bool]:
+    base, ours, theirs = (version.pieces.get(name, "") for version in versions)
+    if isinstance(name, str) and base != ours != theirs != base:
+        try:
+            settled = _settle(name, (base, ours, theirs), [v.values.get(name) for v in versions])
+        except (ValueError, DibsError):
+            settled = None
+        if settled is not None and _comments(ours + theirs) - _comments(base) <= _comments(settled):
+            if name == "position":
+                notes.append(f"both sides moved the task; kept {settled.strip()}")
+            return settled, False
+    return sides.merge_text(base, ours, theirs)
+
+
+def _settle(key: str, texts: tuple[str, str, str], values: list[Raw]) -> str | None:
+    """The lines for a key that both sides changed, if there is a rule for it."""
+    _, ours, theirs = texts
+    was, our_value, their_value = values
+    # Start from the side whose comments would otherwise be lost.
+    if not ours or _comments(theirs) - _comments(texts[0]):
+        ours, theirs, our_value, their_value = theirs, ours, their_value, our_value
+    if key in fields.LIST_ITEMS:
+        return _merge_lists(key, ours, was, our_value, their_value)
+    if key in fields.spellings("updated_at") or key == "position":
+        return _pick(key, {ours: our_value, theirs: their_value})
+    if not theirs:
+        return None
+    if typed(their_value) in (typed(our_value), *([typed(was)] if texts[0] else [])):
+        return ours
+    if texts[0] and typed(our_value) == typed(was):
+        if not _comments(ours) - _comments(theirs):
+            return theirs
+        if isinstance(their_value, str) and key in fields.KNOWN_KEYS:
+            editor = Editor(f"---\n{ours}---\n")
+            editor.set(key, str(their_value))
+            return _keys_of(editor)
+    return None
+
+
+def _pick(key: str, choices: dict[str, Raw]) -> str:
+    """The later time or the lower position: the same whichever way the merge runs."""
+    choices.pop("", None)
+    if key == "position":
+        return min(choices, key=lambda text: (fields.number(choices[text]), text))
+    return max(choices, key=lambda text: (dates.moment(fields.line(choices[text])), text))
+
+
+def _merge_lists(key: str, lines: str, *values: Raw) -> str | None:
+    base, ours, theirs = ([i for i in fields.items_of(key, value) if i] for value in values)
+    if not all(isinstance(item, str) for item in (*base, *ours, *theirs)):
+        return None
+
+    def identity(item: Raw) -> str:
+        return fields.usable_item(key, item) or str(item).lower()
+
+    merged = merge_items(base, ours, theirs, identity)
+    present = set(map(identity, ours))
+    editor = Editor(f"---\n{lines}---\n")
+    added = [str(item) for item in merged if identity(item) not in present]
+    change_list(editor, key, added, present - set(map(identity, merged)))
+    return _keys_of(editor)
+
+
+def _keys_of(editor: Editor) -> str:
+    start, end, _ = frontmatter.split(editor.text)
+    return editor.text[start:end]
+
+
+def _comments(lines: str) -> set[str]:
+    """What may be comments. Taking too much for one only makes a conflict of it."""
+    return set(re.findall(r"(?<=\s)#.*", lines))

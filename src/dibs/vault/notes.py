@@ -1,0 +1,166 @@
+"""The note files of one folder: reading them all, and finding one by its id."""
+
+import os
+import time
+from collections.abc import Callable, Iterable, Iterator
+from datetime import date
+
+from dibs.core import clock, files
+from dibs.core.errors import FileError
+from dibs.core.memo import FileMemo
+from dibs.core.text import clean, decode
+from dibs.vault import fields, frontmatter
+from dibs.vault.declared import declared_id, likely_id
+from dibs.vault.ids import composed, is_id, is_unicode
+from dibs.vault.layout import Layout, join, stem_of
+from dibs.vault.task import Task
+
+# How long the answer to "is this id here?" serves the read or write that follows it.
+_RECENT_SECONDS = 2.0
+
+
+class Note:
+    """One file. It has a `task` or, if it can't be read, an `error`; it always has an id."""
+
+    __slots__ = ("data", "error", "id", "name", "path", "task")
+
+    def __init__(self, name: str, path: str, data: bytes, outcome: Task | FileError) -> None:
+        self.name = name
+        #: From the vault's root.
+        self.path = path
+        self.data = data
+        self.task: Task | None = None
+        self.error: FileError | None = None
+        if isinstance(outcome, Task):
+            self.task, self.id = outcome, outcome.id
+        else:
+            self.error, self.id = outcome.at(path), declared_id(self.text) or stem_of(name)
+
+    @property
+    def text(self) -> str:
+        return clean(self.data.decode(errors="replace"))
+
+    def readable(self) -> Task:
+        if self.task is None:
+            assert self.error
+            raise self.error.at(self.path)
+        return self.task
+
+    def has_key(self, key: str) -> bool:
+        names = fields.spellings(key)
+        if self.task:
+            return any(name in self.task.values for name in names)
+        # A broken note is named unless it is plain that it was never on the board.
+        return not self.data or any(name in frontmatter.key_lines(self.text) for name in names)
+
+
+class NoteFolder:
+    def __init__(self, layout: Layout, folder: str, require: str | None, *, memo: bool) -> None:
+        self.folder = folder
+        self._layout = layout
+        self._require = require
+        self._prefix = os.path.join(layout.absolute(folder), "")
+        self._keeps_memo = memo
+        self._memo: tuple[date, FileMemo[Note | None]] | None = None
+        self._recent: tuple[float, list[str], dict[str, list[str]]] | None = None
+
+    def absolute(self, name: str) -> str:
+        return self._prefix + name
+
+    def admits(self, note: Note) -> bool:
+        return not self._require or note.has_key(self._require)
+
+    def read_all(self) -> Iterator[Note]:
+        """The notes that are on the board."""
+        notes = self._read_each(self._names())
+        return filter(self.admits, notes) if self._require else notes
+
+    def read(self, name: str) -> Note | None:
+        """One note, straight from the disk; None if it has gone."""
+        return self._load(name, clock.today())
+
+    def find(self, task_id: str, *, ask_again: bool = False) -> list[Note]:
+        """The notes with this id. With `ask_again`, the next search needn't read every file."""
+        wanted = composed(task_id)
+        if not is_id(wanted):
+            return []
+        names = self.index(keep=ask_again).get(wanted, ())
+        notes = [note for note in map(self.read, sorted(names)) if note and self.admits(note)]
+        # A broken note also answers to its file's name, which is all that a list could show.
+        found = [n for n in notes if composed(n.id) == wanted] or [n for n in notes if n.error]
+        if not found:
+            self._recent = None
+        return found
+
+    def ids_where(self, task_ids: Iterable[str], test: Callable[[Task], bool]) -> set[str]:
+        """Those of `task_ids` whose tasks pass `test`."""
+        index = self.index()
+        return {
+            task_id
+            for task_id in task_ids
+            for note in map(self.read, index.get(composed(task_id), ()))
+            if note and note.task and self.admits(note)
+            if composed(note.id) == composed(task_id) and test(note.task)
+        }
+
+    def index(self, *, keep: bool = False) -> dict[str, list[str]]:
+        """The names of the files that may have each id, on the board or not."""
+        names = self._names()
+        recent, self._recent = self._recent, None
+        if recent and not keep and time.monotonic() < recent[0] and recent[1] == names:
+            return recent[2]
+        index: dict[str, list[str]] = {}
+        for name, declared in self._declared(names):
+            stem = composed(stem_of(name))
+            index.setdefault(stem, []).append(name)
+            if declared and declared != stem and composed(declared) != stem:
+                index.setdefault(composed(declared), []).append(name)
+        if keep and not self._keeps_memo:
+            self._recent = (time.monotonic() + _RECENT_SECONDS, names, index)
+        return index
+
+    def _names(self) -> list[str]:
+        # The folder was real when the vault was listed, but a server outlives that.
+        files.confined(self._prefix, self._layout.root)
+        return self._layout.note_names(self.folder)
+
+    def _declared(self, names: list[str]) -> Iterator[tuple[str, str | None]]:
+        if self._keeps_memo:
+            yield from ((note.name, note.id) for note in self._read_each(names))
+            return
+        for name in names:
+            try:
+                yield name, likely_id(files.read(self._prefix + name, self._layout.root))
+            except (FileError, FileNotFoundError):
+                yield name, None
+
+    def _read_each(self, names: list[str]) -> Iterator[Note]:
+        today = clock.today()
+        if not self._keeps_memo:
+            return filter(None, (self._load(name, today) for name in names))
+        if not self._memo or self._memo[0] != today:  # "tomorrow" in a note depends on the day
+            self._memo = today, FileMemo(lambda path: self._load(os.path.basename(path), today))
+        paths = [self._prefix + name for name in names]
+        self._memo[1].keep_only(paths)
+        return filter(None, map(self._memo[1].get, paths))
+
+    def _load(self, name: str, today: date) -> Note | None:
+        path, data = join(self.folder, name), b""
+        try:
+            data = files.read(self._prefix + name, self._layout.root)
+            task = Task(decode(data, path), stem_of(name), today)
+            if "\\" in task.id or not is_unicode(path):
+                raise FileError(path, "has a name that can't be an id", "rename the file")
+            if not (task.details["created_at"] and task.details["updated_at"]):
+                _fill_in_times(task, os.stat(self._prefix + name).st_mtime)
+        except FileNotFoundError:
+            return None
+        except FileError as error:
+            return Note(name, path, data, error)
+        return Note(name, path, data, task)
+
+
+def _fill_in_times(task: Task, modified: float) -> None:
+    stamp = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(max(modified, 0)))
+    task.details["created_at"] = task.details["created_at"] or stamp
+    task.details["updated_at"] = task.details["updated_at"] or stamp

@@ -1,0 +1,179 @@
+"""A project: a board, its `index.md`, and its tasks' attachments."""
+
+import os
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+from dibs.core import clock, files
+from dibs.core.board import Patch
+from dibs.core.cards import FullCard
+from dibs.core.errors import DuplicateIdError, FileError, InvalidInputError
+from dibs.core.text import decode
+from dibs.vault import frontmatter, ids
+from dibs.vault.attachments import Attachments, safe_name
+from dibs.vault.board import TaskBoard
+from dibs.vault.layout import join
+from dibs.vault.manifest import Bucket, Manifest
+
+if TYPE_CHECKING:
+    from dibs.vault.editor import Editor
+
+_SHOWN_NAMES = 10
+
+
+class Project(TaskBoard):
+    def create_manifest(self, values: Mapping[str, Any]) -> Manifest:
+        """Make the project with an `index.md`. `values` are as for `update_manifest`."""
+        from dibs.vault import manifest_changes
+
+        def fill(editor: "Editor") -> None:
+            manifest_changes.update_project(editor, {"title": self.title, **values})
+            editor.set("created_at", clock.stamp(clock.now()))
+            editor.set("buckets", manifest_changes.bucket_entries(self.manifest()))
+
+        with self._writing():
+            if self.index_file.data() is not None or self._layout.note_names(self.folder):
+                raise DuplicateIdError(
+                    f"there is already a project {self.name}", "choose another name"
+                )
+            self.index_file.edit(fill)
+            return self.manifest()
+
+    def update_manifest(self, changes: Mapping[str, Any]) -> Manifest:
+        """Set any of `title`, `description`, `done_clean_period` and `archived`; None clears."""
+        from dibs.vault import manifest_changes
+
+        with self._writing():
+            self.index_file.edit(lambda editor: manifest_changes.update_project(editor, changes))
+            return self.manifest()
+
+    def delete_project(self) -> None:
+        """Remove the folder, if it holds nothing but an `index.md` without text of its own."""
+        with self._writing():
+            folder = self._layout.absolute(self.folder)
+            index = self.index_file.path.rpartition("/")[2]
+            files.remove_empty_folders(self.notes.absolute("attachments"), folder)
+            others = sorted(set(files.names_in(folder)) - {index})
+            if others:
+                raise InvalidInputError(
+                    f"the project {self.name} is not empty",
+                    "move or delete its tasks and other files first, or archive it",
+                    others[:_SHOWN_NAMES],
+                )
+            self._refuse_losing_text()
+            files.remove(self.notes.absolute(index))
+            if self.folder:
+                files.remove_empty_folders(folder, os.path.dirname(folder))
+
+    def add_bucket(self, values: Mapping[str, Any]) -> Bucket:
+        """Add a column. `values` has a Bucket's keys, of which only `title` or `name` is needed."""
+        from dibs.vault import manifest_changes
+
+        with self._writing():
+            name = self.index_file.edit(lambda editor: manifest_changes.add_bucket(editor, values))
+            return self.bucket(name)
+
+    def bucket(self, name: str) -> Bucket:
+        from dibs.vault.manifest_changes import find_bucket
+
+        return find_bucket(self.manifest(), name)
+
+    def update_bucket(self, name: str, changes: Mapping[str, Any]) -> Bucket:
+        """Change any of a column's keys but its name; None clears one."""
+        from dibs.vault import manifest_changes
+
+        with self._writing():
+            name = self.bucket(name).name
+            self.index_file.edit(lambda edit: manifest_changes.update_bucket(edit, name, changes))
+            return self.bucket(name)
+
+    def delete_bucket(self, name: str) -> None:
+        from dibs.vault import manifest_changes
+
+        with self._writing():
+            name = self.bucket(name).name
+            if cards := self._standing_in(name):
+                raise InvalidInputError(
+                    f"the column {name} is not empty",
+                    "move its tasks to another column first",
+                    [card.id for card in cards[:_SHOWN_NAMES]],
+                )
+            self.index_file.edit(lambda editor: manifest_changes.delete_bucket(editor, name))
+
+    def read_attachment(self, card_id: str, name: str) -> bytes:
+        return self._attachments(self._find(card_id).id).read(name)
+
+    def save_attachment(
+        self, card_id: str, name: str, data: bytes, if_version: str | None = None
+    ) -> FullCard:
+        """Store a file under the last part of `name`, in place of any that has that name."""
+        name = safe_name(name)
+        with self._writing():
+            draft = self._draft(card_id, if_version)
+            draft.change_attachments([name], set())
+            self._attachments(draft.note.id).save(name, data)
+            return self._save(draft)
+
+    def delete_attachment(self, card_id: str, name: str, if_version: str | None = None) -> FullCard:
+        with self._writing():
+            draft = self._draft(card_id, if_version)
+            attachments = self._attachments(draft.note.id)
+            draft.change_attachments([], {name, ids.composed(name)})
+            if not attachments.stored_name(name) and not draft.changed:
+                raise attachments.missing(name)
+            card = self._save(draft)
+            attachments.remove(name)
+            return card
+
+    def move_task(
+        self, card_id: str, target: "Project", patch: Patch, if_version: str | None = None
+    ) -> FullCard:
+        if target.folder == self.folder:
+            return self.update(card_id, patch, if_version)
+        with self._writing(), target._writing():
+            draft = self._draft(card_id, if_version)
+            note = draft.note
+            name = target._name_for(note)
+            target._refuse_arrival(note.id, name)
+            if os.path.islink(self.notes.absolute(note.name)):
+                raise FileError(note.path, "is a symlink", "move the note that it leads to instead")
+            ours, theirs = self._attachments(note.id), target._attachments(note.id)
+            ours.refuse_clashes(theirs)
+            draft.apply(target._checked(patch, note.readable()))
+            draft.set_project(target.name)
+            draft.touch()
+            # The note moves last, so a run that is cut short can be given again as it was.
+            draft.save()
+            ours.move_to(theirs)
+            files.move(self.notes.absolute(note.name), target.notes.absolute(name))
+            return target._reread(name)
+
+    def _refuse_arrival(self, card_id: str, name: str) -> None:
+        if self._layout.excludes(join(self.folder, name)):
+            raise InvalidInputError(
+                f"`exclude` would hide {join(self.folder, name)}", "choose another project"
+            )
+        wanted = {ids.caseless(card_id), ids.caseless(name[: -len(ids.SUFFIX)])}
+        for key, names in self.notes.index().items():
+            if ids.caseless(key) in wanted:
+                raise DuplicateIdError(
+                    f"{card_id} can't move to {self.name}: {join(self.folder, names[0])} has its "
+                    "id or its file name",
+                    "rename or delete that note first",
+                )
+
+    def _attachments(self, task_id: str) -> Attachments:
+        return Attachments(self._layout, self.folder, task_id)
+
+    def _refuse_losing_text(self) -> None:
+        manifest, broken = self.index_file.read()
+        if broken:
+            raise broken.at(broken.path)
+
+        _, body = frontmatter.read(decode(self.index_file.data() or b"", self.index_file.path))
+        # Jotter starts every index.md with the project's title as a heading.
+        if body.strip() and not (body.startswith("# ") and "\n" not in body.strip()):
+            raise InvalidInputError(
+                f"{self.index_file.path} holds text, which would be lost",
+                f"delete that file yourself, or archive {manifest.title}",
+            )

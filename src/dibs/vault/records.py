@@ -1,0 +1,212 @@
+"""Tasks as `check`, `refresh` and the merge driver see them: files in any commit."""
+
+import os
+import posixpath
+import re
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from datetime import date
+from typing import Any
+
+from dibs.core import clock, files
+from dibs.core.citations import Citation
+from dibs.core.errors import FileError, NotFoundError
+from dibs.core.home import Home
+from dibs.core.plan import Plan, raw_bytes
+from dibs.core.records import Gist, Merged, Renumbering, Sides
+from dibs.core.text import decode, restyle
+from dibs.vault import fields, frontmatter, ids
+from dibs.vault.attachments import attachments_folder
+from dibs.vault.declared import declared_id
+from dibs.vault.issuing import issue_id
+from dibs.vault.layout import Layout, join, stem_of
+from dibs.vault.notes import Note, NoteFolder
+from dibs.vault.task import Task
+
+
+class TaskRecords:
+    """Implements `RecordKind`. A record's id is its folder in the vault, a slash and its id."""
+
+    noun = "task"
+    id_in_text = True
+
+    def __init__(self, layout: Layout, home: Home, settings: Mapping[str, Any]) -> None:
+        self.home = home
+        self.folder = "" if layout.root == home.root else files.relative(layout.root, home.root)
+        self._layout = layout
+        self._settings = settings
+        self._prefix = join(self.folder, "")
+        self._links: dict[Renumbering, tuple[bool, bool]] = {}
+
+    def holds(self, path: str) -> bool:
+        return path.startswith(self._prefix) and self._layout.admits_note(self._in_vault(path))
+
+    def record_id(self, path: str, text: str) -> str | None:
+        folder, _, name = self._in_vault(path).rpartition("/")
+        if required := self._settings.get("require"):
+            try:
+                keys: Collection[str] = frontmatter.read(text)[0]
+            except FileError:
+                keys = frontmatter.key_lines(text)
+            if not any(key in keys for key in fields.spellings(required)):
+                return None
+        return ids.composed(join(folder, declared_id(text) or stem_of(name)))
+
+    def gist(self, path: str, text: str) -> Gist:
+        return gist_of(path, text)
+
+    def working_records(self) -> dict[str, list[str]]:
+        records: dict[str, list[str]] = {}
+        for folder in self._layout.project_folders():
+            for note in self._notes_in(folder):
+                key = ids.composed(join(folder, note.id))
+                records.setdefault(key, []).append(self._prefix + note.path)
+        return {key: sorted(paths) for key, paths in records.items()}
+
+    def renumber(
+        self, plan: Plan, path: str, taken: Collection[str], *, dry_run: bool
+    ) -> Renumbering:
+        from dibs.vault.editor import Editor
+
+        folder, _, name = self._in_vault(path).rpartition("/")
+        raw = plan.read(path)
+        if raw is None:
+            raise NotFoundError(f"{path} is not there", "name a note of the vault")
+        try:
+            text = decode(raw_bytes(raw), path)
+            task = Task(text, stem_of(name), clock.today())
+            new = self._fresh_id(plan, folder, task, taken, dry_run=dry_run)
+            # A file with a name of its own keeps it, and so do the links to it.
+            named_by_id = ids.composed(stem_of(name)) == ids.composed(task.id)
+            renames = named_by_id or self._settings.get("file_names") == "id"
+            editor = Editor(text)
+            if "id" in task.values:
+                editor.set("id", new)
+            if renames and not task.values.get("title") and task.title == stem_of(name):
+                editor.set("title", task.title)  # the old name was all the title that it had
+        except FileError as error:
+            raise error.at(path) from None
+        plan.write(path, restyle(raw, editor.text))
+        new_path = self._prefix + join(folder, new + ids.SUFFIX) if renames else path
+        plan.move(path, new_path)
+        self._plan_attachments(plan, folder, task, new, self._twins(folder, name, task.id))
+        return Renumbering(task.id, new, path, new_path)
+
+    def reindex(self, plan: Plan, change: Renumbering, is_ours: bool, shared: str | None) -> None:
+        """A vault has no file that lists its tasks."""
+
+    def is_index(self, path: str) -> bool:
+        return False
+
+    def needles(self, change: Renumbering) -> Sequence[str]:
+        # A link may encode, or decompose, all but the plain letters and digits of a name.
+        names = (change.old, stem_of(posixpath.basename(change.path)))
+        runs = (re.findall(r"[-.\w]+", ids.composed(name), re.ASCII) for name in names)
+        longest = {max(found, key=len, default="") for found in runs}
+        return ["[[", ids.SUFFIX, "blocked_by"] if "" in longest else sorted(longest)
+
+    def citations(self, change: Renumbering, path: str, text: str) -> Iterable[Citation]:
+        from dibs.vault.links import Rename
+
+        if posixpath.dirname(path) == posixpath.dirname(change.path) and self.holds(path):
+            yield from _blockers(change, text)
+        if change.new_path != change.path:
+            exact, unique = self._how_links_lead(change)
+            name = posixpath.basename(change.new_path)
+            rename = Rename(change.path, name, self.folder, exact=exact, unique=unique)
+            yield from rename.citations(path, text)
+
+    def merge_patterns(self) -> Sequence[str]:
+        folder = re.sub(r"[*?[\\]", r"\\\g<0>", self._prefix)
+        return [f"{folder}**/*{ids.SUFFIX}"]
+
+    def merge(self, path: str, sides: Sides) -> Merged | None:
+        from dibs.vault.merge import merge_tasks
+
+        if not self.holds(path):
+            return None
+        return merge_tasks(sides, gist_of(path, sides.ours), gist_of(path, sides.theirs))
+
+    def _in_vault(self, path: str) -> str:
+        return path.removeprefix(self._prefix)
+
+    def _notes_in(self, folder: str) -> Iterator[Note]:
+        try:
+            return NoteFolder(
+                self._layout, folder, self._settings.get("require"), memo=False
+            ).read_all()
+        except FileError:  # `check` names the folder
+            return iter(())
+
+    def _twins(self, folder: str, name: str, task_id: str) -> list[Note]:
+        """The other notes in the working tree that have the id."""
+        notes = NoteFolder(self._layout, folder, self._settings.get("require"), memo=False)
+        return [note for note in notes.find(task_id) if note.name != name]
+
+    def _fresh_id(
+        self, plan: Plan, folder: str, task: Task, taken: Collection[str], *, dry_run: bool
+    ) -> str:
+        here = NoteFolder(self._layout, folder, None, memo=False).index()
+        planned = (stem_of(self._in_vault(step.new_path or "")) for step in plan.steps())
+        used = {ids.caseless(key) for key in (*taken, *planned)}
+        used.update(ids.caseless(join(folder, key)) for key in (*here, task.id))
+
+        def is_taken(new: str) -> bool:
+            return ids.caseless(join(folder, new)) in used or ids.caseless(new) in used
+
+        scheme = self._settings.get("new_ids")
+        return issue_id(self.home, scheme, task.title, is_taken, keep=not dry_run)
+
+    def _plan_attachments(
+        self, plan: Plan, folder: str, task: Task, new: str, twins: list[Note]
+    ) -> None:
+        """Take the task's attachments along. One that the id's other task lists too is copied."""
+        old_folder, new_folder = (
+            self._prefix + attachments_folder(folder, task_id) for task_id in (task.id, new)
+        )
+        if not os.path.isdir(os.path.join(self.home.root, old_folder)):
+            return
+        files.confined(os.path.join(self.home.root, old_folder), self._layout.root)
+        theirs = {name for twin in twins if twin.task for name in twin.task.details["attachments"]}
+        for path in plan.files_below(old_folder):
+            name = path.removeprefix(old_folder + "/")
+            if twins and name not in task.details["attachments"]:
+                continue
+            if name in theirs:
+                plan.write(f"{new_folder}/{name}", plan.read(path) or "")
+            else:
+                plan.move(path, f"{new_folder}/{name}")
+
+    def _how_links_lead(self, change: Renumbering) -> tuple[bool, bool]:
+        """Whether the id's other task has another file, and whether this file's name is unique."""
+        if change not in self._links:
+            folder, _, name = self._in_vault(change.path).rpartition("/")
+            namesakes = (
+                other
+                for other, entries in self._layout.walk()
+                for entry in entries or ()
+                if other != folder and ids.caseless(entry.name) == ids.caseless(name)
+            )
+            exact = bool(self._twins(folder, name, change.old))
+            self._links[change] = exact, next(namesakes, None) is None
+        return self._links[change]
+
+
+def gist_of(path: str, text: str) -> Gist:
+    stem = stem_of(posixpath.basename(path))
+    try:
+        task = Task(text, stem, date.min)
+    except FileError:
+        return Gist(stem, text)
+    return Gist(task.title, task.body, task.details["created_at"] or "", status=task.status)
+
+
+def _blockers(change: Renumbering, text: str) -> Iterator[Citation]:
+    """The old id under `blocked_by`, in a note's raw text."""
+    head = re.match(r"\ufeff?---[ \t]*+\r?\n(?:(?!---\s).*+\n)*+", text)
+    entry = head and re.search(r"(?m)^blocked_by:(.*+\n(?:(?: |- ).*+\n)*+)", head[0])
+    if entry:
+        item = (
+            rf"""(?:(?<=[:,\["'])|(?<=\s-))[ \t]*+({re.escape(change.old)})[ \t]*+(?=[],"'#\r\n])"""
+        )
+        for match in re.compile(item).finditer(text, entry.start(), entry.end()):
+            yield Citation(match.start(1), match.end(1), change.new)

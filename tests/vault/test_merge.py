@@ -1,0 +1,75 @@
+import pytest
+
+from dibs.core.git import Git
+from dibs.core.records import Sides
+from tests.support.vaults import note
+
+
+@pytest.fixture
+def merge(notes):
+    records, git = notes.vault().records(), Git(str(notes.path))
+    return lambda *texts: records.merge("p/n.md", Sides(*texts, git.merge_text))
+
+
+@pytest.mark.parametrize(
+    ("base", "ours", "theirs", "result"),
+    [
+        ("a: 1\nb: 1", "a: 2\nb: 1", "a: 1\nb: 2 # why", "a: 2\nb: 2 # why"),
+        ("a: 1\n# why\nb: 1", "# why\nb: 1", "a: 1\n# why not\nb: 2", "# why not\nb: 2"),
+        ("a: 1\nb: 1", "b: 1\na: 1", "a: 2\nb: 1", "b: 1\na: 2"),
+        ("a: 1", "a: 1\nb: x", "a: 1\nb: x", "a: 1\nb: x"),
+        ("status: todo", "status: done", "status: todo # why", "status: done # why"),
+        ("tags: [a, b]", "tags: [b, c]", "tags: [a]", "tags: [c]"),
+        ("tags: [a]", "tags: [a, b]", "tags: [] # why", "tags: [b] # why"),
+        ("tags:\n- a\nz: 1", "z: 1", "tags:\n- a\n- b\nz: 1", "tags:\n- b\nz: 1"),
+        ("blocked_by: [a]", "blocked_by: []", "blocked_by: [a, b]", "blocked_by: [b]"),
+        ("position: 1", "position: 30", "position: 4", "position: 4"),
+        (
+            "updated_at: 2026-01-01T00:00:00Z",
+            "updated_at: 2026-01-02T09:00:00+05:00",
+            "updated_at: '2026-01-02T08:00:00Z'",
+            "updated_at: '2026-01-02T08:00:00Z'",
+        ),
+        ("a: |+\n  x\n\nb: 1", "a: |+\n  y\n\nb: 1", "a: |+\n  x\n\nb: 2", "a: |+\n  y\n\nb: 2"),
+    ],
+)
+def test_changes_that_have_a_rule_merge_the_same_either_way(merge, base, ours, theirs, result):
+    for one, other in ((ours, theirs), (theirs, ours)):
+        assert merge(note(base), note(one), note(other))[:2] == (note(result), False)
+
+
+def test_both_sides_may_give_a_plain_note_its_first_keys_and_edit_its_text(merge):
+    ours = note("status: done", "tags: [a]", body="One!\n\nTwo\n")
+    theirs = note("tags:", "  - b", "priority: high", body="One\n\nTwo!\n")
+    expected = note("status: done", "tags: [a, b]", "priority: high", body="One!\n\nTwo!\n")
+    assert merge("One\n\nTwo\n", ours, theirs)[:2] == (expected, False)
+
+
+def test_one_field_changed_in_two_ways_conflicts_around_that_line_only(merge):
+    merged = merge(*(note(f"a: {a}", f"status: {s}", "b: 1") for a, s in ("1x", "2y", "1z")))
+    conflict = ("<<<<<<< ours", "status: y", "=======", "status: z", ">>>>>>> theirs")
+    assert merged[:2] == (note("a: 2", *conflict, "b: 1"), True)
+
+
+@pytest.mark.parametrize(
+    ("base", "ours", "theirs"),
+    [
+        ("tags: [a]", "tags: [a, b] # mine", "tags: [a, c] # yours"),
+        ("owner: a", "z: 1", "owner: yours"),
+        ("position: 1", "position: 2", "position: yours"),
+    ],
+)
+def test_no_text_is_dropped(merge, base, ours, theirs):
+    merged = merge(note(base), note(ours), note(theirs))
+    assert merged.conflicted and ours in merged.text and theirs in merged.text
+
+
+def test_two_tasks_at_one_path_are_never_fused(merge):
+    ours, theirs = note("title: Cook", "status: todo"), note("title: Clean", "status: todo")
+    merged = merge("", ours, theirs)
+    assert merged[:2] == (f"<<<<<<< ours\n{ours}=======\n{theirs}>>>>>>> theirs\n", True)
+    assert "dibs refresh" in merged.notes[0]
+
+
+def test_front_matter_in_braces_is_left_to_git(merge):
+    assert merge(note("{a: 1}"), note("{a: 2}"), note("{a: 1, b: 1}")) is None

@@ -1,0 +1,114 @@
+import os
+
+import pytest
+
+from dibs.core.board import Patch, Place
+from dibs.core.errors import DuplicateIdError, FileError, InvalidInputError, NotFoundError
+from tests.support.vaults import note
+
+
+def changed_by(notes, action, *args):
+    before = notes.snapshot()
+    action(*args)
+    return sorted(path for path, data in notes.snapshot().items() if before.get(path) != data)
+
+
+@pytest.mark.parametrize(
+    ("place", "order", "changed"),
+    [
+        (Place(), "zabcde", "z"),
+        (Place(after="e"), "abcdez", ""),
+        (Place(after="a"), "azbcde", "az"),
+        (Place(before="d"), "abczde", "dez"),
+    ],
+)
+def test_a_move_between_ties_renumbers_the_fewest_neighbours(notes, place, order, changed):
+    for name in "abcdez":
+        notes.write(f"p/{name}.md", "")
+    assert changed_by(notes, notes.project().place, "z", None, place) == [
+        f"p/{n}.md" for n in changed
+    ]
+    assert notes.ids() == list(order)
+
+
+def test_a_task_put_beside_another_joins_its_column(notes):
+    notes.write("p/a.md", note("status: Waiting", "position: 10"))
+    notes.write("p/b.md", note("status: Waiting", "position: 20"))
+    notes.write("p/c.md", "")
+    project = notes.project()
+    notes.refusal(InvalidInputError, project.place, "c", "done", Place(after="a"))
+    notes.refusal(InvalidInputError, project.place, "c", None, Place(after="c"))
+    notes.refusal(NotFoundError, project.place, "c", None, Place(after="x"))
+    assert changed_by(notes, project.place, "c", None, Place(after="a")) == ["p/c.md"]
+    assert notes.read("p/c.md") == note("status: Waiting", "position: 15")
+
+
+def test_a_status_must_be_a_column_or_one_that_a_task_stands_in(notes):
+    notes.write(
+        "p/index.md", note("buckets:", "- name: shipped", "- {name: ideas, is_default: true}")
+    )
+    notes.write("p/a.md", note("status: On hold"))
+    project = notes.project()
+    assert project.create(Patch(title="T"), "b").status == "ideas"
+    error = notes.refusal(InvalidInputError, project.update, "b", Patch(status="done"))
+    assert error.hint == "use one of: shipped, ideas, On hold"
+    assert project.update("b", Patch(status="on-hold")).column == "On hold"
+
+
+@pytest.fixture
+def moving(notes):
+    notes.write("p/My note.md", note("id: a", "project_id: p # was", "attachments: [1.png, 2.png]"))
+    notes.write("p/attachments/a/1.png", "one")
+    notes.write("p/attachments/a/2.png", "two")
+    return lambda: notes.vault().move_task("p", "a", notes.project("q"), Patch(status="done"))
+
+
+MOVED = {
+    "q/My note.md": note(
+        "id: a", "project_id: q # was", "attachments: [1.png, 2.png]", "status: done"
+    ).encode(),
+    "q/attachments/a/1.png": b"one",
+    "q/attachments/a/2.png": b"two",
+}
+
+
+def test_a_move_to_another_project_takes_the_attachments_along(notes, moving):
+    assert (moving().project, notes.snapshot()) == ("q", MOVED)
+    assert os.listdir(notes.path / "p") == []
+
+
+@pytest.mark.parametrize("failing", range(4))
+def test_a_move_that_is_cut_short_leaves_one_task_and_can_be_run_again(
+    notes, moving, monkeypatch, failing
+):
+    calls = iter(range(9))
+
+    def cut_short(real):
+        def call(*args):
+            if next(calls) == failing:
+                raise KeyboardInterrupt
+            real(*args)
+
+        return call
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(os, "rename", cut_short(os.rename))
+        patch.setattr(os, "replace", cut_short(os.replace))
+        moving()
+    assert notes.ids("p") + notes.ids("q") == ["a"]
+    moving()
+    assert notes.snapshot() == MOVED
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "error"),
+    [
+        ("q/A.md", "", DuplicateIdError),
+        ("q/other.md", note("id: a"), DuplicateIdError),
+        ("q/My note.md", note("id: b"), DuplicateIdError),
+        ("q/attachments/a/2.png", "theirs", FileError),
+    ],
+)
+def test_a_move_overwrites_nothing(notes, moving, path, text, error):
+    notes.write(path, text)
+    notes.refusal(error, moving)
