@@ -32,7 +32,25 @@ def find_base(home: Home, chosen: str | None) -> Base | None:
             f"the base {name!r} is not a branch or commit in this clone",
             "fetch it (git fetch), or choose one of these: git branch --all",
         )
-    heads = current_heads(home)
+    return _base(git, name, commit, current_heads(home))
+
+
+def find_base_and_twin(home: Home, chosen: str | None) -> list[Base]:
+    """The base and, where they differ, the same branch on the other side: `main`, `origin/main`."""
+    base = find_base(home, chosen)
+    if base is None:
+        return []
+    branch = base.name.partition("/")[2] or base.name
+    patterns = (f"refs/heads/{branch}", f"refs/remotes/*/{branch}", f"refs/remotes/*/{base.name}")
+    rows = home.git.text("for-each-ref", "--format=%(objectname) %(refname:lstrip=2)", *patterns)
+    twins = dict(row.split(" ") for row in rows.split("\n") if row)
+    twins.pop(base.commit, None)
+    return [base, *(_base(home.git, name, commit, base.heads) for commit, name in twins.items())]
+
+
+def _base(git: Git, name: str, commit: str, heads: tuple[str, ...]) -> Base:
+    if commit in heads:
+        return Base(name, commit, heads, (commit,))
     shared = git.text("merge-base", "--all", commit, *heads, ok=(0, 1)) if heads else ""
     return Base(name, commit, heads, tuple(shared.split()))
 

@@ -81,6 +81,9 @@ class Board(Protocol):
 
     def update(self, card_id: str, patch: Patch, if_version: str | None = None) -> FullCard: ...
 
+    def replace_file(self, card_id: str, data: bytes, if_version: str | None = None) -> FullCard:
+        """Save a file exactly as a person edited it, unless it can no longer be read."""
+
     def place(
         self, card_id: str, status: str | None, place: Place, if_version: str | None = None
     ) -> FullCard:

@@ -110,17 +110,19 @@ class Git:
                 position += int(size) + 1
         return found
 
-    def files_holding(self, needles: Iterable[str], *, untracked: bool = True) -> list[str]:
+    def files_holding(
+        self, needles: Iterable[str], paths: Sequence[str] = (), *, untracked: bool = True
+    ) -> list[str]:
         """The working tree's text files that hold any of `needles`, in any case."""
         patterns = os.fsencode("\n".join(needles))
         if not patterns:
             return []
         args = ["grep", "-I", "-l", "-z", "-i", "-F", "--no-recurse-submodules", "-f", "-"]
-        paths = self.fields(*args, stdin=patterns, ok=(0, 1))
+        found = self.fields(*args, "--", *paths, stdin=patterns, ok=(0, 1))
         if untracked:
             # This search alone would skip files that are tracked although they are ignored.
-            paths += self.fields(*args, "--untracked", stdin=patterns, ok=(0, 1))
-        return sorted(set(paths))
+            found += self.fields(*args, "--untracked", "--", *paths, stdin=patterns, ok=(0, 1))
+        return sorted(set(found))
 
     def merge_text(
         self, base: str, ours: str, theirs: str, marker_size: int = 7

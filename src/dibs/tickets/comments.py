@@ -1,0 +1,54 @@
+"""Adding to a ticket's thread, and redacting it."""
+
+from dibs.core import clock
+from dibs.core.author import find_author
+from dibs.core.cards import Comment, FullCard
+from dibs.core.errors import InvalidInputError
+from dibs.tickets import edit
+from dibs.tickets.format import Ticket
+from dibs.tickets.patching import typed_body
+from dibs.tickets.store import TicketBoard, refuse_if_imported
+
+_MARKERS = {reason: f"*[redacted: {reason}]*" for reason in ("deleted", "off-topic", "spam")}
+
+
+def add_comment(
+    board: TicketBoard, card_id: str, body: str, re: int | None, author: str | None
+) -> FullCard:
+    text = typed_body(body, "comment")
+    if not text.strip():
+        raise InvalidInputError("the comment is empty", "give some text")
+    name = find_author(board.home, author)
+
+    def append(ticket_id: str, ticket: Ticket) -> str:
+        refuse_if_imported(ticket_id, ticket)
+        if re is not None:
+            _require_comment(ticket_id, ticket, re)
+        comment = Comment(len(ticket.blocks) + 1, name, clock.stamp(clock.now()), re, text)
+        return edit.append_comments(ticket.text, [comment])
+
+    return board.rewrite(card_id, append)
+
+
+def redact_comment(board: TicketBoard, card_id: str, n: int, reason: str) -> FullCard:
+    if reason not in _MARKERS:
+        raise InvalidInputError(f"{reason!r} is not a reason", f"use one of: {', '.join(_MARKERS)}")
+
+    def redact(ticket_id: str, ticket: Ticket) -> str:
+        refuse_if_imported(ticket_id, ticket)
+        _require_comment(ticket_id, ticket, n)
+        return edit.set_comment_text(ticket.text, n, _MARKERS[reason])
+
+    return board.rewrite(card_id, redact)
+
+
+def is_redacted(body: str) -> bool:
+    return body in _MARKERS.values()
+
+
+def _require_comment(ticket_id: str, ticket: Ticket, n: int) -> None:
+    if not 1 <= n <= len(ticket.blocks):
+        raise InvalidInputError(
+            f"{ticket_id} has no comment #{n}: it has {len(ticket.blocks) or 'none'}",
+            f"see the thread: dibs show {ticket_id}",
+        )

@@ -1,0 +1,51 @@
+"""Keeps a description or a comment from being read as structure, in ways that can be undone."""
+
+import re
+
+from dibs.core.markdown import Fences
+from dibs.core.text import trim_blank_lines
+from dibs.tickets.fields import BLANK_LINES, FIELD_START, starts_like_field
+
+#: Stands between the fields and text that would be taken for more of them.
+TEXT_FOLLOWS = "<!-- text -->"
+#: Follows a closing fence that dibs added, because the text left its code open.
+FENCE_CLOSED = "<!-- fence closed -->"
+
+# Lines that mean something outside fenced code. Each gains a backslash, as does one that has some.
+_MEANINGFUL = (
+    rf"(?=\\*+(?:-{{5,}}+[ \t]*+\n[ \t]*+\n{BLANK_LINES}{FIELD_START}"
+    rf"|(?:<{{7,}}+|>{{7,}}+)(?: |$)|{FENCE_CLOSED}$))"
+)
+
+
+def escape(text: str) -> str:
+    """Trimmed `text` as the file holds it."""
+    fences = Fences(text)
+    if "-----" in text or "<" in text or ">>>>>>>" in text:
+        text = re.sub(f"(?m)^{_MEANINGFUL}", lambda at: "" if at.start() in fences else "\\", text)
+    if fences.left_open:
+        text += f"\n{closing(fences)}"
+    return f"{TEXT_FOLLOWS}\n{text}" if needs_separator(text) else text
+
+
+def unescape(stored: str) -> str:
+    """The text that a part of the file stands for."""
+    text = trim_blank_lines(stored)
+    if text.startswith(f"{TEXT_FOLLOWS}\n"):
+        text = trim_blank_lines(text.removeprefix(TEXT_FOLLOWS))
+    if text.endswith(f"\n{FENCE_CLOSED}"):
+        rest, _, fence = text.removesuffix(f"\n{FENCE_CLOSED}").rpartition("\n")
+        if fence and Fences(rest).left_open == fence:
+            text = trim_blank_lines(rest)
+    if "\\-----" not in text and "\\<" not in text and "\\>" not in text:
+        return text
+    fences = Fences(text)
+    return re.sub(rf"(?m)^\\{_MEANINGFUL}", lambda at: "\\" if at.start() in fences else "", text)
+
+
+def needs_separator(stored: str) -> bool:
+    return stored.startswith(TEXT_FOLLOWS) or ("**" in stored and starts_like_field(stored))
+
+
+def closing(fences: Fences) -> str:
+    return f"{fences.left_open}\n{FENCE_CLOSED}"

@@ -1,0 +1,64 @@
+"""Blocks of `- **Key**: value` lines, which open a ticket and each of its comments."""
+
+import re
+from collections.abc import Collection
+from typing import NamedTuple
+
+from dibs.core.text import fold
+
+#: How a field's line starts; its groups are the bullet and the key.
+FIELD_START = r" {0,3}([-*+][ \t]++)?\*\*([^*:\n]{1,100}+)(?:\*\* ?:|:\*\*)"
+BLANK_LINES = r"(?:[ \t]*+\n)*+"
+
+_FIELD = re.compile(
+    rf"({BLANK_LINES}){FIELD_START}[ \t]*+"
+    r"(.*+(?:\n(?! {0,3}(?:[-*+][ \t]++)?\*\*[^*:\n]{1,100}+[*:])[ \t]++\S.*+)*+)\n"
+)
+REPEATABLE = ("label", "labels", "blockedby")
+
+
+class Field(NamedTuple):
+    key: str
+    #: The key, folded for comparing.
+    name: str
+    value: str
+    #: The field's lines, and its value within them, as offsets into the text.
+    start: int
+    end: int
+    value_start: int
+    value_end: int
+
+
+def read_fields(text: str, position: int, known: Collection[str]) -> list[Field]:
+    """The block that starts at `position`, after any blank lines."""
+    fields: list[Field] = []
+    seen: set[str] = set()
+    spaced = False
+    while match := _FIELD.match(text, position):
+        gap, bullet, key, raw = match.groups()
+        name = fold(key)
+        if gap or not fields:
+            # After a blank line the text may begin, and it may begin with a bold list too.
+            if name in seen and name not in REPEATABLE:
+                break
+            if name not in known and not (bullet and (spaced or len(fields) < 2)):
+                break
+            spaced = bool(fields)
+        value = " ".join(map(str.strip, raw.split("\n"))).strip()
+        start, position = match.start(4), match.end()
+        end = start + len(raw.rstrip())
+        fields.append(Field(key.strip(), name, value, match.end(1), position, start, end))
+        seen.add(name)
+    return fields
+
+
+def starts_like_field(text: str) -> bool:
+    return re.match(FIELD_START, text) is not None
+
+
+def field_line(key: str, value: str) -> str:
+    return f"- **{key}**: {value}\n"
+
+
+def first_value(fields: Collection[Field], name: str) -> str | None:
+    return next((field.value for field in fields if field.name == name), None)

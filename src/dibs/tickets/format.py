@@ -1,0 +1,142 @@
+"""Reading a ticket's clean text into its parts, each with its place."""
+
+import re
+from typing import NamedTuple
+
+from dibs.core.cards import Comment
+from dibs.core.errors import FileError
+from dibs.core.markdown import Fences, refuse_conflict_markers
+from dibs.core.text import line_at
+from dibs.tickets.escaping import unescape
+from dibs.tickets.fields import BLANK_LINES, Field, first_value, read_fields
+
+REQUIRED_KEYS = {"status": "Status", "kind": "Kind", "authors": "Authors", "date": "Date"}
+#: Every key that dibs gives a meaning, by its folded name, in the order that it writes them.
+KEYS = {
+    **REQUIRED_KEYS,
+    "blockedby": "Blocked by",
+    "implements": "Implements",
+    "promotedto": "Promoted to",
+    "github": "GitHub",
+    "label": "Label",
+    "labels": "Labels",
+}
+COMMENT_KEYS = ("from", "date", "re")
+COMMENTS_HEADING = "## Comments"
+
+_ABOVE_TITLE = (
+    rf"{BLANK_LINES}(?:---[ \t]*+\n(?:(?!---[ \t]*+\n).*+\n)*+---[ \t]*+\n)?+"
+    r"(?:[ \t]*+\n|<!--(?:(?!-->)[\s\S])*+-->[ \t]*+\n)*+"
+)
+_TITLE = r" {0,3}(?:#[ \t]++|#(?=\w))(\S.*+)\n|(\S.*+)\n=++[ \t]*+\n"
+
+
+class Head(NamedTuple):
+    title: str
+    title_start: int
+    fields: list[Field]
+    #: Where the fields end or, if there are none, the title's line.
+    end: int
+
+
+class Block(NamedTuple):
+    """A comment's place: its rule starts at `start`, and its text runs to `end`."""
+
+    start: int
+    fields: list[Field]
+    end: int
+
+    @property
+    def text_start(self) -> int:
+        return self.fields[-1].end
+
+
+class Ticket(NamedTuple):
+    text: str
+    head: Head
+    #: Where the description ends: at `## Comments`, the first comment, or the end.
+    body_end: int
+    blocks: list[Block]
+
+    @property
+    def body(self) -> str:
+        return unescape(self.text[self.head.end : self.body_end])
+
+    @property
+    def comments(self) -> tuple[Comment, ...]:
+        return tuple(
+            Comment(
+                n,
+                first_value(block.fields, "from") or "",
+                first_value(block.fields, "date") or "",
+                reply_number(first_value(block.fields, "re")),
+                unescape(self.text[block.text_start : block.end]),
+            )
+            for n, block in enumerate(self.blocks, 1)
+        )
+
+
+def parse(text: str, path: str = "") -> Ticket:
+    head = parse_head(text, path)
+    blocks = _find_comments(text, head.end)
+    if not blocks:
+        return Ticket(text, head, len(text), blocks)
+    end = blocks[0].start
+    last_line = text.rfind("\n", 0, len(text[:end].rstrip())) + 1
+    decorated = last_line >= head.end and is_comments_heading(text[last_line:end])
+    return Ticket(text, head, last_line if decorated else end, blocks)
+
+
+def parse_head(text: str, path: str = "") -> Head:
+    refuse_conflict_markers(text, path)
+    if text.startswith("# ") and (title := text[2 : (end := text.index("\n") + 1)].strip()):
+        start = text.index(title, 2)
+    else:
+        title, start, end = _find_unusual_title(text, path)
+    fields = read_fields(text, end, KEYS)
+    return Head(title, start, fields, fields[-1].end if fields else end)
+
+
+def _find_unusual_title(text: str, path: str) -> tuple[str, int, int]:
+    above = re.match(_ABOVE_TITLE, text)
+    position = above.end() if above else 0
+    match = re.compile(_TITLE).match(text, position)
+    if not match:
+        raise FileError(
+            path,
+            "has no title" if text.strip() else "is empty",
+            "start the file with a line like this: # What it is about",
+            line_at(text, position),
+        )
+    group = 1 if match[1] else 2
+    return match[group].strip(), match.start(group), match.end()
+
+
+def _find_comments(text: str, start: int) -> list[Block]:
+    if text.find("\n-----", start - 1) < 0:
+        return []
+    fences = Fences(text[start:])
+    found = [
+        (rule.start() + 1, fields)
+        for rule in re.compile(r"\n-----++[ \t]*+(?=(\n[ \t]*+\n))").finditer(text, start - 1)
+        if rule.end() - start not in fences
+        and (fields := comment_fields(text, rule.end(1))) is not None
+    ]
+    ends = [begins for begins, _ in found[1:]] + [len(text)]
+    return [Block(begins, fields, end) for (begins, fields), end in zip(found, ends, strict=False)]
+
+
+def comment_fields(text: str, position: int) -> list[Field] | None:
+    """The field block at `position`, if it is a comment's."""
+    fields = read_fields(text, position, COMMENT_KEYS)
+    return fields if {"from", "date"} <= {field.name for field in fields} else None
+
+
+def is_comments_heading(line: str) -> bool:
+    return line.rstrip().lower() == COMMENTS_HEADING.lower()
+
+
+def reply_number(value: str | None) -> int | None:
+    """The 1 of `#1`, `\\#1`, `1` or `T0042#1`."""
+    digits = (value or "").rpartition("#")[2].strip()
+    return int(digits) if digits.isascii() and digits.isdigit() and len(digits) < 10 else None

@@ -1,0 +1,23 @@
+"""Issuing ids. The clone remembers each one, so that no worktree can issue it again."""
+
+import os
+from collections.abc import Iterable
+from itertools import chain
+
+from dibs.core import clock, files
+from dibs.core.home import Home
+from dibs.tickets.allocation import TAILS, next_id
+from dibs.tickets.ids import WIDTH, TicketId
+
+_LOG = "issued-tickets"
+
+
+def choose_id(home: Home, names: Iterable[str]) -> TicketId:
+    """An id that neither these file names nor the clone has. The caller holds the lock."""
+    issued = files.read_state(home.state_path(_LOG)).decode(errors="replace").split()
+    known = chain(issued, [name[:WIDTH].lower() for name in names])
+    return next_id(known, clock.now(), lambda: int.from_bytes(os.urandom(2)) % TAILS)
+
+
+def remember(home: Home, *ticket_ids: TicketId) -> None:
+    files.append_line(home.state_path(_LOG), "\n".join(issued.bare for issued in ticket_ids))

@@ -1,0 +1,159 @@
+"""Merging two sides' comments: all are kept, and each reply stays on its target."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from dibs.core.cards import Comment
+from dibs.core.records import Sides
+from dibs.tickets.comments import is_redacted
+from dibs.tickets.edit import with_fence_closed
+from dibs.tickets.format import Ticket, parse
+
+
+class _Written(NamedTuple):
+    """A comment as one version of the ticket has it."""
+
+    comment: Comment
+    #: The rule and the fields, cut in two around the value of `Re`.
+    header: tuple[str, str]
+    text: str
+    target: "_Entry | None"
+
+
+class _Entry:
+    """One comment, in each version that has it."""
+
+    def __init__(self) -> None:
+        self.versions: dict[str, _Written] = {}
+
+    @property
+    def first(self) -> _Written:
+        return next(iter(self.versions.values()))
+
+    def changed(self, part: Callable[[_Written], object]) -> _Written:
+        """Our version, unless only they changed this part."""
+        base, ours, theirs = map(self.versions.get, ("base", "ours", "theirs"))
+        if base and ours and theirs and part(ours) == part(base):
+            return theirs
+        return ours or theirs or self.first
+
+    @property
+    def target(self) -> "_Entry | None":
+        return self.changed(lambda written: written.target).target
+
+
+class Thread(NamedTuple):
+    blocks: list[str]
+    conflicted: bool
+    notes: list[str]
+
+
+def merge_thread(sides: Sides, base: Ticket | None, ours: Ticket, theirs: Ticket) -> Thread:
+    entries: list[_Entry] = []
+    for side, ticket in (("base", base), ("ours", ours), ("theirs", theirs)):
+        if ticket:
+            _enter(entries, side, ticket)
+    positions = {entry: n for n, entry in enumerate(_in_order(entries, sides), 1)}
+    blocks: list[str] = []
+    notes: list[str] = []
+    conflicted = False
+    for entry, n in positions.items():
+        text, clashed = _merged_text(entry, sides)
+        conflicted |= clashed
+        blocks.append(_header(entry, positions) + with_fence_closed(text))
+        was = {w.comment.n for side, w in entry.versions.items() if side != "base"} - {n}
+        notes += (
+            f"comment #{old} by {entry.first.comment.author} is now #{n}" for old in sorted(was)
+        )
+    return Thread(blocks, conflicted, notes)
+
+
+def _enter(entries: list[_Entry], side: str, ticket: Ticket) -> None:
+    comments = ticket.comments
+    matched = _match(entries, comments)
+    own = [matched.get(comment.n) or _Entry() for comment in comments]
+    for comment, block, entry in zip(comments, ticket.blocks, own, strict=True):
+        target = own[comment.re - 1] if comment.re and comment.re < comment.n else None
+        # Two new comments with the same words are still two if they answer different ones.
+        if entry.versions and "base" not in entry.versions and entry.first.target is not target:
+            entry = own[comment.n - 1] = _Entry()
+        if not entry.versions:
+            entries.append(entry)
+        reply = next((field for field in block.fields if field.name == "re" and target), None)
+        cut = (reply.value_start, reply.value_end) if reply else (block.text_start,) * 2
+        header = (ticket.text[block.start : cut[0]], ticket.text[cut[1] : block.text_start])
+        text = ticket.text[block.text_start : block.end].rstrip("\n")
+        entry.versions[side] = _Written(comment, header, text and f"{text}\n", target)
+
+
+def _match(entries: Sequence[_Entry], comments: Sequence[Comment]) -> dict[int, _Entry]:
+    """The entry that each comment is a version of, among those with its author and date."""
+
+    def same_words(entry: _Entry, comment: Comment) -> bool:
+        return any(written.comment.body == comment.body for written in entry.versions.values())
+
+    def redacted(entry: _Entry, comment: Comment) -> bool:
+        known = entry.first.comment
+        in_place = "base" in entry.versions or known.n == comment.n
+        return in_place and (is_redacted(comment.body) or is_redacted(known.body))
+
+    def edited(entry: _Entry, _: Comment) -> bool:
+        return "base" in entry.versions
+
+    free: dict[tuple[str, str], list[_Entry]] = {}
+    for entry in entries:
+        free.setdefault((entry.first.comment.author, entry.first.comment.date), []).append(entry)
+    matched: dict[int, _Entry] = {}
+    # Words first: one author can write twice in a second, on two branches.
+    for is_version in (same_words, redacted, edited):
+        for comment in comments:
+            group = free.get((comment.author, comment.date), []) if comment.n not in matched else []
+            if found := next((entry for entry in group if is_version(entry, comment)), None):
+                matched[comment.n] = found
+                group.remove(found)
+    return matched
+
+
+def _in_order(entries: list[_Entry], sides: Sides) -> Iterator[_Entry]:
+    """Those that have landed keep their places, since others may cite them; then by date."""
+    differing = any(len(entry.versions) < 3 for entry in entries)
+    landed_text = sides.landed() if differing else None
+    if landed_text:
+        matched = _match(entries, parse(landed_text).comments)
+        settled = [matched[n] for n in sorted(matched)]
+    else:
+        settled = [entry for entry in entries if "base" in entry.versions]
+        if not differing:
+            settled.sort(key=lambda entry: entry.changed(lambda w: w.comment.n).comment.n)
+
+    def when(entry: _Entry) -> tuple[str, int, str, str]:
+        comment = entry.first.comment
+        place = min(written.comment.n for written in entry.versions.values())
+        return comment.date, place, comment.author, comment.body
+
+    placed: set[_Entry] = set()
+    for entry in (*settled, *sorted(entries, key=when)):
+        # A slow clock can date a reply before its target, which must still come first.
+        chain: list[_Entry] = []
+        link: _Entry | None = entry
+        while link and link not in placed:
+            placed.add(link)
+            chain.append(link)
+            link = link.target
+        yield from reversed(chain)
+
+
+def _header(entry: _Entry, positions: dict[_Entry, int]) -> str:
+    written = entry.changed(lambda version: (version.header, version.target))
+    before, after = written.header
+    return before + (f"#{positions[written.target]}" if written.target else "") + after
+
+
+def _merged_text(entry: _Entry, sides: Sides) -> tuple[str, bool]:
+    present = [written for side, written in entry.versions.items() if side != "base"]
+    if redactions := [written.text for written in present if is_redacted(written.comment.body)]:
+        return min(redactions), False
+    if len(entry.versions) < 3:
+        return (present or [entry.first])[0].text, False
+    base, ours, theirs = (written.text for written in entry.versions.values())
+    return sides.merge_text(base, ours, theirs)

@@ -1,0 +1,144 @@
+"""From a ticket's text to its card, and to what is wrong with its fields."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import Any
+
+from dibs.core.cards import TODO, Card, FullCard
+from dibs.core.problems import Problem
+from dibs.core.text import fold, line_at, searchable
+from dibs.tickets.format import KEYS, REQUIRED_KEYS, Head, Ticket, parse, parse_head
+from dibs.tickets.values import KINDS, PROJECT, Values, column_of, is_day
+
+# A head exactly as dibs writes it, and followed by nothing that could belong to it.
+_USUAL_HEAD = (
+    r"# (\S.*+)\n\n((?:- \*\*[^*:\n]{1,100}+\*\*: .*+\n)++)"
+    r"(?:\n++(?![ \t]|(?:[-*+][ \t]++)?\*\*)|\Z)"
+)
+_EXAMPLES = {"status": "Todo", "kind": "Chore", "authors": "NAME", "date": "YYYY-MM-DD"}
+
+
+class HeadReader:
+    """Reads many tickets' titles and fields quickly: most are alike, and share most lines."""
+
+    def __init__(self) -> None:
+        self._usual = re.compile(_USUAL_HEAD).match
+        self._row = lru_cache(maxsize=8192)(_row)
+
+    def read(self, text: str, path: str) -> tuple[str, Values, int]:
+        """The title, the fields, and where they end."""
+        match = self._usual(text)
+        if match and "<<<<<<<" not in text:
+            rows = map(self._row, match[2][:-1].split("\n"))
+            return match[1].strip(), Values(rows), match.end(2)
+        head = parse_head(text, path)
+        return head.title, values_of(head), head.end
+
+
+def _row(line: str) -> tuple[str, str, str]:
+    key, _, value = line[4:].partition("**: ")
+    return key.strip(), fold(key), value.strip()
+
+
+def values_of(head: Head) -> Values:
+    return Values((field.key, field.name, field.value) for field in head.fields)
+
+
+def card(ticket_id: str, path: str, title: str, values: Values) -> Card:
+    """A card that is not yet marked as blocked: that takes the other tickets."""
+    return Card(*_card_values(ticket_id, path, title, values))
+
+
+def full_card(ticket_id: str, path: str, ticket: Ticket, version: str) -> FullCard:
+    shared = _card_values(ticket_id, path, ticket.head.title, values_of(ticket.head))
+    return FullCard(*shared, ticket.body, ticket.comments, version)  # type: ignore[call-arg]
+
+
+def _card_values(ticket_id: str, path: str, title: str, values: Values) -> tuple[Any, ...]:
+    value = values.known.get
+    status, kind, github = value("status"), value("kind"), value("github")
+    details = {
+        "authors": value("authors"),
+        "date": value("date"),
+        "implements": value("implements"),
+        "promoted_to": value("promotedto"),
+        "github": github and github.removeprefix("\\"),
+    }
+    return (
+        str(ticket_id),
+        PROJECT,
+        title,
+        status,
+        column_of(status) or TODO,
+        kind and kind.lower(),
+        tuple(dict.fromkeys(values.tags)) if values.tags else (),
+        None,
+        None,
+        tuple(dict.fromkeys(values.blocked_by)) if values.blocked_by else (),
+        False,
+        None,
+        path,
+        details,
+        values.extra,
+    )
+
+
+def is_sound(values: Values) -> bool:
+    """A quick answer to whether `field_problems` would find nothing."""
+    value = values.known.get
+    return bool(
+        column_of(value("status"))
+        and value("kind", "").lower() in KINDS
+        and value("authors")
+        and is_day(value("date", ""))
+        and not values.repeated
+    )
+
+
+def field_problems(ticket_id: str, path: str, text: str) -> Iterator[Problem]:
+    head = parse_head(text, path)
+    values = values_of(head)
+    lines = {field.name: field.start for field in reversed(head.fields)}
+
+    def problem(code: str, name: str, message: str) -> Problem:
+        line = line_at(text, lines.get(name, head.title_start))
+        hint = f"dibs edit {ticket_id} --set '{KEYS[name]}={_EXAMPLES.get(name, 'VALUE')}'"
+        return Problem(code, "error", path, line, message, hint)
+
+    for name, key in REQUIRED_KEYS.items():
+        value = values.known.get(name)
+        if value is None:
+            yield problem("missing-field", name, f"has no {key}")
+        elif expected := expectation(name, value):
+            yield problem("invalid-field", name, f"{key} is {value!r}, not {expected}")
+    for name in dict.fromkeys(values.repeated):
+        yield problem("invalid-field", name, f"{KEYS[name]} is given twice, with different values")
+
+
+def expectation(name: str, value: str) -> str | None:
+    """What a field's value should be, if it isn't that."""
+    if name == "status" and not column_of(value):
+        return "Todo, In Progress or Done"
+    if name == "kind" and value.lower() not in KINDS:
+        return "Bug, Feature or Chore"
+    if name == "date" and not is_day(value):
+        return "a day written as YYYY-MM-DD"
+    return None
+
+
+def text_holds(words: Sequence[str], title: str, text: str, head_end: int) -> bool:
+    """Whether the title, description and comments hold all `words`. Fields don't count."""
+    rest = searchable(f"{title}\n{text[head_end:]}")
+    if not all(word in rest for word in words):
+        return False
+    plain = rest.partition("\n## comments")[0].partition("\n-----")[0].partition("<!-- ")[0]
+    if all(word in plain for word in words):
+        return True
+    ticket = parse(text)
+    return parts_hold(words, title, ticket.body, *(comment.body for comment in ticket.comments))
+
+
+def parts_hold(words: Sequence[str], *parts: str) -> bool:
+    text = searchable("\n".join(parts))
+    return all(word in text for word in words)

@@ -1,0 +1,144 @@
+"""Tickets as `check`, `refresh` and the merge driver see them: files in any commit."""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+
+from dibs.core.citations import TICKET_CITATION, Citation
+from dibs.core.errors import FileError
+from dibs.core.home import Home
+from dibs.core.plan import Plan, raw_text
+from dibs.core.records import Gist, Merged, Renumbering, Sides
+from dibs.core.text import clean, restyle
+from dibs.tickets import issued
+from dibs.tickets.fields import first_value
+from dibs.tickets.folder import ORDER_FILE, TicketFolder
+from dibs.tickets.format import parse
+from dibs.tickets.ids import WIDTH, TicketId, counter_in_name, id_in_name
+from dibs.tickets.order import Order, parse_order, render_order, with_renamed
+from dibs.tickets.scanning import identify, paths_by_id
+from dibs.tickets.values import blocker_id
+
+_BLOCKED_BY = (
+    r"(?im)^ {0,3}(?:[-*+][ \t]++)?\*\*blocked[ _-]?by(?:\*\* ?:|:\*\*)(.*+(?:\n[ \t]++\w.*+)*+)"
+)
+
+
+class TicketRecords:
+    """Implements `RecordKind`."""
+
+    noun = "ticket"
+    id_in_text = False
+
+    def __init__(self, folder: TicketFolder) -> None:
+        self._folder = folder
+
+    @property
+    def home(self) -> Home:
+        return self._folder.home
+
+    @property
+    def folder(self) -> str:
+        return self._folder.name
+
+    def holds(self, path: str) -> bool:
+        return self.record_id(path, "") is not None
+
+    def record_id(self, path: str, text: str) -> str | None:
+        return id_in_name(self._folder.name_of(path) or "")
+
+    def gist(self, path: str, text: str) -> Gist:
+        try:
+            ticket = parse(_our_side(text))
+        except FileError:
+            return Gist("", text)
+        title = ticket.head.title
+        if counter_in_name(path.rpartition("/")[2]):
+            title = re.sub(r"^T\d+:", "", title)
+        day, status = (first_value(ticket.head.fields, name) or "" for name in ("date", "status"))
+        return Gist(title, ticket.body, day, status)
+
+    def working_records(self) -> dict[str, list[str]]:
+        return paths_by_id(self._folder, identify(self._folder)[0])
+
+    def renumber(
+        self, plan: Plan, path: str, taken: Collection[str], *, dry_run: bool
+    ) -> Renumbering:
+        name = path.rpartition("/")[2]
+        known = [*self._folder.names(), *(TicketId(other).bare for other in taken)]
+        new_id = issued.choose_id(self.home, known)
+        if not dry_run:
+            issued.remember(self.home, new_id)
+        new_path = self._folder.shown(new_id.bare + name[WIDTH:])
+        plan.move(path, new_path)
+        return Renumbering(str(id_in_name(name)), new_id, path, new_path)
+
+    def reindex(self, plan: Plan, change: Renumbering, is_ours: bool, shared: str | None) -> None:
+        path = self._folder.shown(ORDER_FILE)
+        raw = plan.read_text_file(path)
+        try:
+            order = parse_order(clean(raw))
+        except FileError:
+            plan.skipped.append(path)
+            return
+        # An entry that the other record's side has too is that record's.
+        theirs = self._order_at(shared) if shared and not is_ours else {}
+        own = {
+            column: ids for column, ids in order.items() if change.old not in theirs.get(column, ())
+        }
+        renamed = order | with_renamed(own, {change.old: change.new})
+        if renamed != order:
+            plan.write(path, restyle(raw, render_order(clean(raw), renamed)))
+
+    def _order_at(self, commit: str) -> Order:
+        name = f"{commit}:{self._folder.shown(ORDER_FILE)}"
+        try:
+            return parse_order(clean(raw_text(self.home.git.objects([name]).get(name, b""))))
+        except FileError:
+            return {}
+
+    def is_index(self, path: str) -> bool:
+        return path == self._folder.shown(ORDER_FILE)
+
+    def needles(self, change: Renumbering) -> Sequence[str]:
+        return [TicketId(change.old).bare]
+
+    def citations(self, change: Renumbering, path: str, text: str) -> Iterator[Citation]:
+        old, new = TicketId(change.old), TicketId(change.new)
+        for match in re.finditer(TICKET_CITATION, text):
+            if match[1].lower() == old.bare:
+                yield Citation(match.start(), match.end(1), new)
+        stem = change.path.rpartition("/")[2][:-3]
+        for match in re.finditer(rf"(?<![\w-]){re.escape(stem)}(?![\w-])", text):
+            is_name = len(stem) > WIDTH or text.startswith(".md", match.end())
+            if is_name and self._folder.is_linked(path, text, match.start()):
+                yield Citation(match.start(), match.start() + WIDTH, new.bare, exact=True)
+        for field in re.finditer(_BLOCKED_BY, text) if self.holds(path) else ():
+            for word in re.compile(r"(?<![\w-])\w++(?![-.])").finditer(text, *field.span(1)):
+                if blocker_id(word[0]) == old:
+                    yield Citation(*word.span(), new)
+
+    def merge_patterns(self) -> Sequence[str]:
+        return [self._folder.shown("*.md"), self._folder.shown(ORDER_FILE)]
+
+    def merge(self, path: str, sides: Sides) -> Merged | None:
+        from dibs.tickets.merge import merge_ticket
+        from dibs.tickets.merge_order import merge_order
+
+        if self.is_index(path):
+            return merge_order(sides)
+        return merge_ticket(sides) if self.holds(path) else None
+
+
+def _our_side(text: str) -> str:
+    """A file in the middle of a merge, as this side had it."""
+    if "<<<<<<<" not in text:
+        return text
+    kept, keeping = [], True
+    for line in text.split("\n"):
+        if line.startswith(("<<<<<<<", ">>>>>>>")):
+            keeping = True
+        elif line.startswith(("|||||||", "=======")):
+            keeping = False
+        elif keeping:
+            kept.append(line)
+    return "\n".join(kept).rstrip("\n") + "\n"

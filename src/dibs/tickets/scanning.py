@@ -1,0 +1,159 @@
+"""Reading the whole ticket folder into cards, in board order."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+
+from dibs.core import files
+from dibs.core.cards import DONE, Card, FullCard, Listing, version_of
+from dibs.core.errors import FileError
+from dibs.core.memo import FileMemo
+from dibs.core.problems import Problem, duplicate_id, unreadable
+from dibs.core.text import decode
+from dibs.tickets import reading
+from dibs.tickets.folder import ORDER_FILE, REFRESH_HINT, TicketFolder
+from dibs.tickets.format import parse
+from dibs.tickets.ids import could_be_ticket, counter_in_name, id_in_name
+from dibs.tickets.values import COLUMNS, column_of
+
+_ATTEMPTS = 3
+
+#: A ticket's column, its card if it holds the words searched for, and its problems.
+_Reading = tuple[str | None, Card | None, Sequence[Problem]]
+
+
+class Scanner:
+    def __init__(self, folder: TicketFolder, *, memo: bool = False) -> None:
+        self._folder = folder
+        self._memo = FileMemo(self._load_whole) if memo else None
+        self._heads = reading.HeadReader()
+
+    def scan(self, words: Sequence[str] = (), *, full: bool = False) -> Listing:
+        # Reads take no lock, so a retitle can rename a file between listing and reading it.
+        for _ in range(_ATTEMPTS):
+            listing, complete = self._scan(words, full)
+            if complete:
+                break
+        return listing
+
+    def _scan(self, words: Sequence[str], full: bool) -> tuple[Listing, bool]:
+        read = self._read_whole if full or self._memo else self._read_head
+        ids, problems = identify(self._folder)
+        cards: list[Card] = []
+        done: set[str] = set()
+        complete = True
+        for name, ticket_id in ids.items():
+            try:
+                column, card, faults = read(ticket_id, name, words)
+            except FileError as error:
+                problems.append(unreadable(error))
+                continue
+            except FileNotFoundError:
+                complete = False
+                continue
+            if card:
+                cards.append(card)
+            if column == DONE:
+                done.add(ticket_id)
+            if faults:
+                problems += faults
+        if self._memo:
+            self._memo.keep_only([self._folder.absolute(name) for name in ids])
+        cards = [c if done.issuperset(c.blocked_by) else replace(c, blocked=True) for c in cards]
+        return Listing(self._in_board_order(cards, problems), problems), complete
+
+    def _read_head(self, ticket_id: str, name: str, words: Sequence[str]) -> _Reading:
+        path = self._folder.shown(name)
+        text = self._folder.read(name)[1]
+        title, values, end = self._heads.read(text, path)
+        sound = reading.is_sound(values)
+        problems = () if sound else list(reading.field_problems(ticket_id, path, text))
+        if words and not reading.text_holds(words, title, text, end):
+            return column_of(values.known.get("status")), None, problems
+        card = reading.card(ticket_id, path, title, values)
+        return card.column, card, problems
+
+    def _read_whole(self, _: str, name: str, words: Sequence[str]) -> _Reading:
+        path = self._folder.absolute(name)
+        card, problems = self._memo.get(path) if self._memo else self._load_whole(path)
+        texts = (comment.body for comment in card.comments)
+        wanted = not words or reading.parts_hold(words, card.title, card.body, *texts)
+        return card.column, card if wanted else None, problems
+
+    def _load_whole(self, absolute: str) -> tuple[FullCard, list[Problem]]:
+        name = os.path.basename(absolute)
+        ticket_id, path = str(id_in_name(name)), self._folder.shown(name)
+        data, text = self._folder.read(name)
+        ticket = parse(text, path)
+        sound = reading.is_sound(reading.values_of(ticket.head))
+        problems = [] if sound else list(reading.field_problems(ticket_id, path, text))
+        return reading.full_card(ticket_id, path, ticket, version_of(data)), problems
+
+    def _in_board_order(self, cards: list[Card], problems: list[Problem]) -> list[Card]:
+        columns: dict[str, list[Card]] = {column.name: [] for column in COLUMNS}
+        for card in cards:
+            columns[card.column].append(card)
+        columns[DONE].reverse()
+        try:
+            order = read_order(self._folder)[1]
+        except FileError as error:
+            problems.append(unreadable(error))
+            order = {}
+        return [
+            card
+            for column, members in columns.items()
+            for card in _arranged(column, members, order.get(column, ()))
+        ]
+
+
+def _arranged(column: str, cards: list[Card], listed: Sequence[str]) -> list[Card]:
+    """Listed cards come first, but in Done they come last, so that its head is the newest."""
+    ranks = {ticket_id: rank for rank, ticket_id in enumerate(listed)}
+    unlisted = -1 if column == DONE else len(ranks)
+    return sorted(cards, key=lambda card: ranks.get(card.id, unlisted)) if ranks else cards
+
+
+def identify(folder: TicketFolder) -> tuple[dict[str, str], list[Problem]]:
+    """The id of each ticket's file, oldest first, and what is wrong with the folder's names."""
+    ids: dict[str, str] = {}
+    problems: list[Problem] = []
+    for name in sorted(folder.names(), key=str.lower):
+        if ticket_id := id_in_name(name):
+            ids[name] = ticket_id
+        elif could_be_ticket(name):
+            problems.append(_without_id(name, folder.shown(name)))
+    if len(set(ids.values())) < len(ids):
+        problems += [
+            duplicate_id(shared_id, "ticket", paths, REFRESH_HINT)
+            for shared_id, paths in paths_by_id(folder, ids).items()
+            if len(paths) > 1
+        ]
+    return ids, problems
+
+
+def paths_by_id(folder: TicketFolder, ids: dict[str, str]) -> dict[str, list[str]]:
+    paths: dict[str, list[str]] = {}
+    for name, ticket_id in ids.items():
+        paths.setdefault(ticket_id, []).append(folder.shown(name))
+    return paths
+
+
+def read_order(folder: TicketFolder) -> tuple[bytes | None, dict[str, list[str]]]:
+    """The bytes of `.board.json`, if it is there, and each column's listed ids."""
+    data = files.read_if_present(folder.absolute(ORDER_FILE), folder.home.root)
+    if data is None:
+        return None, {column.name: [] for column in COLUMNS}
+    from dibs.tickets.order import parse_order
+
+    path = folder.shown(ORDER_FILE)
+    return data, parse_order(decode(data, path), path)
+
+
+def _without_id(name: str, path: str) -> Problem:
+    if counter_in_name(name):
+        message = "is numbered by a counter, so it is not on the board"
+        return Problem(
+            "counter-ticket", "error", path, None, message, "give it an id: dibs migrate"
+        )
+    hint = "move it out of the folder, or make a ticket of it: dibs add TITLE --body-file FILE"
+    return Problem("no-id", "warning", path, None, "has no ticket id in its name", hint)

@@ -1,0 +1,222 @@
+"""The ticket folder as a board."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+from dibs.core import clock, files
+from dibs.core.board import Column, Patch, Place, require_column, require_version
+from dibs.core.cards import DONE, Comment, FullCard, Listing, version_of
+from dibs.core.errors import DibsError, InvalidInputError
+from dibs.core.home import Home
+from dibs.core.text import decode, encode_like
+from dibs.tickets.folder import ORDER_FILE, TicketFolder, names_with_id, vanished
+from dibs.tickets.format import Ticket, parse, parse_head
+from dibs.tickets.ids import TicketId, parse_id
+from dibs.tickets.reading import full_card, values_of
+from dibs.tickets.values import COLUMNS, PROJECT, column_of
+
+if TYPE_CHECKING:
+    from dibs.core.records import RecordKind
+    from dibs.tickets.scanning import Scanner
+
+
+class _File(NamedTuple):
+    """A ticket as it was read, with the names that were in the folder then."""
+
+    id: TicketId
+    name: str
+    data: bytes
+    ticket: Ticket
+    names: list[str]
+
+
+class TicketBoard:
+    """Implements `Board`. Modules that only some commands need are imported where they are used."""
+
+    name = PROJECT
+    title = "Tickets"
+    archived = False
+    supports = frozenset({"claims", "comments"})
+
+    def __init__(self, folder: TicketFolder, *, memo: bool = False) -> None:
+        self.folder = folder
+        self._memo = memo
+
+    @property
+    def home(self) -> Home:
+        return self.folder.home
+
+    @property
+    def root(self) -> str:
+        return self.home.root
+
+    def columns(self) -> Sequence[Column]:
+        return COLUMNS
+
+    def records(self) -> "RecordKind":
+        from dibs.tickets.records import TicketRecords
+
+        return TicketRecords(self.folder)
+
+    @cached_property
+    def _scanner(self) -> "Scanner":
+        from dibs.tickets.scanning import Scanner
+
+        return Scanner(self.folder, memo=self._memo)
+
+    def scan(self, words: Sequence[str] = (), *, full: bool = False) -> Listing:
+        return self._scanner.scan(words, full=full)
+
+    def has(self, card_id: str) -> bool:
+        ticket_id = parse_id(card_id)
+        return bool(ticket_id and names_with_id(ticket_id, self.folder.names()))
+
+    def get(self, card_id: str) -> FullCard:
+        return self._card(self._open(card_id))
+
+    def create(
+        self, patch: Patch, card_id: str | None = None, comments: Sequence[Comment] = ()
+    ) -> FullCard:
+        from dibs.core.author import find_author
+        from dibs.tickets import edit, issued, patching
+
+        if card_id is not None:
+            raise InvalidInputError("a ticket's id can't be chosen", "leave the id out")
+        author = patch.fields.get("authors") or find_author(self.home)
+        text = patching.new_text(patch, str(author), clock.today().isoformat())
+        text = edit.append_comments(text, comments)
+        data = files.check_size(text.encode(), "the new ticket")
+        ticket = parse(text)
+        with self.home.lock():
+            names = self._swept_names()
+            ticket_id = issued.choose_id(self.home, names)
+            issued.remember(self.home, ticket_id)
+            name = ticket_id.file_name(ticket.head.title)
+            files.create(self.folder.absolute(name), data)
+        return self._card(_File(ticket_id, name, data, ticket, names))
+
+    def update(self, card_id: str, patch: Patch, if_version: str | None = None) -> FullCard:
+        from dibs.tickets.patching import patched
+
+        def change(file: _File) -> str:
+            text = patched(file.ticket.text, patch)
+            after = parse(text)
+            if (after.head.title, after.body) != (file.ticket.head.title, file.ticket.body):
+                refuse_if_imported(file.id, file.ticket)
+            blockers = values_of(after.head).blocked_by
+            if file.id in blockers and blockers != values_of(file.ticket.head).blocked_by:
+                raise InvalidInputError(f"{file.id} can't block itself", "name another ticket")
+            return text
+
+        return self._change(card_id, change, if_version)
+
+    def rewrite(self, card_id: str, change: Callable[[TicketId, Ticket], str]) -> FullCard:
+        """Give a ticket the clean text that `change` makes of it, under the lock."""
+        return self._change(card_id, lambda file: change(file.id, file.ticket))
+
+    def replace_file(self, card_id: str, data: bytes, if_version: str | None = None) -> FullCard:
+        with self.home.lock():
+            file = self._open(card_id, if_version)
+            path = self.folder.shown(file.name)
+            return self._save(file, data, parse(decode(data, path), path))
+
+    def place(
+        self, card_id: str, status: str | None, place: Place, if_version: str | None = None
+    ) -> FullCard:
+        from dibs.tickets.order import render_order, with_placed
+        from dibs.tickets.scanning import read_order
+
+        with self.home.lock():
+            card = self._card(self._open(card_id, if_version))
+            other = self.get(typed) if (typed := place.before or place.after) else None
+            column = require_column(COLUMNS, status or (other or card).column).name
+            if other and other.id == card.id:
+                raise InvalidInputError(f"{card.id} can't go beside itself", "name another ticket")
+            if other and other.column != column:
+                raise InvalidInputError(
+                    f"{other.id} is in {other.column}, not in {column}",
+                    "leave the status out, or name a ticket in that column",
+                )
+            if other:
+                place = Place(before=other.id) if place.before else Place(after=other.id)
+            data, order = read_order(self.folder)
+            shown = [member.id for member in self.scan() if member.column == column]
+            placed = with_placed(order, column, shown, card.id, place)
+            if status or column != card.column:
+                card = self.update(card.id, Patch(status=column))
+            if placed != order:
+                text = render_order(decode(data or b"", ORDER_FILE), placed)
+                files.write(self.folder.absolute(ORDER_FILE), encode_like(data or b"", text))
+            return card
+
+    def delete(self, card_id: str, if_version: str | None = None) -> None:
+        from dibs.tickets import issued
+
+        with self.home.lock():
+            file = self._open(card_id, if_version)
+            issued.remember(self.home, file.id)
+            files.remove(self.folder.absolute(file.name))
+
+    def _open(self, card_id: str, if_version: str | None = None) -> _File:
+        # Reads take no lock, so a retitle can rename the file between finding and reading it.
+        for _ in range(3):
+            names = self.folder.names()
+            ticket_id, name = self.folder.find(card_id, names)
+            try:
+                data, text = self.folder.read(name)
+            except FileNotFoundError:
+                continue
+            if if_version is not None:
+                require_version(ticket_id, version_of(data), if_version)
+            return _File(ticket_id, name, data, parse(text, self.folder.shown(name)), names)
+        raise vanished(self.folder.shown(name))
+
+    def _change(
+        self, card_id: str, change: Callable[[_File], str], if_version: str | None = None
+    ) -> FullCard:
+        with self.home.lock():
+            file = self._open(card_id, if_version)
+            text = change(file)
+            if text == file.ticket.text:
+                return self._card(file)
+            ticket = parse(text, self.folder.shown(file.name))
+            return self._save(file, encode_like(file.data, text), ticket)
+
+    def _save(self, file: _File, data: bytes, ticket: Ticket) -> FullCard:
+        title = ticket.head.title
+        name = file.name if title == file.ticket.head.title else file.id.file_name(title)
+        if data != file.data:
+            files.check_size(data, self.folder.shown(file.name))
+            files.sweep(self.folder.path, file.names)
+            files.write(self.folder.absolute(file.name), data, new_path=self.folder.absolute(name))
+        return self._card(_File(file.id, name, data, ticket, file.names))
+
+    def _swept_names(self) -> list[str]:
+        names = self.folder.names()
+        files.sweep(self.folder.path, names)
+        return names
+
+    def _card(self, file: _File) -> FullCard:
+        card = full_card(file.id, self.folder.shown(file.name), file.ticket, version_of(file.data))
+        blocked = not all(self._is_done(blocker, file.names) for blocker in card.blocked_by)
+        return replace(card, blocked=True) if blocked else card
+
+    def _is_done(self, blocker: str, names: list[str]) -> bool:
+        found = names_with_id(blocker, names) if isinstance(blocker, TicketId) else []
+        try:
+            heads = [parse_head(self.folder.read(name)[1]) for name in found]
+        except (DibsError, FileNotFoundError):
+            return False
+        return any(column_of(values_of(head).known.get("status")) == DONE for head in heads)
+
+
+def refuse_if_imported(ticket_id: str, ticket: Ticket) -> None:
+    """The next import replaces such a ticket's text, so anything written here would be lost."""
+    if issue := values_of(ticket.head).known.get("github", "").removeprefix("\\"):
+        raise InvalidInputError(
+            f"the text and comments of {ticket_id} come from GitHub issue {issue}",
+            f"write on GitHub, then: dibs import github {issue.lstrip('#')}"
+            f" (or cut the link: dibs edit {ticket_id} --unset GitHub)",
+        )

@@ -1,0 +1,75 @@
+"""What a ticket's fields mean."""
+
+from collections.abc import Iterable
+from datetime import date
+from functools import lru_cache
+from typing import Any
+
+from dibs.core.board import Column
+from dibs.core.cards import DONE, IN_PROGRESS, TODO
+from dibs.core.text import fold
+from dibs.tickets.format import KEYS
+from dibs.tickets.ids import TicketId, parse_id
+
+PROJECT = "tickets"
+COLUMNS = (Column(TODO, "Todo"), Column(IN_PROGRESS, "In Progress"), Column(DONE, "Done"))
+KINDS = ("bug", "feature", "chore")
+DEFAULT_KIND = "chore"
+
+_COLUMN_NAMES = {fold(column.name): column.name for column in COLUMNS}
+
+
+@lru_cache(maxsize=256)
+def column_of(status: str | None) -> str | None:
+    return _COLUMN_NAMES.get(fold(status or ""))
+
+
+@lru_cache(maxsize=4096)
+def is_day(text: str) -> bool:
+    try:
+        return date.fromisoformat(text).isoformat() == text
+    except ValueError:
+        return False
+
+
+def split_commas(value: str) -> list[str]:
+    return [item for part in value.split(",") if (item := part.strip())]
+
+
+def blockers(value: str) -> list[str]:
+    """The ids and free text of a `Blocked by` value. Free text alone keeps its commas."""
+    items = [blocker_id(part) or part for part in split_commas(value)]
+    return items if any(isinstance(item, TicketId) for item in items) else [value] if value else []
+
+
+def blocker_id(text: str) -> TicketId | None:
+    # Words such as `waiting` and `tomorrow` would fold to ids too.
+    looks_like_id = text[:2].lower() == "t-" or text.lstrip("Tt")[:1].isdigit()
+    return parse_id(text) if looks_like_id and not text.endswith(".md") else None
+
+
+class Values:
+    """A ticket's fields, read from (key, folded key, value) rows."""
+
+    __slots__ = ("blocked_by", "extra", "known", "repeated", "tags")
+
+    def __init__(self, rows: Iterable[tuple[str, str, str]]) -> None:
+        self.known: dict[str, str] = {}
+        self.extra: dict[str, Any] = {}
+        self.tags: list[str] = []
+        self.blocked_by: list[str] = []
+        #: Keys that may have one value and have two.
+        self.repeated: list[str] = []
+        for key, name, value in rows:
+            if name not in KEYS:
+                self.extra[key] = f"{self.extra[key]}, {value}" if key in self.extra else value
+            elif not value:
+                continue
+            elif name == "label":
+                self.tags.append(value)
+            elif name == "labels":
+                self.tags += split_commas(value)
+            elif name == "blockedby":
+                self.blocked_by += blockers(value)
+            elif self.known.setdefault(name, value) != value:
+                self.repeated.append(name)
