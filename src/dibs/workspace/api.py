@@ -1,0 +1,287 @@
+"""The library's one entry point. Its methods are the commands, name for name.
+
+Modules that only some commands need are imported by the methods that use them.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+from dibs.core.board import Patch, Place
+from dibs.core.cards import DONE, IN_PROGRESS, TODO, Claim, FullCard, Listing
+from dibs.core.errors import InvalidInputError
+from dibs.core.query import Query
+from dibs.workspace.cards import Cards
+from dibs.workspace.stores import Stores
+
+if TYPE_CHECKING:
+    from dibs.workspace.results import (
+        BoardColumn,
+        CheckReport,
+        History,
+        Location,
+        Next,
+        Project,
+        Repair,
+    )
+    from dibs.workspace.rfds import Rfds
+
+#: One value, or several.
+Texts = str | Iterable[str]
+
+
+class Workspace:
+    """The tickets, vault and RFDs of one project. Get one from `dibs.open`."""
+
+    def __init__(self, stores: Stores, project: str | None = None) -> None:
+        self._stores = stores
+        self._project = project
+        self._cards = Cards(stores, project)
+
+    def project(self, name: str | None) -> Workspace:
+        """The same workspace, with card commands acting on one project, as `-p` does."""
+        return Workspace(self._stores, name)
+
+    @property
+    def rfds(self) -> Rfds:
+        from dibs.workspace.rfds import Rfds
+
+        return Rfds(self._stores)
+
+    def add(
+        self,
+        title: str,
+        *,
+        body: str | None = None,
+        kind: str | None = None,
+        status: str | None = None,
+        author: str | None = None,
+        tags: Texts = (),
+        blocked_by: Texts | None = None,
+        implements: str | None = None,
+        priority: str | None = None,
+        due: str | None = None,
+        fields: Mapping[str, Any] | None = None,
+        id: str | None = None,
+    ) -> FullCard:
+        """Make a card. `fields` sets any other keys, and only a task can be given an `id`."""
+        named = _named_fields(kind, author, blocked_by, implements, priority, due)
+        patch = Patch(title, body, status, _texts(tags), (), {**(fields or {}), **named})
+        return self._stores.board_for_new(self._project).create(patch, id)
+
+    def list(
+        self,
+        *,
+        status: Texts = (),
+        kind: Texts = (),
+        tags: Texts = (),
+        where: Mapping[str, str] | None = None,
+        open: bool = False,
+        ready: bool = False,
+        limit: int | None = None,
+        base: str | None = None,
+    ) -> Listing:
+        """Cards in board order. Files that can't be read are in the listing's `problems`."""
+        query = Query(_texts(status), _texts(kind), _texts(tags), where or {}, open)
+        return self._cards.find((), query, ready=ready, limit=limit, base=base)
+
+    def search(
+        self,
+        words: Texts,
+        *,
+        status: Texts = (),
+        kind: Texts = (),
+        tags: Texts = (),
+        where: Mapping[str, str] | None = None,
+        open: bool = False,
+        ready: bool = False,
+        limit: int | None = None,
+        base: str | None = None,
+    ) -> Listing:
+        """Cards that hold all the words in their title, text or comments, in any case."""
+        wanted = " ".join(_texts(words)).split()
+        if not wanted:
+            raise InvalidInputError("there are no words to search for", "list them all: dibs list")
+        query = Query(_texts(status), _texts(kind), _texts(tags), where or {}, open)
+        return self._cards.find(wanted, query, ready=ready, limit=limit, base=base)
+
+    def show(self, id: str) -> FullCard:
+        return self._cards.get(id)
+
+    def history(self, id: str) -> History:
+        """A card's commits and when it was closed, from git."""
+        from dibs.workspace.history import card_history
+
+        board = self._stores.board_of(id, self._project)
+        return card_history(self._stores.records_of(board), board.root, board.get(id))
+
+    def cited_by(self, id: str) -> tuple[Location, ...]:
+        """The lines of other files that name a card or link to it."""
+        from dibs.workspace.mentions import find_mentions
+
+        board = self._stores.board_of(id, self._project)
+        return find_mentions(self._stores.records_of(board), board.root, board.get(id))
+
+    def edit(
+        self,
+        id: str,
+        *,
+        title: str | None = None,
+        body: str | None = None,
+        kind: str | None = None,
+        status: str | None = None,
+        author: str | None = None,
+        tags: Texts = (),
+        untag: Texts = (),
+        blocked_by: Texts | None = None,
+        implements: str | None = None,
+        priority: str | None = None,
+        due: str | None = None,
+        fields: Mapping[str, Any] | None = None,
+        unset: Texts = (),
+        to_project: str | None = None,
+        force: bool = False,
+        if_version: str | None = None,
+    ) -> FullCard:
+        """Change what is given, and nothing else. `tags` are added; `blocked_by` replaces.
+
+        With `if_version`, a card that has changed since that version is refused.
+        """
+        named = _named_fields(kind, author, blocked_by, implements, priority, due)
+        changes = {**dict.fromkeys(_texts(unset)), **(fields or {}), **named}
+        patch = Patch(title, body, status, _texts(tags), _texts(untag), changes)
+        return self._cards.update(id, patch, to_project, force=force, if_version=if_version)
+
+    def start(self, *ids: str, force: bool = False) -> tuple[FullCard, ...]:
+        """Move cards to `in-progress`. `force` takes a ticket that another worktree holds."""
+        return self._cards.move_all(ids, IN_PROGRESS, force=force)
+
+    def close(self, *ids: str) -> tuple[FullCard, ...]:
+        return self._cards.move_all(ids, DONE)
+
+    def reopen(self, *ids: str) -> tuple[FullCard, ...]:
+        return self._cards.move_all(ids, TODO)
+
+    def move(
+        self,
+        id: str,
+        status: str | None = None,
+        *,
+        top: bool = False,
+        before: str | None = None,
+        after: str | None = None,
+        force: bool = False,
+        if_version: str | None = None,
+    ) -> FullCard:
+        """Move a card to a column, to a place in one, or both."""
+        places = top + (before is not None) + (after is not None)
+        if places > 1 or not (places or status):
+            raise InvalidInputError(
+                "a move needs a status, one place, or both",
+                "give a column, or one of --top, --before ID and --after ID",
+            )
+        if not places:
+            return self.edit(id, status=status, force=force, if_version=if_version)
+        place = Place(before, after)
+        return self._cards.place(id, status, place, force=force, if_version=if_version)
+
+    def comment(
+        self, id: str, body: str, *, re: int | None = None, author: str | None = None
+    ) -> FullCard:
+        """Add a comment, which with `re` answers an earlier one."""
+        from dibs.tickets.comments import add_comment
+
+        return self._cards.claimed(add_comment(self._cards.threaded(id), id, body, re, author))
+
+    def redact(self, id: str, n: int, *, reason: str = "deleted") -> FullCard:
+        """Replace a comment's text with a marker: `deleted`, `off-topic` or `spam`."""
+        from dibs.tickets.comments import redact_comment
+
+        return self._cards.claimed(redact_comment(self._cards.threaded(id), id, n, reason))
+
+    def delete(self, id: str, *, if_version: str | None = None) -> FullCard:
+        """Remove a card's file, and return the card as it was."""
+        return self._cards.delete(id, if_version)
+
+    def board(
+        self, cards: Listing | None = None, *, group_by: str | None = None
+    ) -> tuple[BoardColumn, ...]:
+        """`cards`, or all cards, in columns. `group_by` makes a lane of each value of a key."""
+        from dibs.workspace.overview import lay_out
+
+        listing = self.list() if cards is None else cards
+        return lay_out(self._stores.boards(self._project), listing.cards, group_by)
+
+    def projects(self) -> tuple[Project, ...]:
+        from dibs.workspace.overview import summarise
+
+        return tuple(map(summarise, self._stores.all_boards()))
+
+    def next(
+        self,
+        *,
+        claim: bool = False,
+        kind: Texts = (),
+        tags: Texts = (),
+        where: Mapping[str, str] | None = None,
+        base: str | None = None,
+    ) -> Next:
+        """The first card that is ready to work on. `claim` also starts it, in the same step."""
+        from dibs.workspace.next import choose_next
+
+        query = Query((), _texts(kind), _texts(tags), where or {})
+        return choose_next(self._cards, query, base, claim=claim)
+
+    def claims(self, *, base: str | None = None) -> tuple[Claim, ...]:
+        """The claims that still hold. Those that don't are dropped."""
+        from dibs.workspace.upkeep import keep_up
+
+        return tuple(keep_up(self._stores.tickets, base or self._stores.config.base).values())
+
+    def release(self, id: str) -> Claim:
+        """Drop a claim, whichever worktree made it."""
+        return self._cards.claims.release(id)
+
+    def check(
+        self, *, base: str | None = None, all_branches: bool = False, strict: bool = False
+    ) -> CheckReport:
+        """What is wrong with tickets, vault and RFDs, or would be after merging into the base."""
+        from dibs.workspace.check import run_check
+
+        return run_check(self._stores, base, all_branches=all_branches, strict=strict)
+
+    def migrate(self, *, base: str | None = None, dry_run: bool = False) -> Repair:
+        """Give counter-numbered tickets their ids."""
+        from dibs.workspace.migrate import migrate
+
+        return migrate(self._stores, base, dry_run=dry_run)
+
+
+def stores_of(workspace: Workspace) -> tuple[Stores, str | None]:
+    """A workspace's stores and chosen project, for dibs's own interfaces."""
+    return workspace._stores, workspace._project
+
+
+def _texts(values: Texts) -> Sequence[str]:
+    return (values,) if isinstance(values, str) else tuple(values)
+
+
+def _named_fields(
+    kind: str | None,
+    author: str | None,
+    blocked_by: Texts | None,
+    implements: str | None,
+    priority: str | None,
+    due: str | None,
+) -> dict[str, Any]:
+    """The fields that have arguments of their own. An empty one removes its field."""
+    named = {
+        "kind": kind,
+        "authors": author,
+        "blocked_by": None if blocked_by is None else list(filter(None, _texts(blocked_by))),
+        "implements": implements,
+        "priority": priority,
+        "due_date": due,
+    }
+    return {key: value or None for key, value in named.items() if value is not None}

@@ -1,0 +1,45 @@
+"""The places where a project's text names a record."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+
+from dibs.core import files
+from dibs.core.cards import FullCard
+from dibs.core.citations import LineFinder
+from dibs.core.errors import FileError
+from dibs.core.home import Home
+from dibs.core.plan import raw_text
+from dibs.core.records import RecordKind, Renumbering
+from dibs.core.text import clean
+from dibs.workspace.results import Location
+
+
+def files_that_may_hold(home: Home, needles: Iterable[str], paths: Sequence[str] = ()) -> list[str]:
+    """In git, text files with any of `needles`, among the pathspecs; outside it, all Markdown."""
+    if home.in_git:
+        return home.git.files_holding(needles, paths)
+    return sorted(files.markdown_below(home.root))
+
+
+def read_texts(home: Home, paths: Iterable[str]) -> Iterator[tuple[str, str]]:
+    """The raw text of those files that can be read."""
+    for path in paths:
+        try:
+            yield path, raw_text(files.read(os.path.join(home.root, path), home.root))
+        except (FileError, FileNotFoundError):
+            continue
+
+
+def find_mentions(kind: RecordKind, root: str, card: FullCard) -> tuple[Location, ...]:
+    own_path = files.relative(os.path.join(root, card.path), kind.home.root)
+    texts = (clean(text) for _, text in read_texts(kind.home, [own_path]))
+    record_id = kind.record_id(own_path, next(texts, "")) or card.id
+    # What a new id and name would rewrite is exactly what names the record.
+    change = Renumbering(record_id, record_id, own_path, f"{own_path[:-3]}-.md")
+    found = set()
+    for path, text in read_texts(kind.home, files_that_may_hold(kind.home, kind.needles(change))):
+        if path != own_path and not kind.is_index(path):
+            lines = LineFinder(text)
+            cited = kind.citations(change, path, text)
+            found |= {Location(path, lines.line_at(citation.start)) for citation in cited}
+    return tuple(sorted(found))

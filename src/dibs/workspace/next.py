@@ -1,0 +1,124 @@
+"""Which card to work on next."""
+
+from collections.abc import Iterator
+from contextlib import nullcontext
+
+from dibs.core.base import Base, find_base_and_twin
+from dibs.core.board import Board, Patch
+from dibs.core.cards import DONE, IN_PROGRESS, TODO, Card, Listing
+from dibs.core.changes import diff_changes
+from dibs.core.errors import DibsError
+from dibs.core.git import pathspec
+from dibs.core.query import Query
+from dibs.core.text import decode, fold
+from dibs.tickets import reading
+from dibs.tickets.folder import TicketFolder
+from dibs.tickets.ids import id_in_name
+from dibs.tickets.store import TicketBoard
+from dibs.workspace.cards import Cards, refuse_shared_ids
+from dibs.workspace.claims import Claims
+from dibs.workspace.results import Next
+from dibs.workspace.upkeep import live_claims
+
+
+class Readiness:
+    """What the base and the claims say about a board's Todo cards."""
+
+    def __init__(self, board: Board, base: str | None) -> None:
+        self._folder = board.folder if isinstance(board, TicketBoard) else None
+        self._bases = find_base_and_twin(board.home, base) if self._folder else []
+        #: Tickets that a base has changed since this branch left it; None if it deleted them.
+        self._on_base: dict[str, Card | None] = {}
+        self._new_on_base: set[str] = set()
+        for each in self._bases if self._folder else ():
+            self._read_base(each)
+
+    def select(self, listing: Listing, *, upkeep: bool = False) -> list[Card]:
+        """The cards that are ready. With `upkeep`, the caller holds the lock."""
+        taken = {key for key, card in self._on_base.items() if not card or card.column != TODO}
+        if self._folder:
+            claims = Claims(self._folder)
+            held = claims.read()
+            live = live_claims(self._folder, held, self._bases)
+            if upkeep and live != held:
+                claims.write(live)
+            branch = self._folder.home.branch()
+            taken |= {key for key, e in live.items() if not branch or e.claim.branch != branch}
+        self._taken = taken
+        return [
+            card
+            for card in listing
+            if not card.blocked and card.id not in taken and fold(card.column) == TODO
+        ]
+
+    def only_on_base(self, listing: Listing) -> list[Card]:
+        """Ready tickets that this branch hasn't merged yet. Call `select` first."""
+        new = self._new_on_base - self._taken
+        if not new:
+            return []
+        columns = {card.id: card.column for card in listing}
+        cards = [card for key in sorted(new - columns.keys()) if (card := self._on_base[key])]
+        columns |= {key: card.column for key, card in self._on_base.items() if card}
+        return [card for card in cards if all(columns.get(b) == DONE for b in card.blocked_by)]
+
+    def _read_base(self, base: Base) -> None:
+        assert self._folder
+        for ticket_id, card, is_new in _changed_tickets(self._folder, base):
+            known = self._on_base.get(ticket_id, card)
+            # Of a local and a remote base, the one that is further on counts.
+            self._on_base[ticket_id] = card if known and known.column == TODO else known
+            if is_new:
+                self._new_on_base.add(ticket_id)
+
+
+def _changed_tickets(folder: TicketFolder, base: Base) -> Iterator[tuple[str, Card | None, bool]]:
+    since = next(iter((*base.merge_bases, *base.heads)), None)
+    if since in (None, base.commit):
+        return
+    git = folder.home.git
+    changes = [
+        (ticket_id, change)
+        for change in diff_changes(git, str(since), base.commit, [pathspec(folder.name)])
+        if (ticket_id := id_in_name(folder.name_of(change.path) or ""))
+    ]
+    blobs = git.objects(change.new for _, change in changes if change.new)
+    before = {ticket_id for ticket_id, change in changes if change.old}
+    after = {ticket_id for ticket_id, change in changes if change.new}
+    heads = reading.HeadReader()
+    for ticket_id, change in changes:
+        if ticket_id not in after:
+            if base.merge_bases:
+                yield ticket_id, None, False
+        elif change.new in blobs:
+            try:
+                title, values, _ = heads.read(decode(blobs[change.new], change.path), change.path)
+            except DibsError:
+                continue
+            yield (
+                ticket_id,
+                reading.card(ticket_id, change.path, title, values),
+                ticket_id not in before,
+            )
+
+
+def choose_next(cards: Cards, query: Query, base: str | None, *, claim: bool) -> Next:
+    problems, only_on_base = [], []
+    for board in cards.stores.boards(cards.project):
+        readiness = Readiness(board, base or cards.stores.config.base)
+        keeps_claims = "claims" in board.supports and board.home.in_git
+        with board.home.lock() if claim or keeps_claims else nullcontext():
+            listing = board.scan()
+            if isinstance(board, TicketBoard):
+                refuse_shared_ids(board, listing)
+            problems += listing.problems
+            ready = query.select(readiness.select(listing, upkeep=True), board.columns())
+            only_on_base += query.select(readiness.only_on_base(listing), board.columns())
+            chosen = None
+            if ready and claim:
+                start = Patch(status=IN_PROGRESS)
+                chosen = Cards(cards.stores, board.name).update(ready[0].id, start)
+            elif ready:
+                chosen = board.get(ready[0].id)
+        if chosen:
+            return Next(chosen, tuple(card.id for card in only_on_base), tuple(problems))
+    return Next(None, tuple(card.id for card in only_on_base), tuple(problems))

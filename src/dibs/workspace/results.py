@@ -1,0 +1,115 @@
+"""What the workspace's less everyday operations return."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from dibs.core.cards import Card, FullCard
+from dibs.core.problems import Problem
+
+
+@dataclass(frozen=True)
+class Project:
+    """A board, with the number of cards in each of its columns."""
+
+    id: str
+    title: str
+    archived: bool
+    columns: Mapping[str, int]
+
+    @property
+    def count(self) -> int:
+        return sum(self.columns.values())
+
+    def to_json(self) -> dict[str, Any]:
+        return {**asdict(self), "count": self.count}
+
+
+@dataclass(frozen=True)
+class BoardColumn:
+    """One column of one lane. `count` may exceed `cards`, which has only the head of Done."""
+
+    project: str
+    lane: str | None
+    name: str
+    title: str
+    limit: int | None
+    count: int
+    cards: tuple[Card, ...]
+
+    def to_json(self) -> dict[str, Any]:
+        return {**vars(self), "cards": [card.to_json() for card in self.cards]}
+
+
+@dataclass(frozen=True)
+class Commit:
+    commit: str
+    author: str
+    date: str
+    subject: str
+
+
+@dataclass(frozen=True)
+class History:
+    """A card's commits, newest first, and the time of the one that closed it."""
+
+    commits: tuple[Commit, ...]
+    closed: str | None
+
+    def to_json(self) -> dict[str, Any]:
+        return {"history": list(map(asdict, self.commits)), "closed": self.closed}
+
+
+@dataclass(frozen=True, order=True)
+class Location:
+    path: str
+    line: int
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+
+@dataclass(frozen=True)
+class CheckReport:
+    ok: bool
+    problems: tuple[Problem, ...]
+    #: What could not be compared. These never fail a check.
+    notes: tuple[str, ...]
+
+    def to_json(self) -> dict[str, Any]:
+        return {"ok": self.ok, "problems": [problem.to_json() for problem in self.problems]}
+
+
+@dataclass(frozen=True)
+class Renamed:
+    old: str
+    new: str
+    path: str
+
+
+@dataclass(frozen=True)
+class Repair:
+    """What `refresh` or `migrate` did or, in a dry run, would do."""
+
+    renamed: tuple[Renamed, ...]
+    #: Citations that could mean either record, and were left alone.
+    undecided: tuple[Location, ...]
+    notes: tuple[str, ...]
+    #: Every rename and changed line, as text.
+    changes: tuple[str, ...]
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "renamed": list(map(asdict, self.renamed)),
+            "undecided": list(map(asdict, self.undecided)),
+        }
+
+
+@dataclass(frozen=True)
+class Next:
+    """The card to work on, if there is one, and what else is worth knowing."""
+
+    card: FullCard | None
+    #: The ids of ready tickets that only the base has.
+    only_on_base: tuple[str, ...]
+    problems: tuple[Problem, ...]

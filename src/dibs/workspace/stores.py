@@ -1,0 +1,193 @@
+"""Finds a workspace's tickets, vault and RFDs, and the board that a command means."""
+
+import os
+from collections.abc import Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from dibs.core import files
+from dibs.core.board import Board
+from dibs.core.config import Config, find_config
+from dibs.core.errors import InvalidInputError, NotFoundError, shell_word
+from dibs.core.home import Home, upwards
+from dibs.tickets.folder import TicketFolder
+from dibs.tickets.store import TicketBoard
+from dibs.tickets.values import PROJECT
+
+if TYPE_CHECKING:
+    from dibs.core.records import RecordKind
+    from dibs.rfds.store import RfdStore
+    from dibs.vault.store import Vault
+
+DEFAULT_TICKETS_DIR = "docs/ticket"
+
+Path = str | os.PathLike[str]
+
+
+class Stores:
+    """With `memo`, parsed cards stay in memory for as long as their files don't change."""
+
+    def __init__(
+        self,
+        path: Path = ".",
+        *,
+        tickets_dir: Path | None = None,
+        vault: Path | None = None,
+        exclude: Sequence[str] = (),
+        require: str | None = None,
+        memo: bool = False,
+    ) -> None:
+        self.start = _existing_folder(path)
+        self.home, self.config = _find_project(self.start)
+        self._memo = memo
+        self._tickets_dir = tickets_dir
+        self._vault_dir = vault or (None if tickets_dir else os.environ.get("DIBS_VAULT"))
+        flags = {"exclude": list(exclude), "require": require}
+        self._vault_settings = {**self.config.vault, **{k: v for k, v in flags.items() if v}}
+
+    @cached_property
+    def tickets(self) -> TicketBoard:
+        if self._tickets_dir:
+            path = self._from_start(self._tickets_dir)
+        else:
+            path = self.config.path(self.config.tickets.get("dir", DEFAULT_TICKETS_DIR))
+        real = self._real(path)
+        return TicketBoard(TicketFolder(real, Home(real, self.home.root)), memo=self._memo)
+
+    @cached_property
+    def vault(self) -> "Vault | None":
+        if self._vault_dir:
+            path = self._from_start(self._vault_dir)
+        elif "dir" in self.config.vault:
+            path = self._real(self.config.path(self.config.vault["dir"]))
+        else:
+            return None
+        from dibs.vault.store import Vault
+
+        return Vault(path, self._vault_settings, memo=self._memo, beside_tickets=self.has_tickets)
+
+    @cached_property
+    def rfds(self) -> "RfdStore":
+        from dibs.rfds.store import RfdStore
+
+        return RfdStore(self.home, self.config)
+
+    @property
+    def has_tickets(self) -> bool:
+        """Whether there is a ticket folder, or one was asked for."""
+        if self._tickets_dir:
+            return True
+        if self._vault_dir and not self.vault_is_here:
+            return False
+        return "dir" in self.config.tickets or os.path.isdir(self.tickets.folder.path)
+
+    @property
+    def vault_is_here(self) -> bool:
+        """False for a vault outside this project: then commands concern the vault alone."""
+        return not self._vault_dir or files.is_inside(
+            os.path.realpath(self._from_start(self._vault_dir)), self.home.root
+        )
+
+    def all_boards(self) -> list[Board]:
+        """Every board, archived ones too."""
+        if self.vault is None:
+            return [self.tickets]
+        return [*([self.tickets] if self.has_tickets else []), *self.vault.projects()]
+
+    def boards(self, project: str | None) -> list[Board]:
+        """The boards that a command reads."""
+        vault = self._chosen_vault(project)
+        if vault is None:
+            return [self.tickets]
+        if project is not None:
+            return [vault.project(project)]
+        return [board for board in vault.projects() if not board.archived]
+
+    def board_for_new(self, project: str | None) -> Board:
+        vault = self._chosen_vault(project)
+        if vault is None:
+            return self.tickets
+        if project is not None:
+            # A vault that is only in the settings takes no new project, so a typo makes none.
+            asked_for = self._vault_dir or not self.has_tickets
+            return vault.new_project(project) if asked_for else vault.project(project)
+        boards = self.boards(None)
+        if len(boards) > 1:
+            names = [board.name for board in boards]
+            raise InvalidInputError("the vault has several projects", _choose(names), names)
+        return boards[0] if boards else vault.new_project("_root")
+
+    def board_of(self, card_id: str, project: str | None) -> Board:
+        """The board to ask for a card."""
+        vault = self._chosen_vault(project)
+        if vault is None or project is not None:
+            return self.boards(project)[0]
+        boards: Sequence[Board] = vault.projects()
+        if len(boards) != 1:
+            boards = [board for board in boards if board.has(card_id)]
+        if not boards:
+            raise NotFoundError(f"there is no task {card_id!r}", "look for it: dibs search WORDS")
+        names = [board.name for board in boards]
+        if len(boards) > 1:
+            raise InvalidInputError(f"{card_id!r} is in several projects", _choose(names), names)
+        return boards[0]
+
+    def record_kinds(self) -> "list[RecordKind]":
+        """The kinds of record that `check`, `refresh` and the merge driver look after."""
+        kinds = [self.vault.records()] if self.vault else []
+        if self.vault_is_here:
+            kinds.insert(0, self.tickets.records())
+            if self.rfds.in_use():
+                kinds.append(self.rfds.records())
+        return kinds
+
+    def records_of(self, board: Board) -> "RecordKind":
+        return (self.tickets if board is self.tickets or not self.vault else self.vault).records()
+
+    def _chosen_vault(self, project: str | None) -> "Vault | None":
+        if project is None and not self._vault_dir and self.has_tickets:
+            return None
+        if project == PROJECT and self.has_tickets:
+            return None
+        if self.vault is None and project not in (None, PROJECT):
+            raise NotFoundError(
+                f"there is no project {project!r}, since there is no vault",
+                "name the vault's folder: --vault DIR",
+            )
+        return self.vault
+
+    def _from_start(self, path: Path) -> str:
+        return os.path.normpath(os.path.join(self.start, os.path.expanduser(path)))
+
+    def _real(self, path: str) -> str:
+        """A folder that is written as inside the project must really be inside it."""
+        if files.is_inside(path, self.home.root):
+            return files.confined(path, self.home.root)
+        return os.path.realpath(path)
+
+
+def _existing_folder(path: Path) -> str:
+    try:
+        folder = os.path.realpath(path)
+    except FileNotFoundError:
+        raise NotFoundError("the current folder has been removed", "change to another") from None
+    if not os.path.isdir(folder):
+        raise NotFoundError(f"{os.fspath(path)} is not a folder", "name one that exists")
+    return folder
+
+
+def _find_project(start: str) -> tuple[Home, Config]:
+    """The project is the worktree; outside git, the nearest folder with settings or tickets."""
+    home = Home(start)
+    if home.in_git:
+        folders = [folder for folder in upwards(start) if files.is_inside(folder, home.root)]
+        return home, find_config(folders) or Config(home.root, {})
+    for folder in upwards(start):
+        config = find_config([folder])
+        if config or os.path.isdir(os.path.join(folder, DEFAULT_TICKETS_DIR)):
+            return Home(folder), config or Config(folder, {})
+    return home, Config(start, {})
+
+
+def _choose(names: Sequence[str]) -> str:
+    return f"choose one, for example: -p {shell_word(names[0])}"
