@@ -1,0 +1,64 @@
+"""`dibs board` and `dibs projects`."""
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from dibs import Workspace
+from dibs.cli.options import board_options, examples, filter_options, workspace_options
+from dibs.cli.output import Output, safe_line
+from dibs.cli.plain import card_lines
+
+if TYPE_CHECKING:
+    from dibs import BoardColumn
+
+
+@click.command(epilog=examples("dibs board", "dibs board --group-by assignee --kind bug"))
+@click.option("--group-by", metavar="KEY", help="Make a swimlane of each value of a field.")
+@filter_options
+@board_options
+def board(workspace: Workspace, out: Output, group_by: str | None, **filters: Any) -> None:
+    """Show the columns side by side."""
+    listing = workspace.list(**filters)
+    columns = workspace.board(listing, group_by=group_by)
+    if out.as_json:
+        out.json([column.to_json() for column in columns])
+    elif out.is_terminal:
+        from dibs.cli.terminal.board import print_board
+
+        print_board(columns, group_by)
+    else:
+        out.write("\n".join(_plain_lines(columns, group_by)))
+    out.problems(listing.problems)
+
+
+def _plain_lines(columns: Sequence["BoardColumn"], group_by: str | None) -> Iterator[str]:
+    several = len({column.project for column in columns}) > 1
+    for column in columns:
+        names = [column.project] if several else []
+        if column.lane is not None:
+            names.append(column.lane or f"no {group_by}")
+        if column.count or not names:
+            yield safe_line(f"# {' / '.join([*names, column.title])} ({column.count})")
+        yield from card_lines(column.cards)
+
+
+@click.command(epilog=examples("dibs projects --vault notes"))
+@workspace_options
+def projects(workspace: Workspace, out: Output) -> None:
+    """List the boards, with counts."""
+    found = workspace.projects()
+    if out.as_json:
+        out.json([project.to_json() for project in found])
+        return
+    rows = [
+        (
+            project.id,
+            project.title + (" (archived)" if project.archived else ""),
+            str(project.count),
+            ", ".join(f"{count} {name}" for name, count in project.columns.items() if count),
+        )
+        for project in found
+    ]
+    out.table(rows, ("Project", "Title", "Cards", "Columns"))

@@ -1,0 +1,66 @@
+"""`dibs next` and `dibs claims`."""
+
+import sys
+from typing import Any
+
+import click
+
+from dibs import Claim, Workspace
+from dibs.cli.options import (
+    base_option,
+    board_options,
+    complete_id,
+    examples,
+    field_filters,
+    workspace_options,
+)
+from dibs.cli.output import Output
+from dibs.cli.show import print_card
+
+_MOST_NAMED = 5
+
+
+@click.command("next", epilog=examples("dibs next --claim", "dibs next --kind bug --json"))
+@click.option("--claim", is_flag=True, help="Also start it, so that no other worktree takes it.")
+@field_filters
+@base_option
+@board_options
+def next_card(workspace: Workspace, out: Output, **options: Any) -> None:
+    """Show the first ticket that is ready to work on."""
+    found = workspace.next(**options)
+    if out.as_json:
+        out.json(found.card and found.card.to_json())
+    elif found.card:
+        print_card(out, found.card)
+    out.problems(found.problems)
+    if ids := found.only_on_base:
+        more = f" and {len(ids) - _MOST_NAMED} more" if ids[_MOST_NAMED:] else ""
+        named = ", ".join(ids[:_MOST_NAMED]) + more
+        out.note(f"ready, but only on the base: {named}", "merge the base in to work on them")
+    if found.card is None:
+        out.note("nothing is ready", "see what is blocked or claimed: dibs list --open")
+        sys.exit(1)
+
+
+@click.command(epilog=examples("dibs claims", "dibs claims --release T-02wt0kx"))
+@click.option("--release", metavar="ID", shell_complete=complete_id, help="Drop a claim.")
+@base_option
+@workspace_options
+def claims(workspace: Workspace, out: Output, release: str | None, base: str | None) -> None:
+    """List which worktree holds which ticket."""
+    if release:
+        claim = workspace.release(release)
+        out.result([_row(claim)], [f"{claim.id} released"])
+        return
+    held = workspace.claims(base=base)
+    if out.as_json:
+        out.json(list(map(_row, held)))
+    elif held:
+        rows = [(claim.id, claim.branch or "-", claim.time, claim.worktree) for claim in held]
+        out.table(rows, ("Ticket", "Branch", "Since", "Worktree"))
+    elif out.is_terminal:
+        out.lines(["No ticket is claimed."])
+
+
+def _row(claim: Claim) -> dict[str, Any]:
+    return {"id": claim.id, **claim.to_json()}

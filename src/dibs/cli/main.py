@@ -1,0 +1,99 @@
+"""The `dibs` command: finds the subcommand, and turns errors into messages and exit codes."""
+
+import gc
+import io
+import sys
+from importlib import import_module
+
+import click
+
+from dibs.cli.output import complain
+from dibs.core.errors import DibsError
+
+# Each command's module, which is imported only when that command runs.
+SECTIONS = {
+    "Cards": {
+        "add": "add",
+        "list": "listing",
+        "search": "listing",
+        "show": "show",
+        "edit": "edit",
+        "start": "move",
+        "close": "move",
+        "reopen": "move",
+        "move": "move",
+        "comment": "comment",
+        "delete": "delete",
+        "board": "board",
+        "projects": "board",
+    },
+    "Parallel work": {"next": "claims", "claims": "claims", "check": "check"},
+    "Moving in": {"migrate": "repair"},
+}
+MODULES = {name: module for section in SECTIONS.values() for name, module in section.items()}
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(MODULES)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in MODULES:
+            return None
+        commands = vars(import_module(f"dibs.cli.{MODULES[cmd_name]}")).values()
+        return next(c for c in commands if isinstance(c, click.Command) and c.name == cmd_name)
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] not in MODULES and not args[0].startswith("-"):
+            ctx.meta["commands"] = self.list_commands(ctx)
+            return "show", self.get_command(ctx, "show"), args
+        return super().resolve_command(ctx, args)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for title, names in SECTIONS.items():
+            commands = filter(None, (self.get_command(ctx, name) for name in names))
+            rows = [(f"{c.name:<12}", c.get_short_help_str(70)) for c in commands if not c.hidden]
+            with formatter.section(title):
+                formatter.write_dl(rows)
+
+    def shell_complete(
+        self, ctx: click.Context, incomplete: str
+    ) -> "list[click.shell_completion.CompletionItem]":
+        from dibs.cli.completion import card_ids
+
+        ids = card_ids(ctx, None, incomplete) if incomplete[:2].upper() == "T-" else []
+        return super().shell_complete(ctx, incomplete) + ids
+
+
+@click.group(
+    cls=Commands,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    epilog='\b\nExamples:\n  dibs add bug "Export stalls on an empty sheet"\n  dibs T-02wt0kx',
+)
+@click.option("-C", "folder", metavar="DIR", help="Run as if started in DIR.")
+@click.version_option(package_name="dibs", prog_name="dibs", message="%(prog)s %(version)s")
+def dibs(folder: str | None) -> None:
+    """Tickets, tasks and RFDs as Markdown files in git.
+
+    An id alone shows its card. Every command takes --json and --help.
+    """
+
+
+def main() -> None:
+    # A command makes many objects and no cycles, so collecting would only cost time.
+    gc.disable()
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        dibs.main(prog_name="dibs")
+    except DibsError as error:
+        complain(error)
+        sys.exit(1)
+    except OSError as error:
+        complain(DibsError(str(error), "mend that, then run the command again"))
+        sys.exit(1)
+    finally:
+        gc.freeze()

@@ -1,0 +1,62 @@
+"""`dibs show`, which an id alone runs too."""
+
+from typing import TYPE_CHECKING
+
+import click
+
+from dibs import FullCard, NotFoundError, Workspace
+from dibs.cli.options import board_options, examples, id_argument
+from dibs.cli.output import Output
+from dibs.cli.plain import card_page
+from dibs.core.errors import did_you_mean
+
+if TYPE_CHECKING:
+    from dibs import History
+
+
+@click.command(epilog=examples("dibs show T-02wt0kx --history", "dibs 02wt0kx"))
+@id_argument
+@click.option("--history", is_flag=True, help="Add its commits, and when it was closed.")
+@board_options
+def show(workspace: Workspace, out: Output, id: str, history: bool) -> None:
+    """Show a card with its thread."""
+    try:
+        card = workspace.show(id)
+    except NotFoundError:
+        _refuse_mistyped_command(id)
+        raise
+    past = workspace.history(id) if history else None
+    if out.as_json:
+        out.json(card.to_json() | (past.to_json() if past else {}))
+        return
+    print_card(out, card)
+    if past:
+        out.lines(_history_lines(past))
+
+
+def print_card(out: Output, card: FullCard) -> None:
+    if out.is_terminal:
+        from dibs.cli.terminal.page import print_page
+
+        print_page(card)
+    else:
+        out.write(card_page(card))
+
+
+def _refuse_mistyped_command(word: str) -> None:
+    context = click.get_current_context()
+    commands = context.meta.get("commands")
+    if commands is None or word[:2].lower() == "t-":
+        return
+    nearest = did_you_mean(word, commands)
+    if nearest or not any(map(str.isdigit, word)):
+        suggestion = f" Did you mean {nearest!r}?" if nearest else ""
+        raise click.UsageError(
+            f"No command or card is called {word!r}.{suggestion}", context.parent
+        )
+
+
+def _history_lines(past: "History") -> list[str]:
+    commits = [f"  {c.commit[:9]}  {c.date}  {c.author}  {c.subject}" for c in past.commits]
+    closed = [f"Closed: {past.closed}"] if past.closed else []
+    return ["", *closed, "History:", *(commits or ["  not committed yet"])]

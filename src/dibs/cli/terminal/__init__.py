@@ -1,0 +1,1 @@
+"""Output for a terminal. Only this package imports rich, which is slow to load."""

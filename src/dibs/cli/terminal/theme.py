@@ -1,0 +1,39 @@
+"""The terminal, and the colours of what is shown on it."""
+
+import os
+from typing import Literal
+
+from rich.console import Console
+from rich.text import Text
+
+from dibs.cli.output import safe_line
+from dibs.cli.plain import badges
+from dibs.core import clock
+from dibs.core.cards import CLOSED_COLUMNS, Card
+from dibs.core.text import fold
+
+ID = "cyan"
+_COLUMNS = {"todo": "blue", "inprogress": "yellow", "done": "green", "archive": "dim"}
+_KINDS = {"bug": "red", "feature": "magenta"}
+_BADGES = {"blocked": "bold red", "claim": "yellow", "priority": "magenta", "project": "blue"}
+
+
+def console() -> Console:
+    # rich's own reading of NO_COLOR keeps bold and dim; people who set it expect plain text.
+    colours: Literal["auto"] | None = None if os.environ.get("NO_COLOR") else "auto"
+    return Console(color_system=colours, highlight=False, markup=False, emoji=False)
+
+
+def column_style(column: str) -> str:
+    return _COLUMNS.get(fold(column), "none")
+
+
+def kind_style(kind: str | None) -> str:
+    return _KINDS.get(kind or "", "dim")
+
+
+def badge_text(card: Card, *, with_project: bool = False) -> Text:
+    overdue = card.due_date and card.due_date < clock.today().isoformat()
+    styles = {**_BADGES, "due": "red"} if overdue and card.column not in CLOSED_COLUMNS else _BADGES
+    marks = badges(card, with_project=with_project)
+    return Text(" ").join(Text(safe_line(text), styles.get(what, "dim")) for text, what in marks)
