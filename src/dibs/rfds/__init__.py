@@ -1,0 +1,1 @@
+"""RFDs and ADRs: their numbers, registers and documents."""

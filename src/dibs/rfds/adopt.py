@@ -1,0 +1,203 @@
+"""Moves plain or hexadecimal numbers into a site, in one simultaneous mapping."""
+
+from collections.abc import Iterator
+
+from dibs.core.citations import Citation, rewrite
+from dibs.core.errors import DuplicateIdError, InvalidInputError, NotFoundError
+from dibs.core.markdown import refuse_conflict_markers
+from dibs.core.plan import Plan
+from dibs.core.text import line_at, restyle
+from dibs.rfds import citations, document, edits, links, numbers, planning
+from dibs.rfds.layout import Entry, Layout, join
+from dibs.rfds.site_values import SiteChange
+from dibs.rfds.sites import NewSite, reported
+from dibs.rfds.store import RfdStore
+
+#: The nearest of a site's states to the words that plain folders use.
+_STATE_OF = {
+    **dict.fromkeys(("draft", "wip"), "prediscussion"),
+    **dict.fromkeys(("accepted", "approved", "active", "final"), "published"),
+    **dict.fromkeys(("implemented", "done", "completed"), "committed"),
+    **dict.fromkeys(("rejected", "deprecated", "withdrawn", "obsolete"), "abandoned"),
+    **dict.fromkeys(("superseded", "superceded", "replaced"), "moved"),
+    **{state: state for state in document.STATES},
+}
+_MOST_PLACES_LISTED = 10
+# Stands for a heading's new number while the citations are mapped, so that it isn't mapped again.
+# Text that has been decoded holds no NUL.
+_OWN_NUMBER = "\0"
+
+
+def adopt(store: RfdStore, new: NewSite, *, hexadecimal: bool, dry_run: bool) -> SiteChange:
+    def make(plan: Plan) -> None:
+        plan.report["dry_run"] = dry_run
+        layout = store.layout()
+        if not layout.plain:
+            raise InvalidInputError(
+                f"this repository has a register already, {layout.registers[0]}",
+                "see its sites: dibs rfd sites",
+            )
+        adoption = _Adoption(plan, layout, new.site, hexadecimal=hexadecimal)
+        adoption.rewrite_and_move()
+        slugs = {move.new.number: move.new.slug for move in adoption.moves}
+        deleted = {n: digits for n, digits in adoption.cited.items() if n not in slugs}
+        new.plan(plan, layout, slugs, deleted)
+        plan.report["notes"] += adoption.notes(store.readme_lines)
+        plan.report["renamed"] = [
+            *((m.old.digits, m.new.digits, adoption.new_main(m)) for m in adoption.moves),
+            *((digits, str(number), None) for number, digits in sorted(deleted.items())),
+        ]
+
+    command = planning.command_line("rfd", "adopt", *new.options, *["--hex"] * hexadecimal)
+    plan = planning.run(store.home, command, make, dry_run=dry_run)
+    if not dry_run:
+        new.directory.finish(plan)
+    return reported(plan, dry_run=dry_run)
+
+
+class _Adoption:
+    def __init__(self, plan: Plan, layout: Layout, site: int, *, hexadecimal: bool) -> None:
+        self._plan = plan
+        self._layout = layout
+        self._site = site
+        self._hexadecimal = hexadecimal
+        self._left_alone: list[str] = []
+        #: The new number of everything that is cited, and how it was written.
+        self.cited: dict[int, str] = {}
+        self._files = layout.plain_entries(layout.folder, hexadecimal=hexadecimal)
+        self.moves = self._mapping()
+
+    def new_main(self, move: links.Move) -> str:
+        return self._plan.final_path(self._layout.main_file(move.old))
+
+    def rewrite_and_move(self) -> None:
+        plan = self._plan
+        for move in self.moves:
+            edits.move(plan, self._layout, *move)
+        finder = links.Links(self.moves, self._layout.exists)
+        needles = [
+            "RFD",
+            "ADR",
+            "**Implements",
+            "**Promoted",
+            *(links.stem(m.old) for m in self.moves),
+        ]
+        moving = {entry.path for entry in self._files}
+        headed = {path: move for move in self.moves for path in self._headed_files(move)}
+        for path in sorted({*links.files_holding(plan.home, needles), *headed}):
+            text = plan.read_text_file(path)
+            if not (text or path in headed) or numbers.is_template(path.rpartition("/")[2]):
+                continue
+            if path in headed:
+                text = restyle(
+                    text, _headed(planning.read_clean(plan, path), path, headed[path].old)
+                )
+            changes = [*finder.edits(text, path, plan.final_path(path))]
+            if path in moving:
+                changes += _outside(links.outward_edits(text, path, plan.final_path(path)), changes)
+            text = rewrite(text, [*changes, *self._citation_edits(text, path)])
+            if path in headed:
+                text = text.replace(_OWN_NUMBER, headed[path].new.digits, 1)
+            plan.write(path, text)
+
+    def notes(self, limit: int) -> list[str]:
+        notes = []
+        if places := self._left_alone:
+            more = ", …" * (len(places) > _MOST_PLACES_LISTED)
+            listed = ", ".join(places[:_MOST_PLACES_LISTED]) + more
+            notes.append(f"these citations have no place in the site, and are unchanged: {listed}")
+        mains = (self._layout.main_file(move.old) for move in self.moves)
+        lengths = [planning.read_clean(self._plan, path).count("\n") for path in mains]
+        if long := [length for length in lengths if length > limit]:
+            notes.append(
+                f"{len(long)} of the documents are over {limit} lines, which `dibs check` refuses: "
+                f"move their bulk to DETAILS.md, or set readme_lines = {max(long)} under [rfds]"
+            )
+        return notes
+
+    def _mapping(self) -> list[links.Move]:
+        layout, folder = self._layout, self._layout.site_folder()
+        folders = layout.numbered_folders(folder)
+        if folder == layout.top:
+            folders = [entry for entry in folders if layout.is_rfd(entry)]
+        if not folders and not self._files:
+            raise NotFoundError(
+                f"there are no numbered documents in {folder} or {layout.folder}",
+                "set `dir` under [rfds] in dibs.toml, or start afresh: dibs rfd init --help",
+            )
+        moves: dict[int, links.Move] = {}
+        for old in [*folders, *self._files]:
+            number = self._new_number(old)
+            if number in moves:
+                raise DuplicateIdError(
+                    f"two documents would become RFD {number}, so nothing was changed",
+                    "give one of them another number first: dibs refresh",
+                    [moves[number].old.path, old.path],
+                )
+            path = join(folder, f"{number}-{old.slug}")
+            path += "" if old in folders else f"/{document.MAIN_NAMES[0]}"
+            moves[number] = links.Move(old, Entry(str(number), old.slug, path))
+        return [moves[number] for number in sorted(moves)]
+
+    def _new_number(self, old: Entry) -> int:
+        number = numbers.into_site(old.digits, self._site, hexadecimal=self._hexadecimal)
+        if number is not None:
+            return number
+        if not self._hexadecimal and not numbers.is_decimal(old.digits):
+            hint = "if the numbers are hexadecimal, add --hex"
+        else:
+            hint = "a site holds the serials 0 to 999: renumber that document, or correct --site"
+        raise InvalidInputError(f"{old.path} has no place in site {self._site}", hint)
+
+    def _headed_files(self, move: links.Move) -> list[str]:
+        main = self._layout.main_file(move.old)
+        details = join(move.old.path, document.DETAILS)
+        return [path for path in (main, details) if self._layout.exists(path)]
+
+    def _citation_edits(self, text: str, path: str) -> Iterator[Citation]:
+        hexadecimal = self._hexadecimal
+        adr = self._layout.cites_adrs and bool(self._files)
+        for cited in (
+            *citations.find_citations(text, adr=adr, hexadecimal=hexadecimal),
+            *citations.field_numbers(text, hexadecimal=hexadecimal),
+        ):
+            number = numbers.into_site(cited.digits, self._site, hexadecimal=hexadecimal)
+            if number is None:
+                self._left_alone.append(f"{cited.digits} ({path}:{line_at(text, cited.start)})")
+                continue
+            self.cited.setdefault(number, cited.digits)
+            lead = text[cited.start : cited.digits_start]
+            if lead.startswith("ADR"):
+                lead = "RFD" + lead[3:].replace("-", " ", lead in ("ADR-", "ADRs-"))
+            yield Citation(cited.start, cited.end, f"{lead}{number}")
+
+
+def _headed(text: str, path: str, old: Entry) -> str:
+    """The text with the heading, and the state, that a site's document has."""
+    refuse_conflict_markers(text, path)
+    is_details = path.endswith(f"/{document.DETAILS}")
+    title = document.title_and_state(text, old.digits)[0] or old.slug
+    line = f"# RFD {_OWN_NUMBER}{' details' * is_details}: {title}"
+    if heading := document.find_heading(text, old.digits):
+        text = heading.line.replaced(text, line)
+    else:
+        start = document.content_start(text)
+        text = f"{text[:start]}{line}\n\n{text[start:]}"
+    return text if is_details else _with_site_state(text)
+
+
+def _outside(changes: Iterator[Citation], made: list[Citation]) -> list[Citation]:
+    starts = {change.start for change in made}
+    return [change for change in changes if change.start not in starts]
+
+
+def _with_site_state(text: str) -> str:
+    """Give the document a `**State:**` line. A status in another style stays as it is written."""
+    state = document.find_state(text)
+    word = state.word.of(text) if state else ""
+    nearest = _STATE_OF.get(word.lower(), "discussion")
+    if not document.find_field(text, "state"):
+        return document.with_line_below_heading(text, f"**State:** {nearest}")
+    if state is None or word.lower() in document.STATES:
+        return text
+    return state.value.replaced(text, f"{nearest} ({state.value.of(text)})")

@@ -1,0 +1,79 @@
+"""Where text cites an RFD by its number. The text may be raw, with any line ends."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+# A wrapped line may go on after the marks of a quotation or of a comment in code.
+_GAP = r"(?:[ \t]*+(?:\r\n?|\n)[ \t>]*+(?:(?:#|//[/!]?|--|;++|\*)[ \t]++)?|[ \t\xa0]++)"
+_END = r"(?![A-Za-z0-9]|\.[0-9])"
+_DECIMAL, _HEXADECIMAL = r"[0-9]{1,9}+", r"[0-9][0-9a-fA-F]{3}"
+_TICKET_FIELD = r"(?im)^[-*+] ++\*\*(?:implements|promoted[ _-]to)(?:\*\*:|:\*\*)[ \t]*+([^\r\n]*+)"
+
+
+class Cited(NamedTuple):
+    """`text[start:end]` is the whole citation, and ends with `digits`."""
+
+    digits: str
+    start: int
+    end: int
+
+    @property
+    def digits_start(self) -> int:
+        return self.end - len(self.digits)
+
+
+def find_citations(text: str, *, adr: bool = False, hexadecimal: bool = False) -> Iterator[Cited]:
+    """`RFD 1015`, `RFD-1015` and each number of `RFDs 1015 and 1016`; with `adr`, `ADR 7` too."""
+    number = f"({_HEXADECIMAL if hexadecimal else _DECIMAL}){_END}"
+    for word in ("RFD", "ADR") if adr else ("RFD",):
+        if word not in text:
+            continue
+        for match in re.finditer(rf"{word}(?<![A-Za-z0-9]{word})(s?)(?:{_GAP}|-){number}", text):
+            if _starts_list_item(text, match):
+                continue
+            yield Cited(match[2], match.start(), match.end())
+            if match[1]:
+                yield from _further_numbers(text, match.end(), number)
+
+
+def _starts_list_item(text: str, match: re.Match[str]) -> bool:
+    """ "1. Write an RFD", and "2. Discuss it" on the next line, cite nothing."""
+    wrapped = "\n" in match[0] or "\r" in match[0]
+    short = len(match[2]) < 3 and match[2][0] != "0"
+    return wrapped and short and text.startswith((". ", ") "), match.end())
+
+
+def _further_numbers(text: str, position: int, number: str) -> Iterator[Cited]:
+    more = re.compile(rf"(?:,?{_GAP}(?:and|or|to|&)|,){_GAP}{number}")
+    while match := more.match(text, position):
+        yield Cited(match[1], *match.span(1))
+        position = match.end()
+
+
+def field_numbers(text: str, *, hexadecimal: bool = False) -> Iterator[Cited]:
+    """The bare numbers in a ticket's `Implements` and `Promoted to`."""
+    if "**" not in text:
+        return
+    number = _HEXADECIMAL if hexadecimal else _DECIMAL
+    for field in re.finditer(_TICKET_FIELD, text):
+        for match in re.finditer(rf"(?:^|,)[ \t]*+#?({number})(?=[ \t]*+(?:,|$))", field[1]):
+            yield Cited(match[1], field.start(1) + match.start(1), field.start(1) + match.end(1))
+
+
+def numbers_in_field(value: object) -> set[int]:
+    """The RFDs that the value of a ticket's `Implements` or `Promoted to` names."""
+    if not value:
+        return set()
+    text = ", ".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
+    found = {int(cited.digits) for cited in find_citations(text.upper(), adr=True)}
+    for part in text.split(","):
+        if bare := re.fullmatch(r"#?(?:(?i:rfd|adr)|urn:oid:[0-9.]*\.)?([0-9]{1,9})", part.strip()):
+            found.add(int(bare[1]))
+    return found
+
+
+def find_oids(text: str, arc: str) -> Iterator[Cited]:
+    if arc in text:
+        for match in re.finditer(rf"{re.escape(arc)}\.([0-9]{{4}}){_END}", text):
+            yield Cited(match[1], *match.span())

@@ -1,0 +1,240 @@
+"""Making an RFD: its number, its files and its row, together."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import NamedTuple
+
+from dibs.core import clock, files
+from dibs.core.errors import DibsError, FileError, InvalidInputError
+from dibs.core.markdown import Fences, refuse_conflict_markers
+from dibs.core.plan import Plan, unfinished_plan
+from dibs.core.text import clean, restyle, trim_blank_lines, typed_text, typed_title
+from dibs.rfds import document, numbers, planning, register_edit, templates
+from dibs.rfds.allocation import Sequence
+from dibs.rfds.layout import Entry, Layout
+from dibs.rfds.register import ALLOCATED, Register
+from dibs.rfds.store import RfdStore
+from dibs.rfds.values import Rfd
+
+
+class Draft(NamedTuple):
+    title: str
+    body: str = ""
+    details: bool = False
+    skill: bool = False
+    supersedes: int | str | None = None
+    site: int | None = None
+    #: The id and path of the ticket that `body` comes from.
+    ticket: tuple[str, str] | None = None
+
+
+def create(store: RfdStore, draft: Draft, *, reserve: bool = False) -> Rfd:
+    body = trim_blank_lines(typed_text(draft.body, "body"))
+    draft = draft._replace(title=typed_title(draft.title), body=body)
+    command = _command(draft)
+    left = unfinished_plan(store.home)
+    reserved = (
+        _reserve(store, draft) if reserve and not (left and left.command == command) else None
+    )
+
+    def make(plan: Plan) -> None:
+        layout = store.layout()
+        sequence = _sequence(store, layout, draft)
+        number = reserved or next_number(store, sequence)
+        rfd = _plan_files(plan, store, layout, sequence.register, draft, sequence.written(number))
+        plan.report = rfd.to_json()
+        if not reserved:
+            sequence.issue(number)
+
+    return Rfd(**planning.run(store.home, command, make).report)
+
+
+def next_number(store: RfdStore, sequence: Sequence, also_taken: Iterable[int] = ()) -> int:
+    number = sequence.next(also_taken)
+    if sequence.register and not sequence.has_room_for(number):
+        from dibs.rfds.sites import full_site_error
+
+        raise full_site_error(store, sequence.register)
+    return number
+
+
+def _command(draft: Draft) -> str:
+    if draft.ticket:
+        return planning.command_line("promote", draft.ticket[0])
+    words: list[object] = ["rfd", "new", draft.title]
+    words += ["--details"] * draft.details + ["--skill"] * draft.skill
+    for option in ("body", "supersedes", "site"):
+        if value := getattr(draft, option):
+            words += [f"--{option}", value]
+    return planning.command_line(*words)
+
+
+def _reserve(store: RfdStore, draft: Draft) -> int:
+    from dibs.rfds.reserve import Remote
+
+    remote = Remote(store.home)
+    taken = set(remote.reserved())
+    while True:
+        with store.home.lock():
+            layout = store.layout()
+            sequence = _sequence(store, layout, draft)
+            number = next_number(store, sequence, taken)
+            digits = sequence.written(number)
+            # A claim can't be taken back, so whatever would refuse this RFD must do it first.
+            _plan_files(Plan(store.home, ""), store, layout, sequence.register, draft, digits)
+        if remote.claim(digits):
+            with store.home.lock():
+                if number not in sequence.taken_here():
+                    sequence.issue(number)
+                    return number
+        taken.update([number], remote.reserved())
+
+
+def _sequence(store: RfdStore, layout: Layout, draft: Draft) -> Sequence:
+    if not layout.plain:
+        return Sequence(store.home, layout, _open_register(store, layout, draft.site))
+    if draft.site or draft.details or draft.skill:
+        raise InvalidInputError(
+            "--site, --details and --skill need a register, and this repository has none",
+            "leave them out, or move to one: dibs rfd adopt --site 1 --name NAME --pen PEN",
+        )
+    return Sequence(store.home, layout, None)
+
+
+def _open_register(store: RfdStore, layout: Layout, site: int | None) -> Register:
+    """The register that takes new serials: the chosen one, else the only active one."""
+    registers = store.registers(layout)
+    if site is not None:
+        registers = [own_register(registers, site)]
+    frozen = _frozen_by_pen_layer(store, layout) | {r.site for r in registers if r.frozen}
+    active = [register for register in registers if register.site not in frozen]
+    if not active:
+        raise InvalidInputError(
+            f"site {registers[-1].site} is frozen, and takes no new RFD",
+            f"see the others (dibs rfd sites), or open it: dibs rfd unfreeze {registers[-1].site}",
+        )
+    with_room = [r for r in active if r.highest != numbers.numbers_of(r.site)[-1]] or active[-1:]
+    if len(with_room) > 1:
+        digits = " and ".join(str(register.site) for register in with_room)
+        raise InvalidInputError(
+            f"sites {digits} are both active in this repository",
+            f"say which: dibs rfd new TITLE --site {with_room[-1].site}",
+        )
+    return with_room[0]
+
+
+def own_register(registers: list[Register], site: int | str) -> Register:
+    digit = numbers.typed_site(site)
+    for register in registers:
+        if register.site == digit:
+            return register
+    message = f"this repository has no register for site {digit}"
+    raise InvalidInputError(message, "see where each site is: dibs rfd sites")
+
+
+def _frozen_by_pen_layer(store: RfdStore, layout: Layout) -> set[int]:
+    from dibs.rfds import fetch, sources
+
+    location = sources.pen_layer_location(store, layout)
+    if location and not fetch.is_url(location):
+        with suppress(FileError):
+            pen = sources.read_pen_layer(location, layout.root)
+            return {row.site for row in pen.sites.values() if row.frozen}
+    return set()
+
+
+def _plan_files(
+    plan: Plan,
+    store: RfdStore,
+    layout: Layout,
+    register: Register | None,
+    draft: Draft,
+    digits: str,
+) -> Rfd:
+    new = layout.entry(digits, draft.title)
+    main = f"{new.path}/{document.MAIN_NAMES[0]}" if register else new.path
+    fields = {}
+    if draft.supersedes is not None:
+        fields["Supersedes"] = _supersede(plan, store, layout, draft, new)
+    if draft.ticket:
+        from dibs.rfds.links import rebased
+
+        fields["Promoted from"] = draft.ticket[0]
+        draft = draft._replace(body=rebased(draft.body, draft.ticket[1], main))
+    if fence := Fences(f"{draft.body}\n").left_open:
+        draft = draft._replace(body=f"{draft.body}\n{fence}")
+    if register:
+        texts = _site_texts(store, draft, new, fields)
+        cells = {"slug": register_edit.text_cell(new.slug)}
+        planning.write_register(plan, register_edit.add_row(register, ALLOCATED, new.number, cells))
+    else:
+        texts = {main: _plain_text(plan, store, layout, draft, digits, fields)}
+    for path, text in texts.items():
+        refuse_conflict_markers(text, path)
+        files.check_size(text.encode(), path)
+        plan.write(path, text)
+    state = document.title_and_state(clean(texts[main]), digits)[1]
+    oid = numbers.urn(register.arc, new.number) if register else None
+    return Rfd(digits, draft.title, state, oid, main, in_development=False)
+
+
+def _site_texts(
+    store: RfdStore, draft: Draft, new: Entry, fields: dict[str, str]
+) -> dict[str, str]:
+    def readme(body: str, *, details: bool) -> str:
+        return templates.readme(new.digits, draft.title, fields, body, details=details)
+
+    def fits(text: str) -> bool:
+        return text.count("\n") <= store.readme_lines
+
+    main = readme(draft.body, details=draft.details)
+    details = templates.details(new.digits, draft.title) if draft.details else ""
+    if draft.body and not fits(main):
+        details = templates.details(new.digits, draft.title, draft.body)
+        opening = draft.body.partition("\n\n")[0]
+        main = readme(opening, details=True)
+        if not fits(main) or Fences(opening).left_open:
+            main = readme("", details=True)
+    texts = {
+        document.MAIN_NAMES[0]: main,
+        document.DETAILS: details,
+        document.SKILL: templates.skill(new.slug, draft.title) if draft.skill else "",
+    }
+    return {f"{new.path}/{name}": text for name, text in texts.items() if text}
+
+
+def _plain_text(
+    plan: Plan, store: RfdStore, layout: Layout, draft: Draft, digits: str, fields: dict[str, str]
+) -> str:
+    from dibs.core.author import find_author
+    from dibs.rfds import plain_style
+
+    today = clock.today().isoformat()
+    text = plain_style.new_text(
+        layout, digits, draft.title, draft.body, today, lambda: find_author(store.home)
+    )
+    for key, value in reversed(fields.items()):
+        text = plain_style.with_field(text, key, value)
+    with suppress(DibsError, IndexError):
+        if "\r\n" in (plan.read(layout.entries()[-1].path) or ""):
+            return restyle("\r\n", text)
+    return text
+
+
+def _supersede(plan: Plan, store: RfdStore, layout: Layout, draft: Draft, new: Entry) -> str:
+    """Mark the old document, and return how the new one names it."""
+    assert draft.supersedes is not None
+    old = store.find(layout, draft.supersedes)
+    path, text = layout.read_main(old)
+    refuse_conflict_markers(text, path)
+    if layout.plain:
+        from dibs.rfds import plain_style
+
+        old_title = document.title_and_state(text, old.digits)[0]
+        successor = plain_style.link(layout, text, new, draft.title)
+        planning.write_clean(plan, path, plain_style.superseded(text, successor))
+        return plain_style.link(layout, text, old, old_title)
+    # On the state's own line, since one more could take the README over its limit.
+    marked = document.with_state(text, f"moved (superseded by RFD {new.digits})", whole=True)
+    planning.write_clean(plan, path, marked)
+    return f"RFD {old.digits}"

@@ -1,0 +1,162 @@
+"""Changes to one RFD: its title, its state, and its end."""
+
+import os
+
+from dibs.core import files
+from dibs.core.citations import rewrite
+from dibs.core.errors import InvalidInputError, NotFoundError, did_you_mean
+from dibs.core.markdown import refuse_conflict_markers
+from dibs.core.plan import Plan
+from dibs.core.text import typed_line, typed_title
+from dibs.rfds import document, links, numbers, planning, register_edit, templates
+from dibs.rfds.allocation import Sequence
+from dibs.rfds.layout import Entry, Layout, join
+from dibs.rfds.register import ALLOCATED, DELETED, Register, Row
+from dibs.rfds.store import RfdStore
+
+
+def retitle(store: RfdStore, reference: int | str, title: str) -> str:
+    title = typed_title(title)
+
+    def make(plan: Plan) -> None:
+        layout = store.layout()
+        old = _find(plan, store, layout, reference)
+        new = layout.entry(old.digits, title)
+        _retitle_files(plan, layout, old, new, title)
+        if not layout.plain:
+            register, row = _row_of(store, layout, old)
+            slug = register_edit.text_cell(new.slug)
+            planning.write_register(plan, register_edit.set_cell(register, row, "slug", slug))
+        if new.path != old.path:
+            _rewrite_links(plan, layout, links.Move(old, new))
+            move(plan, layout, old, new)
+
+    command = planning.command_line("rfd", "retitle", reference, title)
+    return str(planning.run(store.home, command, make).report["number"])
+
+
+def set_state(store: RfdStore, reference: int | str, state: str) -> str:
+    def make(plan: Plan) -> None:
+        layout = store.layout()
+        path = layout.main_file(_find(plan, store, layout, reference))
+        word = _typed_state(state, plain=layout.plain)
+        planning.edit(plan, path, lambda text: document.with_state(text, word))
+
+    command = planning.command_line("rfd", "state", reference, state)
+    return str(planning.run(store.home, command, make).report["number"])
+
+
+def delete(store: RfdStore, reference: int | str, recorded_in: int | str | None) -> str:
+    def make(plan: Plan) -> None:
+        layout = store.layout()
+        entry = _document_or_row(store, layout, reference)
+        plan.report["number"] = entry.digits
+        if layout.plain:
+            Sequence(store.home, layout, None).issue(entry.number)
+            plan.remove(entry.path)
+            return
+        register, row = _row_of(store, layout, entry)
+        record = {"recorded_in": register_edit.number_cell(_record(store, entry, recorded_in))}
+        retired = register_edit.move_row(register, row, DELETED, row.serial, record)
+        planning.write_register(plan, retired)
+        for path in plan.files_below(entry.path):
+            plan.remove(path)
+        plan.report["folder"] = entry.path
+
+    options = ["--recorded-in", recorded_in] if recorded_in else []
+    command = planning.command_line("rfd", "delete", reference, *options, "--yes")
+    with store.home.lock():
+        report = planning.run(store.home, command, make).report
+        if "folder" in report:
+            _remove_if_empty(os.path.join(store.home.root, report["folder"]), store.home.root)
+    return str(report["number"])
+
+
+def move(plan: Plan, layout: Layout, old: Entry, new: Entry) -> None:
+    if os.path.isdir(layout.absolute(old.path)):
+        plan.move_folder(old.path, new.path)
+    else:
+        plan.move(old.path, new.path)
+
+
+def _remove_if_empty(folder: str, root: str) -> None:
+    """A plan knows only files, and a folder that is left behind would still hold the number."""
+    for inner, _, _ in os.walk(folder, topdown=False):
+        files.remove_empty_folders(inner, root)
+
+
+def _find(plan: Plan, store: RfdStore, layout: Layout, reference: int | str) -> Entry:
+    entry = store.find(layout, reference)
+    path, text = layout.read_main(entry)
+    refuse_conflict_markers(text, path)
+    plan.report["number"] = entry.digits
+    return entry
+
+
+def _document_or_row(store: RfdStore, layout: Layout, reference: int | str) -> Entry:
+    """A serial whose folder was removed by hand still has to be retired."""
+    try:
+        return store.find(layout, reference)
+    except NotFoundError:
+        arc, digits = numbers.split_reference(reference)
+        for register in store.registers(layout):
+            row = register.rows.get(int(digits))
+            if row and row.slug and row.state == ALLOCATED and arc in ("", register.arc):
+                return Entry(digits, row.slug, join(layout.folder, f"{digits}-{row.slug}"))
+        raise
+
+
+def _row_of(store: RfdStore, layout: Layout, entry: Entry) -> tuple[Register, Row]:
+    for register in store.registers(layout):
+        row = register.rows.get(entry.number)
+        if row and row.state == ALLOCATED:
+            return register, row
+    message = f"RFD {entry.digits} has a folder, but no row under Allocated"
+    raise NotFoundError(message, "see how to mend that: dibs check")
+
+
+def _record(store: RfdStore, entry: Entry, recorded_in: int | str | None) -> int:
+    hint = f"name the RFD that says why: dibs rfd delete {entry.digits} --recorded-in NUMBER"
+    if recorded_in is None:
+        raise InvalidInputError("a deleted serial keeps a row, with the RFD that records why", hint)
+    digits = numbers.split_reference(recorded_in)[1]
+    if not numbers.is_site_number(digits) or digits == entry.digits:
+        raise InvalidInputError(f"RFD {digits} can't record the end of RFD {entry.digits}", hint)
+    layout = store.layout()
+    if any(register.site == int(digits[0]) for register in store.registers(layout)):
+        store.find(layout, digits)
+    return int(digits)
+
+
+def _typed_state(state: str, *, plain: bool) -> str:
+    word = typed_line(state, "state")
+    if plain and word:
+        return word
+    if word.lower() in document.STATES:
+        return word.lower()
+    nearest = did_you_mean(word.lower(), document.STATES)
+    hint = f"did you mean {nearest}?" if nearest else f"use one of: {', '.join(document.STATES)}"
+    raise InvalidInputError(f"{word!r} is not a state", hint)
+
+
+def _retitle_files(plan: Plan, layout: Layout, old: Entry, new: Entry, title: str) -> None:
+    def retitled(text: str) -> str:
+        return document.with_title(text, old.digits, title)
+
+    def renamed_skill(text: str) -> str:
+        name = document.front_matter_value(text, "name")
+        if not name or name.of(text) != templates.skill_name(old.slug):
+            return text
+        return document.with_front_matter_value(text, name, templates.skill_name(new.slug))
+
+    planning.edit(plan, layout.main_file(old), retitled)
+    if not layout.plain:
+        planning.edit(plan, join(old.path, document.DETAILS), retitled)
+        planning.edit(plan, join(old.path, document.SKILL), renamed_skill)
+
+
+def _rewrite_links(plan: Plan, layout: Layout, change: links.Move) -> None:
+    finder = links.Links([change], layout.exists)
+    for path in links.files_holding(plan.home, [links.stem(change.old)]):
+        if text := plan.read_text_file(path):
+            plan.write(path, rewrite(text, finder.edits(text, path, path)))

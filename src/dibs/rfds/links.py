@@ -1,0 +1,160 @@
+"""Links to documents that move, and links inside them. The text may be raw."""
+
+import os
+import posixpath
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import NamedTuple
+
+from dibs.core import files
+from dibs.core.citations import Citation, rewrite
+from dibs.core.errors import FileError
+from dibs.core.home import Home
+from dibs.core.markdown import Fences
+from dibs.core.text import unix_line_ends
+from dibs.rfds.document import padded_like
+from dibs.rfds.layout import Entry, parent
+
+_NAME = r"(?<![\w-])[0-9][0-9a-f]{0,8}+-[\w-]++"
+_TARGET = (
+    r"(?m)(?:\]\([ \t]*+<?|^ {0,3}\[(?!\^)[^\]\r\n]{1,999}+\]:[ \t]*+<?|\b(?:href|src)=[\"'])"
+    r"([^\s)>\"'#?]++)"
+)
+_LONGEST_PATH = 500
+
+
+class Move(NamedTuple):
+    """A document's two names. `new.path` may be a file in a folder where `old.path` was a file."""
+
+    old: Entry
+    new: Entry
+
+
+def stem(entry: Entry) -> str:
+    return f"{entry.digits}-{entry.slug}"
+
+
+class Links:
+    """Rewrites every mention of some documents' names at once."""
+
+    def __init__(self, moves: Iterable[Move], exists: Callable[[str], bool]) -> None:
+        self._moves = {stem(move.old): move for move in moves}
+        self._exists = exists
+        odd = sorted((s for s in self._moves if not re.fullmatch(_NAME, s)), key=len, reverse=True)
+        self._pattern = re.compile("|".join([*(rf"(?<![\w-]){re.escape(s)}" for s in odd), _NAME]))
+
+    def edits(self, text: str, path: str, new_path: str) -> Iterator[Citation]:
+        """The changes to the file at `path`, which is to be at `new_path`."""
+        for match in self._pattern.finditer(text):
+            move = self._moves.get(match[0])
+            if move is None:
+                continue
+            folder = _path_before(text, match.start())
+            if self._means_another(move, folder, path):
+                continue
+            start = match.start() - len(folder)
+            yield from _label_edit(text, start, move)
+            if move.old.path.replace(match[0], stem(move.new)) == move.new.path:
+                yield Citation(*match.span(), stem(move.new), exact=True)
+            else:
+                end = match.end() + 3 * text.startswith(".md", match.end())
+                target = _new_target(move, folder, path, new_path)
+                yield Citation(start, end, target, exact=True)
+
+    def _means_another(self, move: Move, folder: str, path: str) -> bool:
+        is_file = move.old.path.endswith(".md")
+        if "://" in folder:
+            # A commit keeps its old names, and every project has an ADR 1 of the same name.
+            return is_file or bool(re.search(r"/[0-9a-f]{7,64}/", folder))
+        name = folder + move.old.path.rpartition("/")[2]
+        places = [_resolve(name, path), _resolve(name, "")]
+        return move.old.path not in places and any(map(self._exists, places))
+
+
+def _path_before(text: str, offset: int) -> str:
+    """The folders, or the start of a URL, that lead up to the name at `offset`."""
+    backwards = text[max(offset - _LONGEST_PATH, 0) : offset][::-1]
+    lead = re.split(r"[^\w.:@%~+/-]", backwards, maxsplit=1)[0][::-1]
+    if not lead.endswith("/"):
+        return ""
+    return lead if "://" in lead else lead.rpartition(":")[2]
+
+
+def _label_edit(text: str, target_start: int, move: Move) -> Iterator[Citation]:
+    """The number in `[5. Use queues](…)` or `[0005](…)`."""
+    if move.old.digits == move.new.digits:
+        return
+    before = text[max(target_start - _LONGEST_PATH, 0) : target_start]
+    opening = before.rfind("[", 0, len(before) - 2)
+    if not before.endswith("](") or opening < 0:
+        return
+    label = re.match(r"(?:(?:RFD|ADR)[ -]?)?([0-9][0-9a-f]*+)(?![\w-])", before[opening + 1 :])
+    if label and label[1].lstrip("0") == move.old.digits.lstrip("0"):
+        start = target_start - len(before) + opening + 1
+        new = padded_like(label[1], move.new.digits)
+        yield Citation(start + label.start(1), start + label.end(1), new, exact=True)
+
+
+def _new_target(move: Move, folder: str, path: str, new_path: str) -> str:
+    """The new path, written from where the old one was: the file itself, or the top."""
+    name = folder + move.old.path.rpartition("/")[2]
+    if folder.startswith("/"):
+        return f"/{move.new.path}"
+    if _resolve(name, path) != move.old.path and not folder.startswith("."):
+        return move.new.path
+    return _relative(move.new.path, new_path)
+
+
+def outward_edits(
+    text: str, path: str, new_path: str, moved: Mapping[str, str] = {}
+) -> Iterator[Citation]:
+    """The changes that keep a moving file's relative links on their targets."""
+    if parent(path) == parent(new_path):
+        return
+    # Each line end keeps its length, so that the offsets hold for the raw text.
+    fences = Fences(unix_line_ends(text.replace("\r\n", " \n")))
+    for link in re.finditer(_TARGET, text):
+        target = link[1]
+        if ":" in target or target[0] in "/{$" or link.start(1) in fences:
+            continue
+        line = text[max(link.start() - _LONGEST_PATH, 0) : link.start()].rpartition("\n")[2]
+        if line.count("`") % 2:
+            continue
+        place = _resolve(target, path)
+        new = _relative(moved.get(place, place), new_path) + "/" * target.endswith("/")
+        if posixpath.normpath(new) != posixpath.normpath(target):
+            yield Citation(*link.span(1), new)
+
+
+def rebased(text: str, path: str, new_path: str) -> str:
+    return rewrite(text, outward_edits(text, path, new_path))
+
+
+def _resolve(target: str, path: str) -> str:
+    start = "" if target.startswith("/") else parent(path)
+    return posixpath.normpath(posixpath.join(start, target.lstrip("/")))
+
+
+def _relative(target: str, path: str) -> str:
+    return posixpath.relpath(f"/top/{target}", f"/top/{parent(path)}")
+
+
+def files_holding(home: Home, needles: list[str]) -> list[str]:
+    """The text files that may hold one of `needles`, less what git ignores."""
+    if home.in_git:
+        return home.git.files_holding(needles)
+    return [path for path in _walk(home.root) if _holds(home.root, path, needles)]
+
+
+def _walk(root: str) -> Iterator[str]:
+    for folder, subfolders, names in os.walk(root):
+        subfolders[:] = [name for name in subfolders if name[0] != "."]
+        yield from (files.relative(os.path.join(folder, name), root) for name in names)
+
+
+def _holds(root: str, path: str, needles: list[str]) -> bool:
+    try:
+        data = files.read(os.path.join(root, path), root)
+    except (FileError, FileNotFoundError):
+        return False
+    return b"\0" not in data and any(os.fsencode(needle) in data for needle in needles)

@@ -1,0 +1,65 @@
+"""The phases of an RFD's Implementation Plan."""
+
+import re
+from itertools import pairwise
+from typing import NamedTuple
+
+from dibs.core.markdown import Fences
+from dibs.core.text import MAX_TITLE_LENGTH, trim_blank_lines
+
+_LABEL = (
+    r"(?i)(?:(?:phase|step|stage)[ \t]++(\d{1,9}+(?:\.\d++|[a-z])?|[a-z]|[ivx]{2,4})\b"
+    r"|(\d{1,9}+)(?=[.):]))[ \t.):\u2013\u2014-]*+"
+)
+
+
+class Phase(NamedTuple):
+    """`label` is the phase's own number, or else its position."""
+
+    label: str
+    title: str
+    body: str
+
+
+def find_phases(text: str) -> list[Phase]:
+    """The plan's subsections or, if it has none, the items of its list."""
+    fences = Fences(text)
+    headings = [
+        m for m in re.finditer(r"(?m)^(#{1,6}+)[ \t]++(.*)", text) if m.start() not in fences
+    ]
+    is_plan = re.compile(r"(?i)(?:[\d.]++ )?implementation plan\b").match
+    plan = next((heading for heading in headings if is_plan(heading[2])), None)
+    if plan is None:
+        return []
+    later = [heading for heading in headings if heading.start() > plan.start()]
+    end = next((h.start() for h in later if len(h[1]) <= len(plan[1])), len(text))
+    inner = [heading for heading in later if heading.start() < end]
+    if inner:
+        level = min(len(heading[1]) for heading in inner)
+        starts = [heading for heading in inner if len(heading[1]) == level]
+    else:
+        items = re.compile(r"(?m)^(?:(\d{1,9}+[.)]|[-*+])[ \t]++|(?=\*\*Phase ))(.*)")
+        starts = [m for m in items.finditer(text, plan.end(), end) if m.start() not in fences]
+    stops = [b for _, b in pairwise([*(start.start() for start in starts), end])]
+    parts = [
+        (start[2], text[start.end() : stop]) for start, stop in zip(starts, stops, strict=True)
+    ]
+    # Beside "Phase 1" and "Phase 2", a subsection such as "Risks" is no phase.
+    named = [part for part in parts if re.match(r"(?i)\W*+phase\b", part[0])]
+    return [_phase(n, *part, wrapped=not inner) for n, part in enumerate(named or parts, 1)]
+
+
+def _phase(position: int, line: str, rest: str, *, wrapped: bool) -> Phase:
+    from textwrap import dedent
+
+    if wrapped and (more := re.match(r"(?:\n[ \t]++(?![-*+] |\d++[.)] )\S.*)++", rest)):
+        line, rest = " ".join((line + more[0]).split()), rest[more.end() :]
+    line = re.sub(r"^\[[ xX]\] ", "", line.strip())
+    rest = dedent(rest)
+    if bold := re.fullmatch(r"\*\*(.+?)\*\*[ \t.:\u2013\u2014-]*+(.*)", line):
+        is_label = re.fullmatch(_LABEL, bold[1])
+        line, rest = (f"{bold[1]} {bold[2]}", rest) if is_label else (bold[1], bold[2] + rest)
+    label = re.match(_LABEL, line)
+    title = (line[label.end() :] if label else line).rstrip(" .:") or line.strip()
+    name = (label[1] or label[2]) if label else str(position)
+    return Phase(name, title[:MAX_TITLE_LENGTH] or f"Phase {name}", trim_blank_lines(rest))

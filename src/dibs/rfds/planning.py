@@ -1,0 +1,53 @@
+"""Every change to RFDs is a saved plan, so one that is cut short is finished by the next."""
+
+from collections.abc import Callable
+
+from dibs.core.errors import DibsError, shell_word
+from dibs.core.home import Home
+from dibs.core.plan import Plan, raw_bytes, run_plan, unfinished_plan
+from dibs.core.text import decode, restyle
+from dibs.rfds.register import Register
+
+
+def command_line(*words: object) -> str:
+    """What follows `dibs` in the command that would make this change."""
+    return " ".join(shell_word(str(word)) for word in words)
+
+
+def run(home: Home, command: str, make: Callable[[Plan], None], *, dry_run: bool = False) -> Plan:
+    with home.lock():
+        left = None if dry_run else unfinished_plan(home)
+        if left and left.command != command and left.command.startswith(("rfd ", "promote ")):
+            left.apply()
+            _refuse_skipped(left)
+        plan = run_plan(home, command, make, dry_run=dry_run)
+    _refuse_skipped(plan)
+    return plan
+
+
+def _refuse_skipped(plan: Plan) -> None:
+    if plan.skipped:
+        raise DibsError(
+            f"`dibs {plan.command}` is done, but for these files: unreadable, or changed meanwhile",
+            "see what is left to do in them: dibs check",
+            plan.skipped,
+        )
+
+
+def read_clean(plan: Plan, path: str) -> str:
+    return decode(raw_bytes(plan.read(path) or ""), path)
+
+
+def write_clean(plan: Plan, path: str, text: str) -> None:
+    """Plan new text for a file, which keeps its BOM and line ends."""
+    plan.write(path, restyle(plan.read(path) or "", text))
+
+
+def edit(plan: Plan, path: str, change: Callable[[str], str]) -> None:
+    """Plan a change to a file's clean text, if there is such a file."""
+    if plan.read(path) is not None:
+        write_clean(plan, path, change(read_clean(plan, path)))
+
+
+def write_register(plan: Plan, register: Register) -> None:
+    write_clean(plan, register.path, register.text)

@@ -1,0 +1,231 @@
+"""RFDs as `check`, `refresh` and the merge driver see them: the `RecordKind` protocol."""
+
+import re
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import cached_property
+
+from dibs.core.citations import Citation
+from dibs.core.errors import FileError, InvalidInputError
+from dibs.core.home import Home
+from dibs.core.plan import Plan
+from dibs.core.records import Gist, Merged, Renumbering, Sides
+from dibs.core.text import decode
+from dibs.rfds import citations, document, links, numbers, planning, templates
+from dibs.rfds.citations import Cited
+from dibs.rfds.layout import Entry, join, parent
+from dibs.rfds.register import Register, is_register_name
+from dibs.rfds.store import RfdStore
+
+_HEAD_LINE = r"(?i)#|[-*+ ]*+(?:state|status|date|authors?)[*]*+:"
+
+
+class RfdRecords:
+    noun = "RFD"
+    id_in_text = False
+
+    def __init__(self, store: RfdStore) -> None:
+        self._store = store
+        self._layout = store.layout()
+        self._given: set[int] = set()
+
+    @property
+    def home(self) -> Home:
+        return self._store.home
+
+    @property
+    def folder(self) -> str:
+        return self._layout.folder
+
+    def holds(self, path: str) -> bool:
+        return self._entry(path) is not None
+
+    def record_id(self, path: str, text: str) -> str | None:
+        entry = self._entry(path)
+        return self._id(entry.number) if entry else None
+
+    def gist(self, path: str, text: str) -> Gist:
+        entry = self._entry(path)
+        digits = entry.digits if entry else ""
+        title, state = document.title_and_state(text, digits)
+        date = document.find_field(text, "date") or document.front_matter_value(text, "date")
+        # What every new document starts with would make any two of one title look alike.
+        lines = (line.strip() for line in document.body_of(text, digits).split("\n"))
+        own = [
+            line
+            for line in lines
+            if line not in self._boilerplate and line != state and not re.match(_HEAD_LINE, line)
+        ]
+        title = title or (entry.slug if entry else "")
+        return Gist(title, "\n".join(own).strip(), date.of(text) if date else "", state or "")
+
+    def working_records(self) -> dict[str, list[str]]:
+        layout = self._store.layout()
+        found: dict[str, list[str]] = {}
+        for entry in layout.entries():
+            if layout.exists(path := layout.main_file(entry)):
+                found.setdefault(self._id(entry.number), []).append(path)
+        return found
+
+    def renumber(
+        self, plan: Plan, path: str, taken: Collection[str], *, dry_run: bool
+    ) -> Renumbering:
+        from dibs.rfds.allocation import Sequence as Numbers
+        from dibs.rfds.create import next_number
+        from dibs.rfds.edits import move
+
+        layout, old = self._layout, self._required_entry(path)
+        sequence = Numbers(self.home, layout, None if layout.plain else self._register(plan, old))
+        ids = (name.removeprefix("RFD ") for name in taken)
+        others = {int(digits) for digits in ids if numbers.is_decimal(digits)}
+        number = next_number(self._store, sequence, others | self._given)
+        self._given.add(number)
+        if not dry_run:
+            sequence.issue(number)
+        digits = sequence.written(number)
+        name = old.path.rpartition("/")[2].replace(old.digits, digits, 1)
+        new = Entry(digits, old.slug, join(layout.folder, name))
+        for headed in [path] if layout.plain else [path, join(old.path, document.DETAILS)]:
+            planning.edit(plan, headed, lambda text: document.with_number(text, old.digits, digits))
+        move(plan, layout, old, new)
+        return Renumbering(self._id(old.number), self._id(number), path, plan.final_path(path))
+
+    def reindex(self, plan: Plan, change: Renumbering, is_ours: bool, shared: str | None) -> None:
+        if self._layout.plain:
+            return
+        from dibs.rfds import history, reindex
+
+        old, new = self._required_entry(change.path), self._required_entry(change.new_path)
+        rivals = (e for e in self._layout.entries() if e.number == old.number and e != old)
+        staying = (e for e in rivals if self._stays(plan, self._layout.main_file(e)))
+        register = self._register(plan, old)
+        register = reindex.renumbered(register, old, new.number, next(staying, None))
+        if is_ours or shared:
+            found = history.registers_at(self.home, self._layout, shared) if shared else ()
+            other = next((other for other in found if other.site == register.site), None)
+            register = reindex.with_records_moved(register, old.number, new.number, other)
+        planning.write_register(plan, register)
+
+    def settle(self, plan: Plan, path: str) -> None:
+        """Plan the row of an RFD that a merge left in two folders, of which `path`'s is kept."""
+        if not self._layout.plain:
+            kept = self._required_entry(path)
+            planning.write_register(plan, self._register(plan, kept, kept))
+
+    def is_index(self, path: str) -> bool:
+        folder, _, name = path.rpartition("/")
+        return is_register_name(name) and folder in self._layout.register_folders
+
+    def needles(self, change: Renumbering) -> Sequence[str]:
+        digits = change.old.removeprefix("RFD ")
+        if not self._layout.plain:
+            return [digits]
+        name = change.path.rpartition("/")[2].removesuffix(".md")
+        return ["RFD", *["ADR"] * self._layout.cites_adrs, name, "**Implements", "**Promoted"]
+
+    def citations(self, change: Renumbering, path: str, text: str) -> Iterable[Citation]:
+        old = self._required_entry(change.path)
+        new = self._entry(change.new_path) or old
+        exact = list(
+            links.Links([links.Move(old, new)], self._layout.exists).edits(text, path, path)
+        )
+        ends = {citation.end for citation in exact}
+        found = [
+            Citation(cited.digits_start, cited.end, document.padded_like(cited.digits, new.digits))
+            for cited in self._cited(text)
+            if int(cited.digits) == old.number
+            and cited.end not in ends
+            and not self._labels_another(text, cited.end, old)
+        ]
+        return sorted([*exact, *found])
+
+    def merge_patterns(self) -> Sequence[str]:
+        return ["SERIALS.usda", "SERIALS-*.usda"]
+
+    def merge(self, path: str, sides: Sides) -> Merged | None:
+        if not is_register_name(path.rpartition("/")[2]):
+            return None
+        from dibs.rfds.register_merge import merge
+
+        return merge(path, sides)
+
+    def _id(self, number: int) -> str:
+        return f"RFD {str(number).zfill(self._width)}"
+
+    @cached_property
+    def _width(self) -> int:
+        return self._layout.width(self._layout.entries()) if self._layout.plain else 4
+
+    def _entry(self, path: str) -> Entry | None:
+        """The document whose main file is at `path`."""
+        if self._layout.plain:
+            parts = numbers.split_plain_name(path.rpartition("/")[2])
+        else:
+            path, _, main = path.rpartition("/")
+            parts = numbers.split_name(path.rpartition("/")[2])
+            if main not in document.MAIN_NAMES or not (parts and numbers.is_site_number(parts[0])):
+                return None
+        return Entry(*parts, path) if parts and parent(path) == self.folder else None
+
+    def _required_entry(self, path: str) -> Entry:
+        if entry := self._entry(path):
+            return entry
+        raise InvalidInputError(f"{path} is not an RFD's main file", "see them all: dibs rfd list")
+
+    @staticmethod
+    def _stays(plan: Plan, path: str) -> bool:
+        return plan.final_path(path) == path
+
+    def _cited(self, text: str) -> Iterator[Cited]:
+        yield from citations.find_citations(text, adr=self._layout.cites_adrs)
+        yield from citations.field_numbers(text)
+        for arc in self._arcs:
+            yield from citations.find_oids(text, arc)
+
+    @staticmethod
+    def _labels_another(text: str, offset: int, old: Entry) -> bool:
+        """Whether this is `[RFD 1005](../1005-other/)`, a link to the number's other document."""
+        link = re.compile(r"[^][\r\n]{0,300}+\]\(([^\s)]{1,500}+)").match(text, offset)
+        return bool(link and f"{old.digits}-" in link[1] and links.stem(old) not in link[1])
+
+    @cached_property
+    def _arcs(self) -> list[str]:
+        return [register.arc for register in self._registers(Plan(self.home, ""), [])]
+
+    @cached_property
+    def _boilerplate(self) -> set[str]:
+        from dibs.rfds.plain_style import find_template
+
+        lines = {templates.PROBLEM_PROMPT, templates.DECISION_PROMPT, templates.DETAILS_POINTER}
+        with suppress(FileError, FileNotFoundError):
+            if self._layout.plain and (template := find_template(self._layout)):
+                lines.update(line.strip() for line in self._layout.read(template).split("\n"))
+        return lines
+
+    def _register(self, plan: Plan, entry: Entry, kept: Entry | None = None) -> Register:
+        failures: list[FileError] = []
+        for register in self._registers(plan, failures, kept):
+            if register.site == numbers.site_of(entry.number):
+                return register
+        if failures:
+            raise failures[0]
+        message = f"this repository has no register for site {entry.digits[0]}"
+        raise InvalidInputError(message, "see what is wrong: dibs check")
+
+    def _registers(
+        self, plan: Plan, failures: list[FileError], kept: Entry | None = None
+    ) -> Iterator[Register]:
+        from dibs.rfds.reindex import read_both_sides
+
+        for path in self._layout.registers:
+            try:
+                yield read_both_sides(
+                    planning.read_clean(plan, path), path, self._merge_stage, kept
+                )
+            except FileError as error:
+                failures.append(error)
+
+    def _merge_stage(self, path: str) -> Register | None:
+        """A conflicted register as both sides inherited it, which git keeps during a merge."""
+        found = self.home.git.objects([f":1:{path}"]) if self.home.in_git else {}
+        return next((Register(decode(data, path), path) for data in found.values()), None)

@@ -1,0 +1,59 @@
+"""Turns a ticket that has outgrown the board into an RFD."""
+
+import re
+from contextlib import nullcontext
+
+from dibs.core.board import Patch
+from dibs.core.cards import DONE, FullCard
+from dibs.core.errors import InvalidInputError
+from dibs.core.plan import unfinished_plan
+from dibs.rfds import planning
+from dibs.rfds.citations import numbers_in_field
+from dibs.rfds.create import Draft, create
+from dibs.rfds.store import RfdStore
+from dibs.workspace.cards import Cards
+from dibs.workspace.rfd_tickets import Promotion
+from dibs.workspace.rfds import developed
+from dibs.workspace.stores import Stores
+
+
+def promote(
+    stores: Stores,
+    ticket_id: str,
+    *,
+    to: int | str | None = None,
+    reserve: bool = False,
+    site: int | None = None,
+) -> Promotion:
+    """Start an RFD from a ticket's text, or take the one `to` names, and close the ticket."""
+    store = stores.rfds
+    if to is not None and (reserve or site):
+        raise InvalidInputError(
+            "--reserve and --site are for a new RFD", "leave them, or --to, out"
+        )
+    # The lock makes two promotions of one ticket one RFD, but is never held across the network.
+    with nullcontext() if reserve else store.home.lock():
+        ticket = stores.tickets.get(ticket_id)
+        digits = _existing(store, ticket, to)
+        if digits is None:
+            draft = Draft(ticket.title, ticket.body, site=site, ticket=(ticket.id, ticket.path))
+            digits = create(store, draft, reserve=reserve).number
+        patch = Patch(status=DONE, fields={"promoted_to": f"RFD {digits}"})
+        ticket = Cards(stores, stores.tickets.name).update(ticket.id, patch)
+    return Promotion(store.get(digits, developed(stores))[0], ticket)
+
+
+def _existing(store: RfdStore, ticket: FullCard, to: int | str | None) -> str | None:
+    """The number of the RFD that is named, or that an earlier try made."""
+    layout = store.layout()
+    if to is not None:
+        return store.find(layout, to).digits
+    if promoted := numbers_in_field(ticket.details.get("promoted_to")):
+        return store.find(layout, min(promoted)).digits
+    left = unfinished_plan(store.home)
+    if left and left.command == planning.command_line("promote", ticket.id):
+        return None
+    for entry, _, text in store.texts(layout):
+        if ticket.id in text and re.search(rf"(?m)^\W*+Promoted from\W++{ticket.id}\b", text):
+            return entry.digits
+    return None

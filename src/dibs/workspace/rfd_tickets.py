@@ -1,0 +1,150 @@
+"""Where RFDs and tickets meet: what implements or cites an RFD, and tickets for its phases."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+from dibs.core.board import Patch
+from dibs.core.cards import IN_PROGRESS, Card, FullCard
+from dibs.core.errors import FileError, NotFoundError
+from dibs.core.text import fold
+from dibs.rfds import citations, document, links
+from dibs.rfds.layout import Entry, Layout
+from dibs.rfds.phases import Phase, find_phases
+from dibs.rfds.store import RfdStore
+from dibs.rfds.values import FullRfd, Mention, Rfd
+from dibs.workspace.stores import Stores
+
+
+@dataclass(frozen=True)
+class PhaseTicket:
+    """A phase of an Implementation Plan, and its ticket's `id`: in a dry run, it may have none."""
+
+    phase: str
+    title: str
+    id: str | None
+    created: bool
+
+    def to_json(self) -> dict[str, Any]:
+        return dict(vars(self))
+
+
+@dataclass(frozen=True)
+class Promotion:
+    """An RFD, and the closed ticket that it comes from."""
+
+    rfd: Rfd
+    ticket: FullCard
+
+    def to_json(self) -> dict[str, Any]:
+        return {**self.rfd.to_json(), "ticket": self.ticket.to_json()}
+
+
+def in_full(stores: Stores, reference: int | str) -> FullRfd:
+    store = stores.rfds
+    layout = store.layout()
+    entry = store.find(layout, reference)
+    cards = stores.tickets.scan([str(entry.number)], full=True).cards if stores.has_tickets else []
+    implementing = _naming(cards, "implements", entry)
+    started = any(card.column == IN_PROGRESS for card in implementing)
+    rfd, text = store.get(entry.digits, [entry.number] * started)
+    own = {card.id for card in (*implementing, *_naming(cards, "promoted_to", entry))}
+    citing = [
+        Mention(card.id, card.title, card.path)
+        for card in cards
+        if isinstance(card, FullCard) and _cites(layout, entry, _text_of(card))
+    ]
+    return FullRfd(
+        **vars(rfd),
+        body=document.body_of(text, entry.digits),
+        files=_other_files(layout, entry, rfd.path),
+        tickets=tuple(_as_listed(card) for card in cards if card.id in own),
+        cited_by=(*_citing_rfds(store, layout, entry), *citing),
+    )
+
+
+def file_phases(stores: Stores, reference: int | str, *, dry_run: bool) -> tuple[PhaseTicket, ...]:
+    layout = stores.rfds.layout()
+    entry = stores.rfds.find(layout, reference)
+    rfd, text = stores.rfds.get(entry.digits)
+    phases = find_phases(text) or find_phases(
+        _other_files(layout, entry, rfd.path).get(document.DETAILS, "")
+    )
+    if not phases:
+        raise NotFoundError(
+            f"RFD {entry.digits} has no Implementation Plan with phases",
+            "write `## Implementation Plan`, and below it a `### Phase 1: Title` for each phase",
+        )
+    board, results = stores.tickets, []
+    with board.home.lock():
+        filed = _filed_tickets(phases, _naming(board.scan().cards, "implements", entry))
+        for phase, card in zip(phases, filed, strict=True):
+            created = card is None and not dry_run
+            if created:
+                body = links.rebased(phase.body, rfd.path, board.folder.shown("ticket.md"))
+                fields = {
+                    "kind": "feature",
+                    "implements": f"RFD {entry.digits}",
+                    "Phase": phase.label,
+                }
+                card = board.create(Patch(phase.title, body, fields=fields))
+            results.append(
+                PhaseTicket(phase.label, phase.title, str(card.id) if card else None, created)
+            )
+    return tuple(results)
+
+
+def _filed_tickets(phases: list[Phase], cards: list[Card]) -> list[Card | None]:
+    """Each phase's ticket. Titles go first, since a phase that is put in renumbers the rest."""
+    free = list(cards)
+    filed: list[Card | None] = [None] * len(phases)
+    for by_title in (True, False):
+        for n, phase in enumerate(phases):
+            matches = (
+                card
+                for card in free
+                if (
+                    fold(card.title) == fold(phase.title)
+                    if by_title
+                    else phase.label in card.values("phase")
+                )
+            )
+            if filed[n] is None and (card := next(matches, None)):
+                filed[n] = card
+                free.remove(card)
+    return filed
+
+
+def _naming(cards: Sequence[Card], key: str, entry: Entry) -> list[Card]:
+    return [c for c in cards if entry.number in citations.numbers_in_field(c.details.get(key))]
+
+
+def _as_listed(card: Card) -> Card:
+    return Card(**{name: getattr(card, name) for name in Card.__dataclass_fields__})
+
+
+def _text_of(card: FullCard) -> str:
+    return "\n\n".join([card.title, card.body, *(comment.body for comment in card.comments)])
+
+
+def _cites(layout: Layout, entry: Entry, text: str) -> bool:
+    if str(entry.number) not in text:
+        return False
+    found = citations.find_citations(text, adr=layout.cites_adrs)
+    return links.stem(entry) in text or any(int(cited.digits) == entry.number for cited in found)
+
+
+def _citing_rfds(store: RfdStore, layout: Layout, entry: Entry) -> Iterator[Mention]:
+    texts = store.texts(layout)
+    citing = (other for other, _, text in texts if other != entry and _cites(layout, entry, text))
+    for other in dict.fromkeys(citing):
+        with suppress(FileError):
+            path, text = layout.read_main(other)
+            title = document.title_and_state(text, other.digits)[0] or other.slug
+            yield Mention(f"RFD {other.digits}", title, path)
+
+
+def _other_files(layout: Layout, entry: Entry, main: str) -> dict[str, str]:
+    paths = {name: f"{entry.path}/{name}" for name in layout.markdown_in(entry)}
+    return {name: layout.read(path) for name, path in paths.items() if path != main}
