@@ -31,6 +31,14 @@ def test_a_move_between_ties_renumbers_the_fewest_neighbours(notes, place, order
     assert notes.ids() == list(order)
 
 
+def test_a_neighbour_that_shares_its_id_is_not_renumbered(notes):
+    for name, task_id in zip("abcde", "aabcd", strict=True):
+        notes.write(f"p/{name}.md", note(f"id: {task_id}"))
+    notes.write("p/z.md", "")
+    notes.write("p/f.md", "")
+    notes.refusal(DuplicateIdError, notes.project().place, "z", None, Place(before="b"))
+
+
 def test_a_task_put_beside_another_joins_its_column(notes):
     notes.write("p/a.md", note("status: Waiting", "position: 10"))
     notes.write("p/b.md", note("status: Waiting", "position: 20"))

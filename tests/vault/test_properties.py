@@ -10,6 +10,8 @@ from ruamel.yaml import YAML
 
 from dibs.core.board import Patch, Place
 from dibs.core.errors import FileError
+from dibs.core.git import Git
+from dibs.core.records import Sides
 from dibs.vault import ids, nodes
 from dibs.vault.declared import declared_id, likely_id
 from dibs.vault.editor import Editor
@@ -138,6 +140,25 @@ def test_removing_a_key_takes_only_its_own_lines(entries, at):
     editor = Editor(before + entry + after)
     editor.remove(f"k{at}")
     assert editor.text == before + after
+
+
+@settings(max_examples=100)
+@given(ENTRIES, st.integers(0, 4), st.integers(0, 4), VALUES, VALUES)
+def test_edits_to_two_keys_merge_into_both_edits(
+    notes, entries, one, other, our_value, their_value
+):
+    assume(one != other)
+    base = "".join(around(entries, 0))
+    ours, theirs, both = Editor(base), Editor(base), Editor(base)
+    for editor in (ours, both):
+        editor.set(f"k{one}", our_value)
+    for editor in (theirs, both):
+        editor.set(f"k{other}", their_value)
+    sides = Sides(base, ours.text, theirs.text, Git(str(notes.path)).merge_text)
+    merged = notes.vault().records().merge("n.md", sides)
+    assert not merged.conflicted
+    assert sorted(merged.text.split("\n")) == sorted(both.text.split("\n"))
+    assert Editor(merged.text).values == both.values
 
 
 PIECES = [

@@ -195,7 +195,7 @@ def test_search_wants_every_word_in_the_title_or_the_body(notes):
 
 
 def test_a_task_is_blocked_until_its_blockers_are_closed(notes):
-    notes.write("p/a.md", note("kind: Bug", "blocked_by: [b]"))
+    notes.write("p/a.md", note("kind: Bug", "blocked_by: ['[[b|B]]']"))
     notes.write("p/b.md", "")
     project = notes.project()
     assert (project.get("a").kind, project.get("a").blocked_by) == ("bug", ("b",))

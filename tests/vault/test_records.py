@@ -1,7 +1,7 @@
 import pytest
 
 from dibs.core.citations import rewrite
-from dibs.core.plan import run_plan
+from dibs.core.plan import Plan, run_plan
 from dibs.core.records import Renumbering
 from dibs.vault.store import Vault
 from tests.support.vaults import note
@@ -40,6 +40,16 @@ def test_a_copy_gets_a_new_id_keeps_its_name_and_has_its_own_attachments(notes):
         f"p/attachments/{owner}/{name}": b"\xff" + name.encode()
         for owner, name in (("DUP", "both"), ("DUP", "first"), (new, "both"), (new, "second"))
     }
+
+
+def test_links_to_attachments_follow_them(notes):
+    text = "![](attachments/a%20b/1.png) ![[p/attachments/a b/1.png|90]] ![[1.png]] [](a%20b/1.png)"
+    notes.write("p/a b.md", "")
+    notes.write("p/attachments/a b/1.png", "")
+    records = notes.vault().records()
+    change = records.renumber(Plan(records.home, "refresh"), "p/a b.md", (), dry_run=True)
+    expected = text.replace("a%20b", change.new, 1).replace("a b", change.new)
+    assert rewrite(text, records.citations(change, "p/other.md", text)) == expected
 
 
 def test_a_note_named_after_its_id_is_renamed_and_keeps_its_title(notes):

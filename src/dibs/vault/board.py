@@ -1,5 +1,6 @@
 """One folder of notes as a board."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -132,7 +133,9 @@ class TaskBoard:
         with self._writing():
             draft = self._draft(card_id, if_version)
             task = draft.note.readable()
-            column, others, at = self._gap(draft.note, status, place)
+            cards = self.scan().cards
+            counts = Counter(ids.composed(card.id) for card in cards)
+            column, others, at = self._gap(cards, draft.note, status, place)
             if column != listing.column_of(self.columns(), task.status):
                 draft.apply(Patch(status=column))
             ranks = [(_position(card), ids.composed(card.id)) for card in others]
@@ -141,6 +144,8 @@ class TaskBoard:
                 if index is None:
                     draft.set_position(position)
                 elif note := self.notes.read(others[index].path.rpartition("/")[2]):
+                    if counts[ranks[index][1]] > 1:
+                        self._find(note.id)  # refuses, and names both files
                     neighbours.append(Draft(note, self.notes.absolute(note.name)))
                     neighbours[-1].set_position(position)
             for neighbour in neighbours:
@@ -285,7 +290,9 @@ class TaskBoard:
     def _standing_in(self, column: str) -> list[Card]:
         return [card for card in self.scan() if card.column == column]
 
-    def _gap(self, note: Note, status: str | None, place: Place) -> tuple[str, list[Card], int]:
+    def _gap(
+        self, cards: list[Card], note: Note, status: str | None, place: Place
+    ) -> tuple[str, list[Card], int]:
         """The column that `place` is in, the other cards there, and how many come first."""
         if place.before is not None and place.after is not None:
             raise InvalidInputError("a task can't go both before and after", "give only one")
@@ -295,7 +302,7 @@ class TaskBoard:
             raise InvalidInputError(f"{note.id} can't be put next to itself", "name another task")
         beside = listing.column_of(self.columns(), other.readable().status)
         column = beside if status is None or fold(status) == fold(beside) else self._column(status)
-        others = [card for card in self._standing_in(column) if card.path != note.path]
+        others = [card for card in cards if card.column == column and card.path != note.path]
         if other_id is None:
             return column, others, 0
         paths = [card.path for card in others]

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from dibs.core import files
-from dibs.core.errors import FileError, shell_word
+from dibs.core.errors import FileError
 from dibs.core.problems import DUPLICATE_ID, Problem, unreadable
 from dibs.core.text import decode, fold
 from dibs.vault import fields, frontmatter, ids, listing
@@ -87,7 +87,7 @@ def _check_task(note: Note, task: Task) -> Iterator[Problem]:
         yield Problem("misspelt-key", "warning", note.path, lines.get(key), message, hint)
     if renamed:
         message = f"its id, {task.id!r:.200}, differs from its file's name"
-        hint = f"rename it to {shell_word(task.id + ids.SUFFIX)}, unless links need this name"
+        hint = "name the file after its id, unless links need this name"
         yield Problem("id-differs-from-name", "warning", note.path, lines.get("id"), message, hint)
 
 

@@ -11,7 +11,7 @@ from dibs.vault.scalars import NULLS
 _START = (b"---", b"\xef\xbb\xbf---")
 # Ordinary lines up to the end of the front matter, or up to an id that is plainly written.
 _PLAIN = re.compile(
-    rb"---\r?\n(?=\w|---)(?:(?!id\b|---)[-\w #][^\r\n]*+\r?\n)*+"
+    rb"---\r?\n(?=\w|---)(?>(?:(?!id\b|---)[-\w #][^\r\n]*+\r?\n)*)"
     rb"""(?:---\r?\n|id: (["']?)(\w[^\r\n"'#\\/]*+)\1\r?\n(?=\w|---))"""
 )
 _ANYHOW = r"""(?m)^id: ++(?:"([^"\\\n]++)"|'([^'\n]++)'|(\w[^\n#]*+))"""

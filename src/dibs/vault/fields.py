@@ -53,7 +53,8 @@ def line(raw: Raw) -> str:
     return " ".join(raw.split()) if "\n" in raw or "\r" in raw else raw.strip()
 
 
-def task_id(raw: Raw) -> str:
+def file_name(raw: Raw) -> str:
+    """An id or an attachment's name, exactly as typed."""
     if not isinstance(raw, str) or not is_id(raw):
         raise ValueError(raw)
     return str(raw)
@@ -108,8 +109,11 @@ def tag(raw: Raw) -> str:
     return composed(word.strip())
 
 
-def attachment(raw: Raw) -> str:
-    return task_id(raw)
+def blocker(raw: Raw) -> str:
+    """An id, which Obsidian's users write as a link."""
+    text = line(raw)
+    linked = text.startswith("[[") and text.endswith("]]")
+    return text[2:-2].partition("|")[0] if linked else text
 
 
 def reminder(raw: Raw) -> str:
@@ -136,9 +140,9 @@ def items_of(key: str, raw: Raw) -> list[Raw]:
 
 LIST_ITEMS: dict[str, Callable[[Raw], str]] = {
     "tags": tag,
-    "attachments": attachment,
+    "attachments": file_name,
     "reminders": reminder,
-    "blocked_by": line,
+    "blocked_by": blocker,
 }
 
 

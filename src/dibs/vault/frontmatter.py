@@ -12,7 +12,8 @@ from dibs.vault.simple import read_simple
 MAX_FRONT_MATTER = 1024 * 1024
 EMPTY = "---\n---\n"
 
-_FRONT_MATTER = re.compile(r"---[ \t]*+\n((?:(?!---[ \t]*+\n).*+\n)*+)---[ \t]*+\n")
+_OPENING = re.compile(r"---[ \t]*+(?=\n)")
+_CLOSING = re.compile(r"\n---[ \t]*+\n")
 
 
 class Parts(NamedTuple):
@@ -25,26 +26,27 @@ class Parts(NamedTuple):
 
 
 def split(text: str) -> Parts:
-    match = _FRONT_MATTER.match(text)
-    return Parts(*match.span(1), match.end()) if match else Parts(0, 0, 0)
+    opening = _OPENING.match(text)
+    closing = opening and _CLOSING.search(text, opening.end())
+    if opening and closing:
+        return Parts(opening.end() + 1, closing.start() + 1, closing.end())
+    return Parts(0, 0, 0)
 
 
 def read(text: str) -> tuple[dict[str, Raw], str]:
     """A note's values and body. Raises a FileError that has no path yet."""
     refuse_conflict_markers(text, "")
-    match = _FRONT_MATTER.match(text)
-    if not match:
-        return {}, without_blank_start(text)
-    lines = match[1]
+    start, end, rest = split(text)
+    lines = text[start:end]
     if len(lines) > MAX_FRONT_MATTER // 4 and len(lines.encode()) > MAX_FRONT_MATTER:
         raise FileError("", "has front matter over the limit of 1 MiB", "move the bulk to the body")
     values = read_simple(lines)
     if values is None:
         from dibs.vault.nodes import parse
 
-        root = parse(text[: match.end(1)])
+        root = parse(text[:end])
         values = root.raw if root and isinstance(root.raw, dict) else {}
-    return values, without_blank_start(text[match.end() :])
+    return values, without_blank_start(text[rest:])
 
 
 def without_blank_start(text: str) -> str:

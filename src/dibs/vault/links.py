@@ -1,8 +1,9 @@
-"""The `[[wiki links]]` and Markdown links in a text that lead to one file."""
+"""The `[[wiki links]]` and Markdown links in a text. Every path starts at the worktree's top."""
 
 import posixpath
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 from urllib.parse import quote, unquote
 
 from dibs.core.citations import Citation
@@ -11,47 +12,50 @@ from dibs.vault.ids import SUFFIX, caseless
 _WIKI_LINK = r"\[\[([^\[\]|#\\\r\n]++)(?=[|#\\]|\]\])"
 _MARKDOWN_LINK = (
     r"(?m)(?:\]\(|^ {0,3}\[[^\[\]\r\n]++\]:)[ \t]*+"
-    r"(?:<([^<>#\r\n]++)|((?:[^\s()<>#]|\([^\s()]*+\))++))"
+    r"(?:<([^<>#\r\n]++)|((?:[^\s()<>#]++|\([^\s()]*+\))+))"
 )
 
 
-class Rename:
-    """A file's old path and new name. Every path starts at the worktree's top."""
+class Link(NamedTuple):
+    #: As typed, without any `#heading`.
+    target: str
+    end: int
+    is_wiki: bool
+    #: The folder of the file that holds the link, and that of the vault.
+    folder: str
+    vault: str
 
-    def __init__(self, path: str, new_name: str, vault: str, *, exact: bool, unique: bool) -> None:
-        """`unique` says that no other note of the vault has the file's name."""
-        self._path = caseless(path)
-        self._new_name = new_name
-        self._vault = vault
-        self._exact = exact
-        self._unique = unique
+    def leads_to(self, path: str, *, unique: bool) -> bool:
+        """`unique` says that no other file of the vault has this one's name."""
+        path, target = caseless(path), self.target if self.is_wiki else unquote(self.target)
+        if self.is_wiki and path.endswith(SUFFIX) and not target.lower().endswith(SUFFIX):
+            target += SUFFIX
+        for start in (self.vault, "") if target.startswith("/") else (self.folder, self.vault):
+            if caseless(posixpath.normpath(posixpath.join(start, target.lstrip("/")))) == path:
+                return start == self.folder or "/" in target or unique
+        # Obsidian writes only as much of the path as tells a file from its namesakes.
+        return self.is_wiki and path.endswith("/" + caseless(target)) and (unique or "/" in target)
 
-    def citations(self, source: str, text: str) -> Iterator[Citation]:
-        """The links to the file in `text`, which is the file at `source`."""
-        folder = posixpath.dirname(source)
-        if not self._vault or source.startswith(self._vault + "/"):
-            for link in re.finditer(_WIKI_LINK, text):
-                target = link[1].strip()
-                suffix = "" if target.lower().endswith(SUFFIX) else SUFFIX
-                if self._leads_here(folder, target + suffix, by_name=True):
-                    end = link.start(1) + len(link[1].rstrip())
-                    yield self._citation(target, end, self._new_name.removesuffix(suffix))
-        for link in re.finditer(_MARKDOWN_LINK, text):
-            target = link[1] or link[2]
-            if self._leads_here(folder, unquote(target), by_name=False):
-                yield self._citation(target, link.end(), quote(self._new_name))
+    def with_name(self, name: str, *, exact: bool) -> Citation:
+        if self.is_wiki and not self.target.lower().endswith(SUFFIX):
+            name = name.removesuffix(SUFFIX)
+        return self._replacing(self.target, self.end, name, exact)
 
-    def _leads_here(self, folder: str, target: str, *, by_name: bool) -> bool:
-        starts = (self._vault, "") if target.startswith("/") else (folder, self._vault)
-        for start in starts:
-            if (
-                caseless(posixpath.normpath(posixpath.join(start, target.lstrip("/"))))
-                == self._path
-            ):
-                return start == folder or "/" in target or self._unique
-        # Obsidian writes only as much of the path as tells the note from its namesakes.
-        ends_so = self._path.endswith("/" + caseless(target))
-        return by_name and ends_so and (self._unique or "/" in target)
+    def with_folder(self, name: str, *, exact: bool) -> Citation | None:
+        """Rename the folder that holds the file, unless the link doesn't name it."""
+        folder, slash, file = self.target.rpartition("/")
+        return self._replacing(folder, self.end - len(file) - 1, name, exact) if slash else None
 
-    def _citation(self, target: str, end: int, new_name: str) -> Citation:
-        return Citation(end - len(target.rpartition("/")[2]), end, new_name, self._exact)
+    def _replacing(self, path: str, end: int, name: str, exact: bool) -> Citation:
+        start = end - len(path.rpartition("/")[2])
+        return Citation(start, end, name if self.is_wiki else quote(name), exact)
+
+
+def links_in(text: str, source: str, vault: str) -> Iterator[Link]:
+    """The links in the file at `source`. Wiki links mean something only inside the vault."""
+    folder = posixpath.dirname(source)
+    if not vault or source.startswith(vault + "/"):
+        for link in re.finditer(_WIKI_LINK, text):
+            yield Link(link[1].strip(), link.start(1) + len(link[1].rstrip()), True, folder, vault)
+    for link in re.finditer(_MARKDOWN_LINK, text):
+        yield Link(link[1] or link[2], link.end(), False, folder, vault)

@@ -4,7 +4,7 @@ The tree is built from the parser's events, since PyYAML's own forgets where an 
 has no limit on depth.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import yaml
@@ -78,7 +78,7 @@ def key_name(source: str, key: Node) -> str:
 class _Builder:
     def __init__(self, source: str) -> None:
         self._source = source
-        self._next = _Loader(source).get_event
+        self._next: Callable[[], Any] = _Loader(source).get_event
         self._anchors: dict[str, Node] = {}
         self._aliased = 0
 
@@ -141,7 +141,8 @@ class _Builder:
             node.children.append(child)
             node.size += child.size
             node.depth = max(node.depth, child.depth + 1)
-        node.end = inner.end_mark.index if node.is_flow else node.children[-1].end
+        closing: Any = inner
+        node.end = closing.end_mark.index if node.is_flow else node.children[-1].end
         node.raw = [c.raw for c in node.children] if node.kind == LIST else self._mapping(node)
         return node
 

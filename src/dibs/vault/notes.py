@@ -54,6 +54,18 @@ class Note:
         return not self.data or any(name in frontmatter.key_lines(self.text) for name in names)
 
 
+class _Search:
+    """Which files might have an id, a moment ago, in a folder of these names."""
+
+    def __init__(self, task_id: str, names: list[str], candidates: list[str]) -> None:
+        self.candidates = candidates
+        self._question = (task_id, names)
+        self._expires = time.monotonic() + _RECENT_SECONDS
+
+    def answers(self, task_id: str, names: list[str]) -> bool:
+        return (task_id, names) == self._question and time.monotonic() < self._expires
+
+
 class NoteFolder:
     def __init__(self, layout: Layout, folder: str, require: str | None, *, memo: bool) -> None:
         self.folder = folder
@@ -62,7 +74,7 @@ class NoteFolder:
         self._prefix = os.path.join(layout.absolute(folder), "")
         self._keeps_memo = memo
         self._memo: tuple[date, FileMemo[Note | None]] | None = None
-        self._recent: tuple[float, list[str], dict[str, list[str]]] | None = None
+        self._recent: _Search | None = None
 
     def absolute(self, name: str) -> str:
         return self._prefix + name
@@ -84,12 +96,17 @@ class NoteFolder:
         wanted = composed(task_id)
         if not is_id(wanted):
             return []
-        names = self.index(keep=ask_again).get(wanted, ())
-        notes = [note for note in map(self.read, sorted(names)) if note and self.admits(note)]
+        names = self._names()
+        recent, self._recent = self._recent, None
+        if recent and not ask_again and recent.answers(wanted, names):
+            candidates = recent.candidates
+        else:
+            candidates = sorted(self._index(names).get(wanted, ()))
+        notes = [note for note in map(self.read, candidates) if note and self.admits(note)]
         # A broken note also answers to its file's name, which is all that a list could show.
         found = [n for n in notes if composed(n.id) == wanted] or [n for n in notes if n.error]
-        if not found:
-            self._recent = None
+        if found and ask_again and not self._keeps_memo:
+            self._recent = _Search(wanted, names, candidates)
         return found
 
     def ids_where(self, task_ids: Iterable[str], test: Callable[[Task], bool]) -> set[str]:
@@ -103,20 +120,17 @@ class NoteFolder:
             if composed(note.id) == composed(task_id) and test(note.task)
         }
 
-    def index(self, *, keep: bool = False) -> dict[str, list[str]]:
+    def index(self) -> dict[str, list[str]]:
         """The names of the files that may have each id, on the board or not."""
-        names = self._names()
-        recent, self._recent = self._recent, None
-        if recent and not keep and time.monotonic() < recent[0] and recent[1] == names:
-            return recent[2]
+        return self._index(self._names())
+
+    def _index(self, names: list[str]) -> dict[str, list[str]]:
         index: dict[str, list[str]] = {}
         for name, declared in self._declared(names):
             stem = composed(stem_of(name))
             index.setdefault(stem, []).append(name)
             if declared and declared != stem and composed(declared) != stem:
                 index.setdefault(composed(declared), []).append(name)
-        if keep and not self._keeps_memo:
-            self._recent = (time.monotonic() + _RECENT_SECONDS, names, index)
         return index
 
     def _names(self) -> list[str]:

@@ -36,6 +36,8 @@ class TaskRecords:
         self._settings = settings
         self._prefix = join(self.folder, "")
         self._links: dict[Renumbering, tuple[bool, bool]] = {}
+        #: The attachments that go along with each renumbered note.
+        self._moved: dict[str, list[str]] = {}
 
     def holds(self, path: str) -> bool:
         return path.startswith(self._prefix) and self._layout.admits_note(self._in_vault(path))
@@ -88,7 +90,8 @@ class TaskRecords:
         plan.write(path, restyle(raw, editor.text))
         new_path = self._prefix + join(folder, new + ids.SUFFIX) if renames else path
         plan.move(path, new_path)
-        self._plan_attachments(plan, folder, task, new, self._twins(folder, name, task.id))
+        twins = self._twins(folder, name, task.id)
+        self._moved[path] = self._plan_attachments(plan, folder, task, new, twins)
         return Renumbering(task.id, new, path, new_path)
 
     def reindex(self, plan: Plan, change: Renumbering, is_ours: bool, shared: str | None) -> None:
@@ -99,21 +102,23 @@ class TaskRecords:
 
     def needles(self, change: Renumbering) -> Sequence[str]:
         # A link may encode, or decompose, all but the plain letters and digits of a name.
-        names = (change.old, stem_of(posixpath.basename(change.path)))
+        names = (_old_id(change), stem_of(posixpath.basename(change.path)))
         runs = (re.findall(r"[-.\w]+", ids.composed(name), re.ASCII) for name in names)
         longest = {max(found, key=len, default="") for found in runs}
         return ["[[", ids.SUFFIX, "blocked_by"] if "" in longest else sorted(longest)
 
     def citations(self, change: Renumbering, path: str, text: str) -> Iterable[Citation]:
-        from dibs.vault.links import Rename
+        from dibs.vault.links import links_in
 
         if posixpath.dirname(path) == posixpath.dirname(change.path) and self.holds(path):
             yield from _blockers(change, text)
-        if change.new_path != change.path:
-            exact, unique = self._how_links_lead(change)
-            name = posixpath.basename(change.new_path)
-            rename = Rename(change.path, name, self.folder, exact=exact, unique=unique)
-            yield from rename.citations(path, text)
+        exact, unique = self._how_links_lead(change)
+        moved = self._moved.get(change.path, ())
+        for link in links_in(text, path, self.folder):
+            if change.new_path != change.path and link.leads_to(change.path, unique=unique):
+                yield link.with_name(posixpath.basename(change.new_path), exact=exact)
+            elif any(link.leads_to(file, unique=False) for file in moved):
+                yield from filter(None, [link.with_folder(change.new, exact=exact)])
 
     def merge_patterns(self) -> Sequence[str]:
         folder = re.sub(r"[*?[\\]", r"\\\g<0>", self._prefix)
@@ -158,15 +163,16 @@ class TaskRecords:
 
     def _plan_attachments(
         self, plan: Plan, folder: str, task: Task, new: str, twins: list[Note]
-    ) -> None:
-        """Take the task's attachments along. One that the id's other task lists too is copied."""
+    ) -> list[str]:
+        """Move the task's attachments, and name them. One that a twin lists too is copied."""
         old_folder, new_folder = (
             self._prefix + attachments_folder(folder, task_id) for task_id in (task.id, new)
         )
         if not os.path.isdir(os.path.join(self.home.root, old_folder)):
-            return
+            return []
         files.confined(os.path.join(self.home.root, old_folder), self._layout.root)
         theirs = {name for twin in twins if twin.task for name in twin.task.details["attachments"]}
+        moved = []
         for path in plan.files_below(old_folder):
             name = path.removeprefix(old_folder + "/")
             if twins and name not in task.details["attachments"]:
@@ -175,6 +181,8 @@ class TaskRecords:
                 plan.write(f"{new_folder}/{name}", plan.read(path) or "")
             else:
                 plan.move(path, f"{new_folder}/{name}")
+                moved.append(path)
+        return moved
 
     def _how_links_lead(self, change: Renumbering) -> tuple[bool, bool]:
         """Whether the id's other task has another file, and whether this file's name is unique."""
@@ -186,7 +194,7 @@ class TaskRecords:
                 for entry in entries or ()
                 if other != folder and ids.caseless(entry.name) == ids.caseless(name)
             )
-            exact = bool(self._twins(folder, name, change.old))
+            exact = bool(self._twins(folder, name, _old_id(change)))
             self._links[change] = exact, next(namesakes, None) is None
         return self._links[change]
 
@@ -200,13 +208,16 @@ def gist_of(path: str, text: str) -> Gist:
     return Gist(task.title, task.body, task.details["created_at"] or "", status=task.status)
 
 
+def _old_id(change: Renumbering) -> str:
+    """The id as a note has it, also where the caller gave the record's, with its folder."""
+    return change.old.rpartition("/")[2]
+
+
 def _blockers(change: Renumbering, text: str) -> Iterator[Citation]:
     """The old id under `blocked_by`, in a note's raw text."""
-    head = re.match(r"\ufeff?---[ \t]*+\r?\n(?:(?!---\s).*+\n)*+", text)
-    entry = head and re.search(r"(?m)^blocked_by:(.*+\n(?:(?: |- ).*+\n)*+)", head[0])
+    head = re.match(r"\ufeff?---[ \t]*+\r?\n(?:(?!---\s).*+\n)*", text)
+    entry = head and re.search(r"(?m)^blocked_by:(.*+\n(?:(?: |- ).*+\n)*)", head[0])
     if entry:
-        item = (
-            rf"""(?:(?<=[:,\["'])|(?<=\s-))[ \t]*+({re.escape(change.old)})[ \t]*+(?=[],"'#\r\n])"""
-        )
+        item = rf"""(?:(?<=[:,\["'])|(?<=\s-))[ \t]*+({re.escape(_old_id(change))})[ \t]*+(?=[],"'#\r\n])"""
         for match in re.compile(item).finditer(text, entry.start(), entry.end()):
             yield Citation(match.start(1), match.end(1), change.new)

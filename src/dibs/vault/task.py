@@ -39,7 +39,7 @@ class Task:
         #: The values that read as their defaults: each one's key, and what the file has.
         self.unusable: list[tuple[str, Raw]] = []
         values, read = self.values, self._read
-        self.id = read("id", fields.task_id) or stem
+        self.id = read("id", fields.file_name) or stem
         self.title = read("title", fields.line) or first_heading(self.body) or stem
         self.status = read("status", fields.status) or TODO
         self.position = read("position", fields.number) or DEFAULT_POSITION
