@@ -43,6 +43,7 @@ def test_a_write_that_changes_nothing_leaves_the_file_alone(notes):
     card = notes.card(text)
     before = os.stat(notes.path / card.path)
     same = {"priority": "high", "tags": ["a"], "color": None, "id": "n", "position": 1000}
+    same["created_at"] = card.details["created_at"]
     patch = Patch(card.title, card.body, "in-progress", ["a"], ["z"], same)
     assert notes.project().update("n", patch) == card
     assert os.stat(notes.path / card.path).st_ino == before.st_ino

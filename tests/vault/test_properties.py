@@ -210,6 +210,7 @@ LINE = st.builds(
 @example("a:\n  - x\n- y\n")
 @example("a: x\n- y\n")
 @example("id: a\n  b\n")
+@example("id: a\x85\n")
 @example("a: 'x\nid: y\nb: z'\nid: real\n")
 def test_the_short_cuts_never_disagree_with_the_yaml_parser(lines):
     text = f"---\n{lines}---\n"

@@ -24,7 +24,8 @@ def likely_id(data: bytes) -> str | None:
         return None
     if match and data.find(b"\nid:", match.end() - 1) < 0:
         value = match[2].decode(errors="replace")
-        return value if match[1] else value.rstrip(" \t")
+        if value.isprintable():  # YAML has line breaks of its own, beyond ASCII
+            return value if match[1] else value.rstrip(" ")
     return declared_id(clean(data.decode(errors="replace"))) if data.startswith(_START) else None
 
 

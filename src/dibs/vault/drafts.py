@@ -1,6 +1,7 @@
 """A note being changed: every edit is made and checked in memory before anything is written."""
 
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -30,18 +31,17 @@ class Draft:
         try:
             yield self._editor
         except FileError as error:
-            cause = error.cause.replace("has ", "would have ", 1)
+            cause = re.sub("^has ", "would have ", error.cause)
             raise FileError(self.note.path, cause, error.hint, error.line, error.code) from None
 
     def apply(self, patch: Patch) -> None:
-        # A form sends back the title that it was shown, which may be only the note's heading.
-        if patch.title == self._task.title or (
-            patch.title is not None and typed_title(patch.title) == self._task.title
+        # A form sends back what it was shown, which may be a default rather than the file's.
+        if patch.title is not None and (
+            patch.title == self._task.title or typed_title(patch.title) == self._task.title
         ):
             patch = patch._replace(title=None)
-        # So it does with the values that only seem to be in the file.
-        shown = {"id": self._task.id, "position": self._task.position}
-        fields = {k: v for k, v in patch.fields.items() if k not in shown or v != shown[k]}
+        shown = {"id": self._task.id, **self._task.details}
+        fields = {k: v for k, v in patch.fields.items() if not v or v != shown.get(k)}
         patch = patch._replace(fields=fields)
         with self.editing() as editor:
             changes.apply_patch(editor, patch, clock.now())

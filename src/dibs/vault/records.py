@@ -218,6 +218,7 @@ def _blockers(change: Renumbering, text: str) -> Iterator[Citation]:
     head = re.match(r"\ufeff?---[ \t]*+\r?\n(?:(?!---\s).*+\n)*", text)
     entry = head and re.search(r"(?m)^blocked_by:(.*+\n(?:(?: |- ).*+\n)*)", head[0])
     if entry:
-        item = rf"""(?:(?<=[:,\["'])|(?<=\s-))[ \t]*+({re.escape(_old_id(change))})[ \t]*+(?=[],"'#\r\n])"""
+        before, after = r"""(?:(?<=[:,\["'])|(?<=\s-))[ \t]*+""", r"""[ \t]*+(?=[],"'#\r\n])"""
+        item = f"{before}({re.escape(_old_id(change))}){after}"
         for match in re.compile(item).finditer(text, entry.start(), entry.end()):
             yield Citation(match.start(1), match.end(1), change.new)
