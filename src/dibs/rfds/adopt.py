@@ -74,6 +74,7 @@ class _Adoption:
         plan = self._plan
         for move in self.moves:
             edits.move(plan, self._layout, *move)
+            planning.vacate(plan, move.old.path)
         finder = links.Links(self.moves, self._layout.exists)
         needles = [
             "RFD",

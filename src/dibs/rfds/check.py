@@ -37,7 +37,9 @@ def check(store: RfdStore, base: Base | None, texts: Iterable[tuple[str, str]]) 
         problems += check_document(store, layout, entry, cited)
     sources = _read_sources(store, layout, registers, problems)
     if sources and all_read:
-        problems += (p for path, text in cited for p in _unknown_citations(sources, path, text))
+        here = {entry.digits for entry in entries}
+        for path, text in cited:
+            problems += _unknown_citations(sources, here, path, text)
     return problems
 
 
@@ -135,10 +137,12 @@ def _no_row(entry: Entry, register: Register | None) -> Problem:
     return Problem("missing-row", "error", entry.path, None, message, _TAKE_A_NUMBER)
 
 
-def _unknown_citations(sources: Sources, path: str, text: str) -> Iterator[Problem]:
+def _unknown_citations(sources: Sources, here: set[str], path: str, text: str) -> Iterator[Problem]:
     found = [*citations.find_citations(text), *citations.field_numbers(text)]
     unknown = [
-        cited for cited in found if len(cited.digits) == 4 and not _known(sources, cited.digits)
+        cited
+        for cited in found
+        if len(cited.digits) == 4 and cited.digits not in here and not _known(sources, cited.digits)
     ]
     if not unknown:
         return

@@ -30,6 +30,7 @@ def retitle(store: RfdStore, reference: int | str, title: str) -> str:
         if new.path != old.path:
             _rewrite_links(plan, layout, links.Move(old, new))
             move(plan, layout, old, new)
+            planning.vacate(plan, old.path)
 
     command = planning.command_line("rfd", "retitle", reference, title)
     return str(planning.run(store.home, command, make).report["number"])
@@ -54,6 +55,7 @@ def delete(store: RfdStore, reference: int | str, recorded_in: int | str | None)
         if layout.plain:
             Sequence(store.home, layout, None).issue(entry.number)
             plan.remove(entry.path)
+            plan.report["folder"] = layout.absolute(layout.folder)
             return
         register, row = _row_of(store, layout, entry)
         record = {"recorded_in": register_edit.number_cell(_record(store, entry, recorded_in))}
@@ -61,14 +63,14 @@ def delete(store: RfdStore, reference: int | str, recorded_in: int | str | None)
         planning.write_register(plan, retired)
         for path in plan.files_below(entry.path):
             plan.remove(path)
-        plan.report["folder"] = entry.path
+        planning.vacate(plan, entry.path)
 
     options = ["--recorded-in", recorded_in] if recorded_in else []
     command = planning.command_line("rfd", "delete", reference, *options, "--yes")
     with store.home.lock():
         report = planning.run(store.home, command, make).report
-        if "folder" in report:
-            _remove_if_empty(os.path.join(store.home.root, report["folder"]), store.home.root)
+        if "folder" in report:  # even empty, it says where the next document goes
+            files.make_folder(report["folder"])
     return str(report["number"])
 
 
@@ -77,12 +79,6 @@ def move(plan: Plan, layout: Layout, old: Entry, new: Entry) -> None:
         plan.move_folder(old.path, new.path)
     else:
         plan.move(old.path, new.path)
-
-
-def _remove_if_empty(folder: str, root: str) -> None:
-    """A plan knows only files, and a folder that is left behind would still hold the number."""
-    for inner, _, _ in os.walk(folder, topdown=False):
-        files.remove_empty_folders(inner, root)
 
 
 def _find(plan: Plan, store: RfdStore, layout: Layout, reference: int | str) -> Entry:

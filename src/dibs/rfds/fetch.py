@@ -66,8 +66,7 @@ def _download(location: str, name: str) -> bytes:
     try:
         url = httpx.URL(location)
         for _ in range(_MAX_REDIRECTS + 1):
-            local = _is_loopback(url.host)
-            if url.scheme != "https" and not (url.scheme == "http" and local):
+            if not is_allowed(url.scheme, url.host):
                 raise _missing(name, "only HTTPS is allowed, or plain HTTP on this machine")
             with httpx.stream(
                 "GET",
@@ -75,7 +74,7 @@ def _download(location: str, name: str) -> bytes:
                 # The size limit is of use only if a small answer can't unpack into a huge one.
                 headers={"Accept-Encoding": "identity"},
                 timeout=max(deadline - time.monotonic(), 0.01),
-                trust_env=not local,
+                trust_env=not _is_loopback(url.host),
             ) as response:
                 if not response.next_request:
                     return _content(response, name, deadline)
@@ -98,6 +97,10 @@ def _content(response: "httpx.Response", name: str, deadline: float) -> bytes:
         if time.monotonic() > deadline:
             raise _too_slow(name)
     return bytes(data)
+
+
+def is_allowed(scheme: str, host: str) -> bool:
+    return scheme == "https" or (scheme == "http" and _is_loopback(host))
 
 
 def _is_loopback(host: str) -> bool:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from itertools import pairwise
 from typing import NamedTuple
 
 from dibs.core import files
@@ -88,7 +89,10 @@ class Layout:
         if self.plain:
             return self.plain_entries(self.folder)
         found = self.numbered_folders(self.folder)
-        return [entry for entry in found if numbers.is_site_number(entry.digits)]
+        found = [entry for entry in found if numbers.is_site_number(entry.digits)]
+        # When git renames a folder, ignored files such as .DS_Store keep the old one in being.
+        shared = {one.digits for one, other in pairwise(found) if one.digits == other.digits}
+        return [entry for entry in found if entry.digits not in shared or self.markdown_in(entry)]
 
     def plain_entries(self, folder: str, *, hexadecimal: bool = False) -> list[Entry]:
         found = [
@@ -137,7 +141,7 @@ class Layout:
         return FileError(
             entry.path,
             "has no README.md",
-            f"write one that starts: # RFD {entry.digits}: Title",
+            f"remove the folder if git left it behind, or write one: # RFD {entry.digits}: Title",
             code="missing-readme",
         )
 

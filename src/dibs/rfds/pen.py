@@ -58,8 +58,8 @@ class PenLayer:
             return text
         metadata = usda.parse(text, self.path).metadata
         if array := metadata.get("subLayers"):
-            return edit.insert_item(text, array.value, len(array.value.data), asset(sublayer))
-        block = edit.indented([f"subLayers = [{asset(sublayer)}]"], edit.INDENT)
+            return _appended(text, array, _asset(sublayer))
+        block = edit.indented([f"subLayers = [{_asset(sublayer)}]"], edit.INDENT)
         return edit.insert_before(text, metadata["customLayerData"].start, block)
 
     def with_frozen(self, site: int, frozen: bool) -> str:
@@ -73,7 +73,7 @@ class PenLayer:
 
     def _with_row(self, source: str) -> str:
         if array := self.layer.custom.get("sites"):
-            return edit.insert_item(self.text, array.value, len(array.value.data), source)
+            return _appended(self.text, array, source)
         line = f"string[] sites = [{source}]"
         if custom := self.layer.metadata.get("customLayerData"):
             return edit.append_inside(self.text, custom.end, [line])
@@ -111,7 +111,11 @@ class PenLayer:
         return FileError(self.path, cause, CORRECT_IT, line_at(self.text, offset), code)
 
 
-def asset(path: str) -> str:
+def _appended(text: str, array: Entry, source: str) -> str:
+    return edit.insert_item(text, array.value, len(array.value.data), source, spread=True)
+
+
+def _asset(path: str) -> str:
     return f"@@@{path}@@@" if "@" in path else f"@{path}@"
 
 
@@ -123,12 +127,10 @@ def new_pen_layer(pen: str) -> str:
         f'        string category = "{numbers.DOCUMENTS_CATEGORY}"',
         '        string categoryName = "documents"',
         f"        string pen = {quote(pen)}",
-        "        string[] sites = [",
-        "        ]",
+        "        string[] sites = []",
         "    }",
         '    defaultPrim = "Serials"',
-        "    subLayers = [",
-        "    ]",
+        "    subLayers = []",
         ")",
         "",
         'over "Serials"',

@@ -1,12 +1,16 @@
 """Every change to RFDs is a saved plan, so one that is cut short is finished by the next."""
 
+import os
 from collections.abc import Callable
 
+from dibs.core import files
 from dibs.core.errors import DibsError, shell_word
 from dibs.core.home import Home
 from dibs.core.plan import Plan, raw_bytes, run_plan, unfinished_plan
 from dibs.core.text import decode, restyle
 from dibs.rfds.register import Register
+
+_VACATED = "vacated"
 
 
 def command_line(*words: object) -> str:
@@ -21,8 +25,17 @@ def run(home: Home, command: str, make: Callable[[Plan], None], *, dry_run: bool
             left.apply()
             _refuse_skipped(left)
         plan = run_plan(home, command, make, dry_run=dry_run)
+        for folder in [] if dry_run else plan.report.get(_VACATED, []):
+            # A plan knows only files, and a folder that is left behind would still hold its number.
+            for inner, _, _ in os.walk(os.path.join(home.root, folder), topdown=False):
+                files.remove_empty_folders(inner, home.root)
     _refuse_skipped(plan)
     return plan
+
+
+def vacate(plan: Plan, folder: str) -> None:
+    """Have `run` remove a folder once the plan has emptied it."""
+    plan.report.setdefault(_VACATED, []).append(folder)
 
 
 def _refuse_skipped(plan: Plan) -> None:

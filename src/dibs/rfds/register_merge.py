@@ -47,7 +47,12 @@ def merge(path: str, sides: Sides) -> Merged | None:
             notes.append(_way_out(serial, ours, theirs, is_new=serial not in before))
     base, ours, theirs = (with_rows(side, agreed) for side in (base, ours, theirs))
     text, conflicted = sides.merge_text(base.text, ours.text, theirs.text)
-    if not conflicted and (notes or not _reads_as(text, path, ours, theirs)):
+    kept, other = conflict_sides(text) or (text, text)
+    if notes:
+        is_sound = _reads_as(kept, path, ours, ours) and _reads_as(other, path, theirs, theirs)
+    else:
+        is_sound = conflicted or _reads_as(text, path, ours, theirs)
+    if not is_sound:
         # Clean lines can still hold a serial twice. With no base, git shows all that differs.
         text, conflicted = sides.merge_text("", ours.text, theirs.text)
     return Merged(text, conflicted, notes)

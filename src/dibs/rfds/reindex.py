@@ -37,8 +37,8 @@ def read_both_sides(
                 raise _beyond_rows(path, f"both sides changed the row of RFD {serial}") from None
             clashing.append(serial)
     # Either side's text will do, so long as it has every note and comment that the other has.
-    for kept, other, others_rows in ((ours, theirs, yours), (theirs, ours, mine)):
-        merged = with_rows(kept, agreed)
+    for side, other, others_rows in ((ours, theirs, yours), (theirs, ours, mine)):
+        merged = with_rows(side, agreed)
         for serial in clashing:
             merged = edit.add_row(
                 merged, others_rows[serial].state, serial, others_rows[serial].cells

@@ -221,6 +221,8 @@ class _Parser(Tokens):
 
     def _items(self, closer: str, depth: int) -> list[Value]:
         items = []
+        if self.kind == closer and self.starts_line:
+            raise self.error("has an empty list over two lines, where USD needs `[]`", self.start)
         while not self.accept(closer):
             items.append(self._value(depth))
             if self.kind != closer:

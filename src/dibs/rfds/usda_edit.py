@@ -1,7 +1,9 @@
 """Edits of a USD layer's clean text that leave every other byte alone."""
 
+import re
+
 from dibs.rfds.usda import Value
-from dibs.rfds.usda_tokens import Tokens
+from dibs.rfds.usda_tokens import COMMENT, Tokens
 
 INDENT = "    "
 
@@ -52,12 +54,16 @@ def remove(text: str, start: int, end: int, separator: str = ";") -> str:
     return text[:start] + rest + text[line_end:]
 
 
-def insert_item(text: str, array: Value, index: int, source: str) -> str:
-    """Put an item into an array, on a line of its own if the others are."""
+def insert_item(text: str, array: Value, index: int, source: str, *, spread: bool = False) -> str:
+    """Put an item into an array, on a line of its own if the others are.
+
+    If there are no others, `spread` says whether it gets its own line.
+    """
     items: list[Value] = array.data
     if not items:
-        if is_first_on_line(text, array.end - 1):
-            return append_inside(text, array.end, [f"{source},"])
+        if spread:
+            indent = indent_at(text, array.start)
+            source = f"\n{indent}{INDENT}{source},\n{indent}"
         return text[: array.end - 1] + source + text[array.end - 1 :]
     neighbour = items[min(index, len(items) - 1)]
     own_line = is_first_on_line(text, neighbour.start)
@@ -76,6 +82,11 @@ def insert_item(text: str, array: Value, index: int, source: str) -> str:
 def remove_item(text: str, array: Value, index: int) -> str:
     items: list[Value] = array.data
     item = items[index]
+    if len(items) == 1:  # USD allows no line break in an empty array, so its comments move out
+        around = text[array.start : item.start] + "\n" + text[item.end : array.end]
+        comments = indented(re.findall(COMMENT, around), indent_at(text, array.start))
+        start = line_start(text, array.start)
+        return text[:start] + comments + replace(text, array, "[]")[start:]
     is_last = index and index == len(items) - 1
     if is_last and text[items[index - 1].end : item.start].strip(" ") == ",":
         return text[: items[index - 1].end] + text[item.end :]

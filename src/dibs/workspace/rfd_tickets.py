@@ -45,21 +45,22 @@ def in_full(stores: Stores, reference: int | str) -> FullRfd:
     store = stores.rfds
     layout = store.layout()
     entry = store.find(layout, reference)
-    cards = stores.tickets.scan([str(entry.number)], full=True).cards if stores.has_tickets else []
+    cards = stores.tickets.scan().cards if stores.has_tickets else []
+    may_cite = stores.tickets.scan([str(entry.number)], full=True).cards if cards else []
     implementing = _naming(cards, "implements", entry)
     started = any(card.column == IN_PROGRESS for card in implementing)
     rfd, text = store.get(entry.digits, [entry.number] * started)
     own = {card.id for card in (*implementing, *_naming(cards, "promoted_to", entry))}
     citing = [
         Mention(card.id, card.title, card.path)
-        for card in cards
+        for card in may_cite
         if isinstance(card, FullCard) and _cites(layout, entry, _text_of(card))
     ]
     return FullRfd(
         **vars(rfd),
         body=document.body_of(text, entry.digits),
         files=_other_files(layout, entry, rfd.path),
-        tickets=tuple(_as_listed(card) for card in cards if card.id in own),
+        tickets=tuple(card for card in cards if card.id in own),
         cited_by=(*_citing_rfds(store, layout, entry), *citing),
     )
 
@@ -118,10 +119,6 @@ def _filed_tickets(phases: list[Phase], cards: list[Card]) -> list[Card | None]:
 
 def _naming(cards: Sequence[Card], key: str, entry: Entry) -> list[Card]:
     return [c for c in cards if entry.number in citations.numbers_in_field(c.details.get(key))]
-
-
-def _as_listed(card: Card) -> Card:
-    return Card(**{name: getattr(card, name) for name in Card.__dataclass_fields__})
 
 
 def _text_of(card: FullCard) -> str:

@@ -1,0 +1,95 @@
+"""`rfd list`, `rfd new` and `check` on a site of 1,000 RFDs with 100 branches."""
+
+import shutil
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from bench.measure import DIBS, IMPORT_CLICK, compare, git, report_ratio, seal, seconds
+from dibs.rfds.register_edit import new_register
+
+BRANCHES = 100
+PARAGRAPH = "The uploader gives up after one failure, and the user has to start again by hand.\n"
+
+
+def slug(number):
+    return f"retry-failed-uploads-take-{number}"
+
+
+def register(slugs):
+    return new_register(1, "acme", "1.3.6.1.4.1.32473", slugs)
+
+
+def readme(number):
+    return (
+        f"# RFD {number}: Retry failed uploads, take {number}\n\n**State:** discussion\n\n"
+        f"## Problem\n\n{PARAGRAPH * 12}\n## Decision\n\n{PARAGRAPH * 12}\n"
+        f"This builds on RFD {max(number - 1, 1000)}.\n"
+    )
+
+
+def commit(branch, files, parent=""):
+    """One commit, as `git fast-import` reads it."""
+    lines = [f"commit refs/heads/{branch}", "committer Ada <ada@example.org> 0 +0000", "data 0"]
+    lines += [f"from refs/heads/{parent}"] if parent else []
+    for path, text in files.items():
+        lines += [f"M 100644 inline {path}", f"data {len(text)}", text]
+    return "\n".join(lines) + "\n\n"
+
+
+def make_site(folder, size):
+    """Main has `size` RFDs. Each branch has a register and an RFD folder unlike any other's."""
+    slugs = {number: slug(number) for number in range(1000, 1000 + size)}
+    documents = {f"rfd/{n}-{slugs[n]}/README.md": readme(n) for n in slugs}
+    stream = commit("main", {"SERIALS.usda": register(slugs), **documents})
+    for branch in range(BRANCHES):
+        number = 1000 + size + branch if size + BRANCHES < 1000 else 1000 + branch * 10
+        name = f"{slug(number)}-again"
+        files = {
+            "SERIALS.usda": register({**slugs, number: name}),
+            f"rfd/{number}-{name}/README.md": readme(number),
+        }
+        stream += commit(f"branch-{branch}", files, "main")
+    folder.mkdir()
+    git(folder, "init", "--quiet")
+    git(folder, "fast-import", "--quiet", stdin=stream.encode())
+    git(folder, "gc", "--quiet")
+    git(folder, "switch", "--quiet", "--force", "-c", "work", "main")
+    git(folder, "reset", "--quiet", "--hard")
+    return folder
+
+
+def last_serial(folder):
+    """`rfd new`, after undoing the run before: the site has room for just one more."""
+    original = (folder / "SERIALS.usda").read_bytes()
+
+    def command():
+        (folder / "SERIALS.usda").write_bytes(original)
+        shutil.rmtree(folder / "rfd/1999-the-last-one", ignore_errors=True)
+        shutil.rmtree(folder / ".git/dibs", ignore_errors=True)
+        return [DIBS, "rfd", "new", "The last one"]
+
+    seconds(command(), folder)
+    assert (folder / "rfd/1999-the-last-one").is_dir()
+    return command
+
+
+def main():
+    with TemporaryDirectory() as temporary:
+        seal(temporary)
+        full = make_site(Path(temporary, "full"), 1000)
+        nearly = make_site(Path(temporary, "nearly"), 999 - BRANCHES)
+        jobs = [
+            ("rfd list, 1,000 RFDs", [DIBS, "rfd", "list"], full, 2.5),
+            ("rfd new, the 1,000th, 100 branches", last_serial(nearly), nearly, 4),
+            ("check, 1,000 RFDs", [DIBS, "check", "--strict"], full, 10),
+        ]
+        met = [
+            report_ratio(f"{name} / import click", compare(command, IMPORT_CLICK, folder), target)
+            for name, command, folder, target in jobs
+        ]
+        return all(met)
+
+
+if __name__ == "__main__":
+    sys.exit(not main())

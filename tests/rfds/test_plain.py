@@ -1,0 +1,126 @@
+import pytest
+
+from tests.support.rfds import adr, codes, refusal, rfds
+
+JP = "# RFD 041: Old\n\n- **Status**: Implemented\n- **Authors**: Bo\n- **Date**: 2026-01-05\n"
+MADR = '---\nstatus: "accepted"\ndate: 2026-01-05\n---\n\n# Old\n\n## Context\n\nWhy.\n'
+MADR_2 = "# Old\n\n* Status: accepted\n* Date: 2026-01-05\n\n## Context\n\nWhy.\n"
+STYLES = {
+    "doc/adr/0002-old.md": (
+        adr(2, "Old"),
+        "# 3. New\n\nDate: 2026-12-01\n\n## Status\n\nProposed\n",
+    ),
+    "docs/rfd/041-old.md": (
+        JP,
+        "# RFD 042: New\n\n- **Status**: Draft\n- **Authors**: Ada\n- **Date**: 2026-12-01\n",
+    ),
+    "docs/decisions/0009-old.md": (MADR, "---\nstatus: proposed\ndate: 2026-12-01\n---\n\n# New\n"),
+    "docs/adr/9-old.md": (MADR_2, "# New\n\n* Status: proposed\n* Date: 2026-12-01\n"),
+}
+
+
+@pytest.mark.parametrize("path", STYLES)
+def test_a_new_document_follows_the_folders_style(folder, path):
+    old, opening = STYLES[path]
+    folder.write(path, old)
+    digits = path.rpartition("/")[2].partition("-")[0]
+    made = rfds(folder).new("New")
+    number = str(int(digits) + 1).zfill(len(digits))
+    assert (made.number, made.oid, made.path) == (
+        number,
+        None,
+        path.replace(f"{digits}-old", f"{number}-new"),
+    )
+    assert folder.read(made.path).startswith(opening)
+    assert rfds(folder).list()[-1] == made
+    assert codes(folder) == []
+
+
+@pytest.mark.parametrize("path", STYLES)
+def test_superseding_marks_the_old_one_which_stays_crlf(folder, path):
+    old = STYLES[path][0].replace("\n", "\r\n")
+    folder.write(path, old)
+    site = rfds(folder)
+    made = site.new('New [or "not"]', supersedes=site.list()[0].number)
+    lines = zip(old.split("\r\n"), folder.read(path).split("\r\n"), strict=True)
+    (changed,) = [after for before, after in lines if before != after]
+    assert made.number in changed
+    assert site.list()[0].state.lower() == "superseded"
+    assert [mention.path for mention in site.show(site.list()[0].number).cited_by] == [made.path]
+    assert "\n" not in folder.read(made.path).replace("\r\n", "")
+
+
+@pytest.mark.parametrize(
+    ("name", "template", "made"),
+    [
+        (
+            "doc/adr/templates/template.md",
+            "# NUMBER. TITLE\n\nDate: DATE\n\n## Status\n\nSTATUS\n\n## Ours\n",
+            "# 1. DATE & \\1\n\nDate: 2026-12-01\n\n## Status\n\nProposed\n\n## Ours\n",
+        ),
+        (
+            "docs/rfd/000-design-template.md",
+            "<!-- Hints -->\n\n# RFD NNN: TITLE\n\n- **Status**: Draft\n- **Authors**: AUTHOR\n",
+            "<!-- Hints -->\n\n# RFD 001: DATE & \\1\n\n- **Status**: Draft\n- **Authors**: Ada\n",
+        ),
+        (
+            "docs/decisions/adr-template.md",
+            '---\nstatus: "{open | closed}"\ndate: {YYYY-MM-DD of today}\n---\n# {a title}\n',
+            '---\nstatus: "proposed"\ndate: 2026-12-01\n---\n# DATE & \\1\n',
+        ),
+    ],
+)
+def test_a_template_is_filled_in_and_takes_no_number(folder, name, template, made):
+    folder.write(name, template)
+    assert folder.read(rfds(folder).new("DATE & \\1").path) == made
+    assert len(rfds(folder).list()) == 1
+
+
+@pytest.mark.parametrize("path", STYLES)
+@pytest.mark.parametrize(
+    "title", ["12 factors", "3. Try again", "RFD 7: again", "Status: done", "no"]
+)
+def test_a_title_that_looks_like_a_number_or_a_field_is_kept(folder, path, title):
+    folder.write(path, STYLES[path][0])
+    made = rfds(folder).new(title)
+    assert title in folder.read(made.path)
+    assert rfds(folder).list()[-1] == made
+    assert made.state.lower() in ("draft", "proposed")
+
+
+def test_dates_subfolders_and_other_files_take_no_number(folder):
+    folder.write(".adr-dir", "notes/decisions\r\n")
+    for name in (
+        "0007-a.md",
+        "2026-03-04-b.md",
+        "0100-drafts/0200-c.md",
+        "0300-d.png",
+        "README.md",
+    ):
+        folder.write(f"notes/decisions/{name}", "# Title\n")
+    assert rfds(folder).new("E").path == "notes/decisions/0008-e.md"
+
+
+def test_with_nothing_set_up_the_first_rfd_makes_its_folder(repo):
+    assert rfds(repo).list() == []
+    assert rfds(repo).new("First").path == "docs/rfd/001-first.md"
+    assert rfds(repo).new("Second").state == "prediscussion"
+
+
+def test_a_retitle_leaves_another_folders_file_of_that_name_alone(repo):
+    for where in ("doc/adr", "lib/adr"):
+        repo.write(f"{where}/0001-a.md", adr(1, "A"))
+        repo.write(f"{where}/README.md", "[A](0001-a.md) https://example.org/0001-a.md\n")
+    rfds(repo).retitle(1, "B")
+    assert repo.read("doc/adr/0001-b.md") == adr(1, "B")
+    assert repo.read("doc/adr/README.md") == "[A](0001-b.md) https://example.org/0001-a.md\n"
+    assert "0001-b" not in repo.read("lib/adr/README.md")
+
+
+def test_any_word_is_a_state_and_a_deleted_number_stays_used(repo):
+    repo.write("docs/decisions/0001-a.md", MADR)
+    assert rfds(repo).state(1, "on hold").state == "on hold"
+    assert repo.read("docs/decisions/0001-a.md") == MADR.replace("accepted", "on hold")
+    rfds(repo).delete(1)
+    assert rfds(repo).new("B").path == "docs/decisions/0002-b.md"
+    assert "need a register" in refusal(repo, rfds(repo).new, "C", details=True)
