@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.support.github import FakeGitHub
 from tests.support.repos import Folder, Repo
 
 settings.register_profile(
@@ -55,6 +56,14 @@ def sealed_home(tmp_path_factory):
         if hasattr(time, "tzset"):
             time.tzset()
         yield home
+
+
+@pytest.fixture(scope="session", autouse=True)
+def no_real_github(sealed_home):
+    """A test that forgets to start its own stand-in still stays on loopback."""
+    with FakeGitHub() as server, pytest.MonkeyPatch.context() as patch:
+        patch.setenv("GITHUB_API_URL", server.url)
+        yield
 
 
 @pytest.fixture

@@ -1,29 +1,32 @@
 """Who is writing."""
 
 import os
+from collections.abc import Callable
 
 from dibs.core.errors import GitError
 from dibs.core.home import Home
 from dibs.core.text import typed_line
 
 
-def find_author(home: Home, chosen: str | None = None) -> str:
-    """The chosen name, else `DIBS_AUTHOR`, else git's user name, else the login name."""
-    return (
-        typed_line(chosen or "", "author")
-        or typed_line(os.environ.get("DIBS_AUTHOR", ""), "author in DIBS_AUTHOR")
-        or typed_line(_git_user_name(home), "user name in git's settings")
-        or _login_name()
-    )
-
-
-def _git_user_name(home: Home) -> str:
+def git_user_name(home: Home) -> str:
     from dibs.core.git import Git
 
     try:
         return Git(home.root if home.in_git else os.curdir).config("user.name")
     except GitError:
         return ""
+
+
+def find_author(
+    home: Home, chosen: str | None = None, ask_git: Callable[[Home], str] = git_user_name
+) -> str:
+    """The chosen name, else `DIBS_AUTHOR`, else git's user name, else the login name."""
+    return (
+        typed_line(chosen or "", "author")
+        or typed_line(os.environ.get("DIBS_AUTHOR", ""), "author in DIBS_AUTHOR")
+        or typed_line(ask_git(home), "user name in git's settings")
+        or _login_name()
+    )
 
 
 def _login_name() -> str:

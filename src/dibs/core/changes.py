@@ -34,6 +34,15 @@ def diff_changes(git: Git, old: str, new: str, paths: Sequence[str], *flags: str
     return [_change(field, fields) for field in fields]
 
 
+def working_changes(git: Git, old: str, paths: Sequence[str], *flags: str) -> list[Change]:
+    """From a commit to the tracked files on disk. `new` is empty for those not yet staged.
+
+    `git diff` would refresh the index, and so take its lock from the user.
+    """
+    fields = iter(git.fields("diff-index", *_RAW, *flags, old, "--", *paths))
+    return [_change(field, fields) for field in fields]
+
+
 def log_changes(
     git: Git, revisions: Iterable[str], paths: Sequence[str], *flags: str
 ) -> list[Commit]:

@@ -53,12 +53,11 @@ def names_in(folder: str) -> list[str]:
 
 
 def markdown_below(root: str) -> Iterator[str]:
-    """The Markdown files below a folder outside git, by their paths from it."""
+    """The Markdown files below a folder, by their paths from it."""
     for parent, folders, names in os.walk(root):
         folders[:] = [name for name in folders if name[0] != "." and name != "node_modules"]
-        for name in names:
-            if name.lower().endswith(".md"):
-                yield relative(os.path.join(parent, name), root)
+        prefix = "" if parent == root else f"{relative(parent, root)}/"
+        yield from (prefix + name for name in names if name.lower().endswith(".md"))
 
 
 def read(path: str, root: str | None = None) -> bytes:

@@ -1,6 +1,7 @@
 """The only code that starts git."""
 
 import os
+import re
 import subprocess
 from collections.abc import Iterable, Mapping, Sequence
 
@@ -111,18 +112,38 @@ class Git:
         return found
 
     def files_holding(
-        self, needles: Iterable[str], paths: Sequence[str] = (), *, untracked: bool = True
+        self,
+        needles: Iterable[str],
+        paths: Sequence[str] = (),
+        *,
+        untracked: bool = True,
+        commit: str = "",
     ) -> list[str]:
-        """The working tree's text files that hold any of `needles`, in any case."""
+        """The text files of the working tree, or a commit, that hold any needle in any case."""
         patterns = os.fsencode("\n".join(needles))
         if not patterns:
             return []
         args = ["grep", "-I", "-l", "-z", "-i", "-F", "--no-recurse-submodules", "-f", "-"]
+        if commit:
+            found = self.fields(*args, commit, "--", *paths, stdin=patterns, ok=(0, 1))
+            return [name.partition(":")[2] for name in found]
         found = self.fields(*args, "--", *paths, stdin=patterns, ok=(0, 1))
         if untracked:
             # This search alone would skip files that are tracked although they are ignored.
             found += self.fields(*args, "--untracked", "--", *paths, stdin=patterns, ok=(0, 1))
         return sorted(set(found))
+
+    def blame(self, path: str, data: bytes) -> dict[int, str]:
+        """The commit that wrote each line of a file holding `data`, less uncommitted lines."""
+        # The empty list of revisions to ignore overrides the user's, which hides who wrote what.
+        args = ("blame", "--incremental", "--ignore-revs-file=", "--contents", "-", "--", path)
+        output = self.text(*args, stdin=data, ok=(0, 128))
+        return {
+            line: commit
+            for commit, first, count in re.findall(r"(?m)^([0-9a-f]{40,}) \d+ (\d+) (\d+)$", output)
+            if commit.strip("0")
+            for line in range(int(first), int(first) + int(count))
+        }
 
     def merge_text(
         self, base: str, ours: str, theirs: str, marker_size: int = 7
@@ -155,3 +176,12 @@ class Git:
 def pathspec(path: str) -> str:
     """A path for git to take as it is, even if it holds `*` or starts with `:`."""
     return f":(literal){path}" if path not in ("", ".") else "."
+
+
+def pattern_starting(prefix: str) -> str:
+    """A pathspec for every path that starts with `prefix`."""
+    return ":(top)" + glob_escape(prefix) + "*"
+
+
+def glob_escape(text: str) -> str:
+    return re.sub(r"[][*?\\]", r"\\\g<0>", text)

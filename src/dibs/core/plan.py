@@ -43,6 +43,8 @@ class Plan:
     def read(self, path: str) -> str | None:
         """A file's raw text with the plan's edits so far, or None if there is no such file."""
         step = self._steps.get(path)
+        if step and step.new_path is None:
+            return None
         return step.after if step and step.after is not None else self._on_disk(path)
 
     def read_text_file(self, path: str) -> str:
@@ -71,6 +73,12 @@ class Plan:
         step = self._step(path)
         step.new_path = None
         step.before = step.after = self._on_disk(path)
+
+    def leave_behind(self, path: str, text: str) -> None:
+        """Turn a planned move into a copy, and give the file that stays this raw text."""
+        moved = self._steps.pop(path)
+        self.write(moved.new_path or path, moved.after or "")
+        self.write(path, text)
 
     def files_below(self, folder: str) -> list[str]:
         return sorted(

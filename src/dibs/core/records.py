@@ -4,7 +4,7 @@ Every path here has `/` and starts at the worktree's top (outside git, at `home.
 """
 
 from collections.abc import Callable, Collection, Iterable, Sequence
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, runtime_checkable
 
 from dibs.core.citations import Citation
 from dibs.core.home import Home
@@ -107,3 +107,11 @@ class RecordKind(Protocol):
 
     def merge(self, path: str, sides: Sides) -> Merged | None:
         """Merge one record, or an index. None, or a DibsError, asks for git's text merge."""
+
+
+@runtime_checkable
+class ListedByName(Protocol):
+    """A kind whose index holds each record's name, and whose records may be folders."""
+
+    def settle(self, plan: Plan, kept: str) -> None:
+        """Plan for the index to name the file at `kept`, once two of one record are united."""

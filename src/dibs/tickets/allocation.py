@@ -16,14 +16,14 @@ def next_id(known: Iterable[str], now: datetime, random_tail: Callable[[], int])
     """The id after the highest of `known` (bare ids) in the present bucket, or a random first."""
     bucket = _checked(bucket_of(now), now)
     first = _id(bucket * TAILS).bare
-    highest: dict[int, int] = {}
-    for bare in known:
-        if bare >= first and len(bare) == WIDTH and not bare.strip(ALPHABET):
-            known_bucket, tail = divmod(_number(bare), TAILS)
-            highest[known_bucket] = max(tail, highest.get(known_bucket, 0))
-    while highest.get(bucket) == TAILS - 1:
+    # Sorted, so that the last one of each bucket is its highest.
+    recent = sorted(bare for bare in known if bare >= first)
+    highest = {
+        bare[:-2]: bare for bare in recent if len(bare) == WIDTH and not bare.strip(ALPHABET)
+    }
+    while (last := highest.get(_id(bucket * TAILS).bare[:-2])) and last.endswith("zz"):
         bucket = _checked(bucket + 1, now)
-    return _id(bucket * TAILS + (highest[bucket] + 1 if bucket in highest else random_tail()))
+    return _id(_number(last) + 1 if last else bucket * TAILS + random_tail())
 
 
 class BackdatedIds:

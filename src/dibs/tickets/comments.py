@@ -1,7 +1,6 @@
 """Adding to a ticket's thread, and redacting it."""
 
 from dibs.core import clock
-from dibs.core.author import find_author
 from dibs.core.cards import Comment, FullCard
 from dibs.core.errors import InvalidInputError
 from dibs.tickets import edit
@@ -18,7 +17,7 @@ def add_comment(
     text = typed_body(body, "comment")
     if not text.strip():
         raise InvalidInputError("the comment is empty", "give some text")
-    name = find_author(board.home, author)
+    name = board.author(author)
 
     def append(ticket_id: str, ticket: Ticket) -> str:
         refuse_if_imported(ticket_id, ticket)

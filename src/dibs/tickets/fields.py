@@ -8,11 +8,12 @@ from dibs.core.text import fold
 
 #: How a field's line starts; its groups are the bullet and the key.
 FIELD_START = r" {0,3}([-*+][ \t]++)?\*\*([^*:\n]{1,100}+)(?:\*\* ?:|:\*\*)"
-BLANK_LINES = r"(?:[ \t]*+\n)*+"
+# Groups are atomic, not possessive: before Python 3.11.5, `(?:…)*+` could match wrongly.
+BLANK_LINES = r"(?>(?:[ \t]*+\n)*)"
 
 _FIELD = re.compile(
     rf"({BLANK_LINES}){FIELD_START}[ \t]*+"
-    r"(.*+(?:\n(?! {0,3}(?:[-*+][ \t]++)?\*\*[^*:\n]{1,100}+[*:])[ \t]++\S.*+)*+)\n"
+    r"(.*+(?>(?:\n(?! {0,3}(?:[-*+][ \t]++)?\*\*[^*:\n]{1,100}+[*:])[ \t]++\S.*+)*))\n"
 )
 REPEATABLE = ("label", "labels", "blockedby")
 

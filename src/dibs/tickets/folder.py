@@ -39,10 +39,6 @@ class TicketFolder:
         parent, _, name = path.rpartition("/")
         return name if parent == self.name else None
 
-    def id_pathspec(self, ticket_id: TicketId) -> str:
-        """The files of one id, whatever their slugs, as git takes a pattern."""
-        return ":(glob)" + re.sub(r"[][*?\\]", r"\\\g<0>", self._shown) + f"{ticket_id.bare}*.md"
-
     def is_linked(self, path: str, text: str, offset: int) -> bool:
         """Whether the file name at `offset`, in the text of `path`, is one in this folder."""
         if text[offset - 1 : offset] != "/":

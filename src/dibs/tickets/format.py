@@ -18,15 +18,15 @@ KEYS = {
     "implements": "Implements",
     "promotedto": "Promoted to",
     "github": "GitHub",
-    "label": "Label",
     "labels": "Labels",
+    "label": "Label",
 }
 COMMENT_KEYS = ("from", "date", "re")
 COMMENTS_HEADING = "## Comments"
 
 _ABOVE_TITLE = (
-    rf"{BLANK_LINES}(?:---[ \t]*+\n(?:(?!---[ \t]*+\n).*+\n)*+---[ \t]*+\n)?+"
-    r"(?:[ \t]*+\n|<!--(?:(?!-->)[\s\S])*+-->[ \t]*+\n)*+"
+    rf"{BLANK_LINES}(?>(?:---[ \t]*+\n(?:.*+\n)*?---[ \t]*+\n)?)"
+    r"(?>(?:[ \t]*+\n|<!--(?>[\s\S]*?-->)[ \t]*+\n)*)"
 )
 _TITLE = r" {0,3}(?:#[ \t]++|#(?=\w))(\S.*+)\n|(\S.*+)\n=++[ \t]*+\n"
 

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 
 from dibs.core.citations import TICKET_CITATION, Citation
 from dibs.core.errors import FileError
+from dibs.core.git import glob_escape
 from dibs.core.home import Home
 from dibs.core.plan import Plan, raw_text
 from dibs.core.records import Gist, Merged, Renumbering, Sides
@@ -19,7 +20,7 @@ from dibs.tickets.scanning import identify, paths_by_id
 from dibs.tickets.values import blocker_id
 
 _BLOCKED_BY = (
-    r"(?im)^ {0,3}(?:[-*+][ \t]++)?\*\*blocked[ _-]?by(?:\*\* ?:|:\*\*)(.*+(?:\n[ \t]++\w.*+)*+)"
+    r"(?im)^ {0,3}(?:[-*+][ \t]++)?\*\*blocked[ _-]?by(?:\*\* ?:|:\*\*)(.*+(?:\n[ \t]++\w.*+)*)"
 )
 
 
@@ -118,7 +119,8 @@ class TicketRecords:
                     yield Citation(*word.span(), new)
 
     def merge_patterns(self) -> Sequence[str]:
-        return [self._folder.shown("*.md"), self._folder.shown(ORDER_FILE)]
+        folder = glob_escape(self._folder.shown("")) or "/"
+        return [f"{folder}*.md", folder + ORDER_FILE]
 
     def merge(self, path: str, sides: Sides) -> Merged | None:
         from dibs.tickets.merge import merge_ticket

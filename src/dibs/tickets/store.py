@@ -66,6 +66,18 @@ class TicketBoard:
 
         return Scanner(self.folder, memo=self._memo)
 
+    def author(self, chosen: str | None = None) -> str:
+        """Who is writing. git is asked for its user's name once."""
+        from dibs.core.author import find_author
+
+        return find_author(self.home, chosen, lambda _: self._git_user_name)
+
+    @cached_property
+    def _git_user_name(self) -> str:
+        from dibs.core.author import git_user_name
+
+        return git_user_name(self.home)
+
     def scan(self, words: Sequence[str] = (), *, full: bool = False) -> Listing:
         return self._scanner.scan(words, full=full)
 
@@ -79,12 +91,11 @@ class TicketBoard:
     def create(
         self, patch: Patch, card_id: str | None = None, comments: Sequence[Comment] = ()
     ) -> FullCard:
-        from dibs.core.author import find_author
         from dibs.tickets import edit, issued, patching
 
         if card_id is not None:
             raise InvalidInputError("a ticket's id can't be chosen", "leave the id out")
-        author = patch.fields.get("authors") or find_author(self.home)
+        author = patch.fields.get("authors") or self.author()
         text = patching.new_text(patch, str(author), clock.today().isoformat())
         text = edit.append_comments(text, comments)
         data = files.check_size(text.encode(), "the new ticket")

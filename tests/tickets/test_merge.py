@@ -1,0 +1,107 @@
+"""The rules of the merge, apart from how git calls it."""
+
+import json
+import os
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from dibs.core.git import Git
+from dibs.core.records import Sides
+from dibs.tickets.format import parse
+from dibs.tickets.merge import merge_ticket
+from dibs.tickets.merge_order import merge_order
+from tests.support.tickets import comment_text, ticket_text
+
+START = ticket_text(body="Text.") + "\n## Comments\n" + comment_text("bo", "One\n\nand\n\ntwo.")
+
+
+def sides(base, ours, theirs, landed=None):
+    return Sides(base, ours, theirs, Git(os.curdir).merge_text, lambda: landed)
+
+
+def thread(*texts, **options):
+    merged = merge_ticket(sides(*texts, **options))
+    return [(comment.body, comment.re) for comment in parse(merged.text).comments]
+
+
+def test_one_author_writing_on_both_sides_in_one_second_loses_nothing():
+    ours, theirs = (START + comment_text("bo", text) for text in ("A.", "B."))
+    assert [body for body, _ in thread(START, ours, theirs)][1:] == ["A.", "B."]
+
+
+def test_the_same_comment_on_both_sides_is_kept_once():
+    both = START + comment_text("cy", "A.")
+    assert merge_ticket(sides(START, both, both.replace("Todo", "Done"))).text.count("A.") == 1
+
+
+def test_edits_to_one_comment_merge_and_a_redaction_wins():
+    ours, theirs = START.replace("One", "1"), START.replace("two", "2")
+    assert thread(START, ours, theirs) == [("1\n\nand\n\n2.", None)]
+    redacted = START.replace("One\n\nand\n\ntwo.", "*[redacted: spam]*")
+    assert thread(START, ours, redacted) == thread(START, redacted, ours)
+    assert thread(START, ours, redacted) == [("*[redacted: spam]*", None)]
+
+
+def test_a_comment_that_one_side_cut_out_is_kept():
+    assert len(thread(START, ticket_text(body="Text."), START + comment_text("cy", "A."))) == 2
+
+
+def test_a_reply_from_a_slow_clock_stays_below_its_target():
+    ours = (
+        START + comment_text("cy", "Q", "2026-12-03") + comment_text("di", "A", "2026-11-01", "#2")
+    )
+    theirs = START + comment_text("ed", "Other", "2026-12-02")
+    assert thread(START, ours, theirs)[1:] == [("Q", None), ("A", 2), ("Other", None)]
+
+
+def test_code_left_open_on_one_side_hides_nothing_from_the_other():
+    ours, theirs = START + comment_text("cy", "```\nlog"), START + comment_text("di", "Seen.")
+    assert thread(START, ours, theirs)[1:] == [("```\nlog", None), ("Seen.", None)]
+
+
+replies = st.lists(
+    st.tuples(st.sampled_from("ab"), st.sampled_from("123"), st.integers(0, 9)), max_size=4
+)
+
+
+def continued(text, side, comments):
+    for n, (author, day, reply) in enumerate(comments):
+        target = reply % (len(parse(text).blocks) + 1)
+        text += comment_text(author, f"{side}{n}", day, target and f"#{target}")
+    return text
+
+
+def conversation(text):
+    comments = parse(text).comments
+    return {(c.body, c.re and comments[c.re - 1].body) for c in comments}
+
+
+@given(replies, replies, replies)
+def test_any_two_threads_merge_the_same_either_way_with_every_reply_on_its_target(
+    shared, mine, other
+):
+    base = continued(START, "base", shared)
+    ours, theirs = continued(base, "ours", mine), continued(base, "theirs", other)
+    merged = merge_ticket(sides(base, ours, theirs, landed=theirs)).text
+    assert merged == merge_ticket(sides(base, theirs, ours, landed=theirs)).text
+    assert merged.startswith(theirs)
+    assert conversation(merged) == conversation(ours) | conversation(theirs)
+
+
+@st.composite
+def orders(draw):
+    ids = draw(st.lists(st.sampled_from([f"T-005zd0{n}" for n in range(6)]), unique=True))
+    cut = draw(st.integers(0, len(ids)))
+    return {"todo": ids[:cut], "in_progress": [], "done": ids[cut:]}
+
+
+@given(orders(), orders(), orders())
+def test_orders_merge_to_each_id_once_and_an_untouched_side_changes_nothing(base, ours, theirs):
+    def merged(*versions):
+        return json.loads(merge_order(sides(*(json.dumps(v) + "\n" for v in versions))).text)
+
+    listed = [entry for entries in merged(base, ours, theirs).values() for entry in entries]
+    assert len(listed) == len(set(listed))
+    assert set(listed) >= {*ours["todo"], *ours["done"]} & {*theirs["todo"], *theirs["done"]}
+    assert merged(base, ours, base) == merged(base, base, ours) == ours
