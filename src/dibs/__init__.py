@@ -24,6 +24,11 @@ from dibs.workspace.api import Workspace
 from dibs.workspace.stores import Stores as _Stores
 
 if TYPE_CHECKING:
+    from dibs.importers.backlog import import_backlog
+    from dibs.importers.github import import_github
+    from dibs.importers.results import Imported, ImportReport
+    from dibs.rfds.site_values import Serial, Site, SiteChange
+    from dibs.rfds.values import FullRfd, Mention, Results, Rfd
     from dibs.workspace.results import (
         BoardColumn,
         CheckReport,
@@ -35,6 +40,8 @@ if TYPE_CHECKING:
         Renamed,
         Repair,
     )
+    from dibs.workspace.rfd_tickets import PhaseTicket, Promotion
+    from dibs.workspace.rfds import Rfds
 
 __all__ = [
     "BoardColumn",
@@ -48,21 +55,49 @@ __all__ = [
     "DuplicateIdError",
     "FileError",
     "FullCard",
+    "FullRfd",
     "GitError",
     "History",
+    "ImportReport",
+    "Imported",
     "InvalidInputError",
     "Listing",
     "Location",
+    "Mention",
     "Next",
     "NotFoundError",
+    "PhaseTicket",
     "Problem",
     "Project",
+    "Promotion",
     "Renamed",
     "Repair",
+    "Results",
+    "Rfd",
+    "Rfds",
+    "Serial",
+    "Site",
+    "SiteChange",
     "StaleVersionError",
     "Workspace",
+    "import_backlog",
+    "import_github",
     "open",
 ]
+
+# Everyday commands need none of these, so each module loads when one of its names is first used.
+_LATER = {
+    "importers.backlog": "import_backlog",
+    "importers.github": "import_github",
+    "importers.results": "Imported ImportReport",
+    "rfds.site_values": "Serial Site SiteChange",
+    "rfds.values": "FullRfd Mention Results Rfd",
+    "workspace.results": (
+        "BoardColumn CheckReport Commit History Location Next Project Renamed Repair"
+    ),
+    "workspace.rfd_tickets": "PhaseTicket Promotion",
+    "workspace.rfds": "Rfds",
+}
 
 
 def open(
@@ -80,7 +115,7 @@ def open(
 
 
 def __getattr__(name: str) -> Any:
-    # Everyday commands need none of these types, and each takes time to define.
-    if name in __all__:
-        return getattr(import_module("dibs.workspace.results"), name)
+    for module, names in _LATER.items():
+        if name in names.split():
+            return getattr(import_module(f"dibs.{module}"), name)
     raise AttributeError(f"module 'dibs' has no attribute {name!r}")

@@ -27,8 +27,17 @@ SECTIONS = {
         "board": "board",
         "projects": "board",
     },
-    "Parallel work": {"next": "claims", "claims": "claims", "check": "check"},
-    "Moving in": {"migrate": "repair"},
+    "Parallel work": {
+        "next": "claims",
+        "claims": "claims",
+        "check": "check",
+        "refresh": "repair",
+        "init": "driver",
+        "merge-driver": "driver",
+    },
+    "RFDs": {"rfd": "rfd", "promote": "promote"},
+    "Web and agents": {"serve": "serve", "site": "site", "mcp": "mcp"},
+    "Moving in": {"import": "imports", "migrate": "repair"},
 }
 MODULES = {name: module for section in SECTIONS.values() for name, module in section.items()}
 

@@ -1,15 +1,30 @@
-"""`dibs migrate`."""
+"""`dibs refresh` and `dibs migrate`."""
 
+import sys
 from typing import TYPE_CHECKING
 
 import click
 
-from dibs import Workspace
+from dibs import DibsError, Workspace
 from dibs.cli.options import base_option, dry_run_option, examples, workspace_options
-from dibs.cli.output import Output
+from dibs.cli.output import Output, complain
 
 if TYPE_CHECKING:
     from dibs import Repair
+
+
+@click.command(
+    epilog=examples("dibs refresh --dry-run", "dibs refresh docs/ticket/02wt0kx-copy.md")
+)
+@click.argument("paths", nargs=-1, type=click.Path(), metavar="[PATH]...")
+@base_option
+@dry_run_option
+@workspace_options
+def refresh(
+    workspace: Workspace, out: Output, paths: tuple[str, ...], base: str | None, dry_run: bool
+) -> None:
+    """Give the loser of a clash a new id, and rewrite its citations."""
+    _report(out, workspace.refresh(*paths, base=base, dry_run=dry_run), dry_run, "No clashes.")
 
 
 @click.command(epilog=examples("dibs migrate --dry-run"))
@@ -28,6 +43,14 @@ def _report(out: Output, repair: "Repair", dry_run: bool, if_nothing: str) -> No
     if repair.undecided:
         lines += ["", "These citations were left alone. Correct any that mean a new id:"]
         lines += (f"  {place.path}:{place.line}" for place in repair.undecided)
-    out.result(repair.to_json(), lines or ([] if repair.changes else [if_nothing]))
+    out.result(
+        repair.to_json(), lines or ([] if repair.changes or repair.unresolved else [if_nothing])
+    )
     for note in repair.notes:
         out.note(note)
+    for unresolved in repair.unresolved:
+        first, *details = unresolved.split("\n")
+        message, _, hint = first.rpartition("; ")
+        complain(DibsError(message, hint, details))
+    if repair.unresolved:
+        sys.exit(1)

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
         Project,
         Repair,
     )
+    from dibs.workspace.rfd_tickets import Promotion
     from dibs.workspace.rfds import Rfds
 
 #: One value, or several.
@@ -250,6 +251,31 @@ class Workspace:
         from dibs.workspace.check import run_check
 
         return run_check(self._stores, base, all_branches=all_branches, strict=strict)
+
+    def refresh(self, *paths: str, base: str | None = None, dry_run: bool = False) -> Repair:
+        """Give the loser of each clash, or the records at `paths`, a new id."""
+        from dibs.workspace.parallel.refresh import refresh
+
+        return refresh(self._stores, paths, base, dry_run=dry_run)
+
+    def init(self, *, undo: bool = False) -> tuple[str, ...]:
+        """Opt the clone in to the merge driver, and say what that changed."""
+        from dibs.workspace.parallel.install import install
+
+        return install(self._stores, undo=undo)
+
+    def promote(
+        self,
+        id: str,
+        *,
+        to: int | str | None = None,
+        reserve: bool = False,
+        site: int | None = None,
+    ) -> Promotion:
+        """Start an RFD from a ticket's text, or with `to` name one, and close the ticket."""
+        from dibs.workspace.promote import promote
+
+        return promote(self._stores, id, to=to, reserve=reserve, site=site)
 
     def migrate(self, *, base: str | None = None, dry_run: bool = False) -> Repair:
         """Give counter-numbered tickets their ids."""

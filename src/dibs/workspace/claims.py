@@ -1,7 +1,8 @@
 """The clone's record of which worktree took which ticket. Reading it starts no git."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
+from dataclasses import replace
 from typing import NamedTuple
 
 from dibs.core import clock, files
@@ -94,6 +95,18 @@ class Claims:
                 raise NotFoundError(f"there is no claim on {typed}", "list them: dibs claims")
             self.write(held)
         return entry.claim
+
+    def follow(self, new_paths: Mapping[str, str]) -> None:
+        """Move claims to the new ids that their files are about to get."""
+        before = self.read()
+        after = {}
+        for ticket_id, (claim, path) in before.items():
+            if claim.worktree == self._home.root and ticket_id in new_paths:
+                path = new_paths[ticket_id]
+                claim = replace(claim, id=str(parse_id(path)))
+            after[claim.id] = Held(claim, path)
+        if after != before:
+            self.write(after)
 
     def _is_mine(self, claim: Claim, card: Card) -> bool:
         if claim.branch and claim.branch == self._home.branch():

@@ -5,6 +5,7 @@ import os
 from dibs.core import files
 from dibs.core.changes import log_changes
 from dibs.core.errors import DibsError, NotFoundError, shell_word
+from dibs.core.git import pattern_starting
 from dibs.tickets.folder import TicketFolder, names_with_id
 from dibs.tickets.ids import TicketId, parse_id
 
@@ -43,7 +44,9 @@ def _on_branches(folder: TicketFolder, ticket_id: TicketId) -> list[tuple[str, s
     branches = git.branches()
     if not branches:
         return []
-    commits = log_changes(git, set(branches.values()), [folder.id_pathspec(ticket_id)])
+    commits = log_changes(
+        git, set(branches.values()), [pattern_starting(folder.shown(ticket_id.bare))]
+    )
     paths = dict.fromkeys(change.path for commit in commits for change in commit.changes)
     found = git.objects(f"{branch}:{path}" for branch in branches for path in paths)
     return [

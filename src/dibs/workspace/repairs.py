@@ -1,14 +1,20 @@
-"""Reporting a plan of renames and edits."""
+"""Reporting plans of renames and edits."""
+
+from typing import Any
 
 from dibs.core.plan import Plan
 from dibs.workspace.results import Location, Renamed, Repair
 
 
-def repair_of(plan: Plan) -> Repair:
-    skipped = (f"{path} was left alone: see to it by hand" for path in dict.fromkeys(plan.skipped))
+def repair_of(*plans: Plan) -> Repair:
+    def reported(key: str) -> list[Any]:
+        return [row for plan in plans for row in plan.report.get(key, ())]
+
+    skipped = dict.fromkeys(path for plan in plans for path in plan.skipped)
     return Repair(
-        tuple(Renamed(**row) for row in plan.report["renamed"]),
-        tuple(Location(**row) for row in plan.report["undecided"]),
-        (*plan.report.get("notes", ()), *skipped),
-        tuple(plan.preview()),
+        tuple(Renamed(**row) for row in reported("renamed")),
+        tuple(Location(**row) for row in reported("undecided")),
+        tuple(reported("unresolved")),
+        (*reported("notes"), *(f"{path} was left alone: see to it by hand" for path in skipped)),
+        tuple(line for plan in plans for line in plan.preview()),
     )

@@ -94,6 +94,8 @@ class Repair:
     renamed: tuple[Renamed, ...]
     #: Citations that could mean either record, and were left alone.
     undecided: tuple[Location, ...]
+    #: Clashes that need a person's decision, each with what to do.
+    unresolved: tuple[str, ...]
     notes: tuple[str, ...]
     #: Every rename and changed line, as text.
     changes: tuple[str, ...]

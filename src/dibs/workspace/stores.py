@@ -132,12 +132,12 @@ class Stores:
             raise InvalidInputError(f"{card_id!r} is in several projects", _choose(names), names)
         return boards[0]
 
-    def record_kinds(self) -> "list[RecordKind]":
+    def record_kinds(self, *, unused: bool = False) -> "list[RecordKind]":
         """The kinds of record that `check`, `refresh` and the merge driver look after."""
         kinds = [self.vault.records()] if self.vault else []
         if self.vault_is_here:
             kinds.insert(0, self.tickets.records())
-            if self.rfds.in_use():
+            if unused or self.rfds.in_use():
                 kinds.append(self.rfds.records())
         return kinds
 

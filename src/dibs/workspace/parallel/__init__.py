@@ -1,0 +1,1 @@
+"""Work across branches: finding clashes, repairing them, and merging records."""

@@ -1,0 +1,153 @@
+"""The versions that one kind's records have in commits and in worktrees."""
+
+import os
+from collections.abc import Collection, Iterable, Sequence
+from typing import NamedTuple
+
+from dibs.core import files
+from dibs.core.changes import Change, Commit, log_changes
+from dibs.core.errors import FileError
+from dibs.core.git import pathspec
+from dibs.core.merging import same_record
+from dibs.core.plan import raw_text
+from dibs.core.records import Gist, RecordKind
+from dibs.core.text import clean
+
+
+class Version(NamedTuple):
+    path: str
+    #: A blob, or the absolute path of a file on disk.
+    source: str
+
+
+class Difference(NamedTuple):
+    """One id's files before and after a change. Unchanged files are in neither."""
+
+    before: list[Version]
+    after: list[Version]
+
+
+class Event(NamedTuple):
+    commit: Commit
+    before: list[Version]
+    after: list[Version]
+
+
+class Archive:
+    """Reads each version once, and many at a time where it can."""
+
+    def __init__(self, kind: RecordKind) -> None:
+        self.kind = kind
+        self.git = kind.home.git
+        self.paths = [pathspec(kind.folder)]
+        self._texts: dict[str, str] = {}
+
+    def on_disk(self, path: str, root: str | None = None) -> Version:
+        return Version(path, os.path.join(root or self.kind.home.root, path))
+
+    def at(self, commits: Iterable[str], paths: Collection[str]) -> list[Version]:
+        """Those of `paths` that each commit has. Their sources are `COMMIT:PATH`."""
+        versions = [Version(path, f"{commit}:{path}") for commit in commits for path in paths]
+        found = self.git.objects(version.source for version in versions)
+        self._texts |= {name: clean(raw_text(data)) for name, data in found.items()}
+        return [version for version in versions if version.source in found]
+
+    def load(self, versions: Iterable[Version]) -> None:
+        sources = {version.source for version in versions} - self._texts.keys()
+        blobs = self.git.objects(source for source in sources if not os.path.isabs(source))
+        for source in sources:
+            data = _read(source) if os.path.isabs(source) else blobs.get(source, b"")
+            self._texts[source] = clean(raw_text(data))
+
+    def text(self, version: Version) -> str:
+        if version.source not in self._texts:
+            self.load([version])
+        return self._texts[version.source]
+
+    def gist(self, version: Version) -> Gist:
+        return self.kind.gist(version.path, self.text(version))
+
+    def record_id(self, version: Version) -> str | None:
+        return self.kind.record_id(version.path, self.text(version) if self.kind.id_in_text else "")
+
+    def same(self, ours: Collection[Version], theirs: Collection[Version]) -> bool:
+        """Whether any version on one side is the same record as any on the other."""
+        self.load([*ours, *theirs])
+        if not set(map(self.text, ours)).isdisjoint(map(self.text, theirs)):
+            return True
+        mine, others = ({self.gist(v)[:2] for v in side} for side in (ours, theirs))
+        return any(same_record(Gist(*one), Gist(*other)) for one in mine for other in others)
+
+    def by_id(self, before: Sequence[Version], after: Sequence[Version]) -> dict[str, Difference]:
+        if self.kind.id_in_text:
+            self.load([*before, *after])
+        differences: dict[str, Difference] = {}
+        for side, versions in enumerate((before, after)):
+            for version in versions:
+                if record_id := self.record_id(version):
+                    differences.setdefault(record_id, Difference([], []))[side].append(version)
+        return differences
+
+    def versions_in(self, changes: Iterable[Change]) -> Difference:
+        own = [change for change in changes if self.kind.holds(change.path)]
+        return Difference(
+            [Version(change.path, change.old) for change in own if change.old],
+            [Version(change.path, change.new) for change in own if change.new],
+        )
+
+    def events(
+        self, revisions: Iterable[str], *flags: str, paths: Sequence[str] = ()
+    ) -> dict[str, list[Event]]:
+        """What commits did to each id, newest first."""
+        commits = log_changes(self.git, revisions, paths or self.paths, "--topo-order", *flags)
+        changed = [(commit, self.versions_in(commit.changes)) for commit in commits]
+        if self.kind.id_in_text:
+            self.load(version for _, sides in changed for side in sides for version in side)
+        events: dict[str, list[Event]] = {}
+        for commit, (before, after) in changed:
+            for record_id, difference in self.by_id(before, after).items():
+                events.setdefault(record_id, []).append(Event(commit, *difference))
+        return events
+
+    def latest_shared(
+        self, events: Sequence[Event], ours: Iterable[str], theirs: Iterable[str]
+    ) -> str | None:
+        """The newest text that both sides descend from, even through a squash or a cherry-pick."""
+        self.load(versions_of(events))
+        parents: dict[str, set[str]] = {}
+        for event in events:
+            for version in event.after:
+                in_place = [old for old in event.before if old.path == version.path]
+                earlier = map(self.text, in_place or event.before)
+                parents.setdefault(self.text(version), set()).update(earlier)
+        shared = _ancestors(parents, ours) & _ancestors(parents, theirs)
+        older = _ancestors(parents, (text for child in shared for text in parents.get(child, ())))
+        latest = shared - older
+        return latest.pop() if len(latest) == 1 else None
+
+
+def versions_of(events: Iterable[Event]) -> list[Version]:
+    return list(dict.fromkeys(v for event in events for v in (*event.after, *event.before)))
+
+
+def slug_of(path: str) -> str:
+    """The part of a file's name that a new id leaves alone."""
+    return path.rpartition("/")[2].partition("-")[2]
+
+
+def _ancestors(parents: dict[str, set[str]], texts: Iterable[str]) -> set[str]:
+    found = set(texts)
+    waiting = list(found)
+    while waiting:
+        new = parents.get(waiting.pop(), set()) - found
+        found |= new
+        waiting += new
+    return found
+
+
+def _read(path: str) -> bytes:
+    """A file that can't be read has its own problem; here it is only unlike any other."""
+    try:
+        return b"" if os.path.islink(path) else files.read(path)
+    except (FileError, FileNotFoundError):
+        return b""

@@ -1,0 +1,138 @@
+"""Which of two records with one id each line means, judged by when the line was written."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from difflib import SequenceMatcher
+from enum import Enum, auto
+from typing import NamedTuple
+
+from dibs.core.citations import Citation, LineFinder
+from dibs.core.plan import Plan, raw_bytes, raw_text
+from dibs.core.records import RecordKind, Renumbering
+from dibs.workspace.mentions import files_that_may_hold
+from dibs.workspace.parallel.lineage import Lineage
+
+_UNCOMMITTED = ""
+
+
+class Verdict(Enum):
+    LOSER = auto()
+    WINNER = auto()
+    UNDECIDED = auto()
+
+
+class Loser(NamedTuple):
+    """A record that gets a new id, and what is known of the others with its old one."""
+
+    change: Renumbering
+    #: Commits whose lines are not this record's; empty if it has landed too.
+    shared: Sequence[str] = ()
+    #: The other files with the id in the working tree.
+    rivals: Sequence[str] = ()
+    lineage: Lineage | None = None
+    #: The rival has this record's very file name, so a link could mean either.
+    same_name: bool = False
+
+
+class Found(NamedTuple):
+    path: str
+    line: int
+    citation: Citation
+    verdict: Verdict
+
+
+def attribute(kind: RecordKind, plan: Plan, loser: Loser) -> Iterator[Found]:
+    """Every citation of the old id in the working tree, each with whom it means."""
+    paths = files_that_may_hold(kind.home, kind.needles(loser.change))
+    texts = {path: plan.read_text_file(path) for path in paths if not kind.is_index(path)}
+    cited = {path: _by_line(kind, loser, path, text) for path, text in texts.items()}
+    inherited, moved_lines = _inherited_lines(kind, loser, texts)
+    for path, citations in cited.items():
+        open_lines = {n for n, _ in citations} - inherited.get(path, set())
+        verdicts = _judge(kind, loser, path, texts[path], open_lines, moved_lines)
+        for line, citation in citations:
+            exact = citation.exact and not loser.same_name
+            yield Found(
+                path, line, citation, Verdict.LOSER if exact else verdicts.get(line, Verdict.WINNER)
+            )
+
+
+def _by_line(kind: RecordKind, loser: Loser, path: str, text: str) -> list[tuple[int, Citation]]:
+    lines = LineFinder(text)
+    return [(lines.line_at(c.start), c) for c in kind.citations(loser.change, path, text)]
+
+
+def _inherited_lines(
+    kind: RecordKind, loser: Loser, texts: Mapping[str, str]
+) -> tuple[dict[str, set[int]], bool]:
+    """The lines that the shared commits have too, and whether one of their citations has gone."""
+    inherited: dict[str, set[int]] = {}
+    moved_lines = False
+    for commit in loser.shared:
+        git = kind.home.git
+        paths = {*texts, *git.files_holding(kind.needles(loser.change), commit=commit)}
+        blobs = git.objects(f"{commit}:{path}" for path in paths if not kind.is_index(path))
+        for name, data in blobs.items():
+            path, old = name.partition(":")[2], raw_text(data)
+            path = path if texts.get(path) else _retitled(kind, loser, path, texts)
+            kept = _kept_lines(old, texts.get(path, ""))
+            inherited.setdefault(path, set()).update(kept.values())
+            moved_lines |= any(line not in kept for line, _ in _by_line(kind, loser, path, old))
+    return inherited, moved_lines
+
+
+def _retitled(kind: RecordKind, loser: Loser, path: str, texts: Mapping[str, str]) -> str:
+    """The present name of a record's file: a new title is no reason to doubt its lines."""
+    if kind.id_in_text or not kind.holds(path):
+        return path
+    others = (p for p, text in texts.items() if text and p != loser.change.path and kind.holds(p))
+    return next((p for p in others if kind.record_id(p, "") == kind.record_id(path, "")), path)
+
+
+def _kept_lines(old: str, new: str) -> dict[int, int]:
+    """The numbers of the lines that stayed, before and after. Line ends don't count."""
+    before, after = ([line.rstrip("\r") for line in text.split("\n")] for text in (old, new))
+    if before == after:
+        return {n: n for n in range(1, len(before) + 1)}
+    blocks = SequenceMatcher(None, before, after).get_matching_blocks()
+    return {a + n: b + n for a, b, size in blocks for n in range(1, size + 1)}
+
+
+def _judge(
+    kind: RecordKind, loser: Loser, path: str, text: str, lines: Collection[int], moved_lines: bool
+) -> dict[int, Verdict]:
+    if not loser.rivals or not lines:
+        return dict.fromkeys(lines, Verdict.LOSER)
+    if loser.lineage is None or not kind.home.in_git:
+        return dict.fromkeys(lines, Verdict.UNDECIDED)
+    writers = kind.home.git.blame(path, raw_bytes(text))
+    commits = {line: writers.get(line, _UNCOMMITTED) for line in lines}
+    seen = _Seen(loser, loser.lineage, set(commits.values()))
+    verdicts = {commit: seen.verdict(commit, moved_lines) for commit in set(commits.values())}
+    return {line: verdicts[commit] for line, commit in commits.items()}
+
+
+class _Seen:
+    """Which of the records the writer of a commit could see."""
+
+    def __init__(self, loser: Loser, lineage: Lineage, commits: set[str]) -> None:
+        self._on_branch = bool(loser.shared)
+        self._own = lineage.names(loser.change.path)
+        self._rivals = set().union(*map(lineage.names, loser.rivals))
+        wanted = {name for commit in commits for name in (commit, *self._parents(commit)) if name}
+        self._held = {**lineage.held(wanted), _UNCOMMITTED: self._own | self._rivals}
+
+    def verdict(self, commit: str, moved_lines: bool) -> Verdict:
+        own, rivals = self._held[commit] & self._own, self._held[commit] & self._rivals
+        if own and not rivals:
+            return Verdict.LOSER
+        if self._on_branch and moved_lines:
+            return Verdict.UNDECIDED
+        if rivals and not own:
+            return Verdict.WINNER
+        before = set().union(*(self._held[parent] for parent in self._parents(commit)))
+        added_it = own and before & self._rivals and not before & self._own
+        return Verdict.LOSER if self._on_branch or added_it else Verdict.UNDECIDED
+
+    @staticmethod
+    def _parents(commit: str) -> tuple[str, str]:
+        return (f"{commit}^1", f"{commit}^2") if commit else ("HEAD", "MERGE_HEAD")

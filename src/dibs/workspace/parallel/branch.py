@@ -1,0 +1,178 @@
+"""What this branch, uncommitted work included, and its base have each done to the records."""
+
+import os
+from functools import cached_property
+from typing import NamedTuple
+
+from dibs.core.base import Base
+from dibs.core.changes import diff_changes, working_changes
+from dibs.core.merging import same_record
+from dibs.workspace.parallel.archive import (
+    Archive,
+    Difference,
+    Event,
+    Version,
+    slug_of,
+    versions_of,
+)
+
+# Reading a commit costs as much as listing the folder, so a long history of a big one is slow.
+_BIG_FOLDER = 2000
+_RECENT_HISTORY_SECONDS = 30 * 24 * 3600
+
+
+class Clash(NamedTuple):
+    record_id: str
+    path: str
+    #: The base's record with that id, and whether the base still has it.
+    their_path: str
+    still_there: bool
+
+
+class Renumbered(NamedTuple):
+    """A record that this branch has under an id which the base has since replaced."""
+
+    record_id: str
+    path: str
+    new_id: str
+    new_path: str
+
+
+class Branch:
+    def __init__(self, archive: Archive, base: Base) -> None:
+        self.archive = archive
+        self.base = base
+        git = archive.git
+        empty_tree = ("hash-object", "-t", "tree", "--stdin")
+        self.merge_bases = base.merge_bases or (git.text(*empty_tree),)
+        #: The ids whose files differ from the merge base's.
+        self.changed, *others = map(self._changed_since, self.merge_bases)
+        #: The ids that no merge base has, with their files.
+        self.new = {
+            record_id: after
+            for record_id, (before, after) in self.changed.items()
+            if not before and all(record_id in o and not o[record_id].before for o in others)
+        }
+        if self.new:
+            # An id is inherited too if an unchanged file has it, as after merging the base in.
+            holders = archive.kind.working_records()
+            self.new = {k: v for k, v in self.new.items() if len(holders.get(k, ())) <= len(v)}
+
+    def _changed_since(self, commit: str) -> dict[str, Difference]:
+        archive = self.archive
+        changes = working_changes(archive.git, commit, archive.paths)
+        paths = dict.fromkeys([*(change.path for change in changes), *self._untracked])
+        on_disk = (archive.on_disk(path) for path in paths if archive.kind.holds(path))
+        after = [version for version in on_disk if os.path.lexists(version.source)]
+        return archive.by_id(archive.versions_in(changes).before, after)
+
+    @cached_property
+    def _untracked(self) -> list[str]:
+        args = ("ls-files", "-z", "--others", "--exclude-standard", "--", *self.archive.paths)
+        return self.archive.git.fields(*args)
+
+    @cached_property
+    def base_changed(self) -> dict[str, Difference]:
+        """The ids whose files the base has changed since the merge base."""
+        if self.base.commit in self.merge_bases:
+            return {}
+        archive = self.archive
+        changes = diff_changes(archive.git, self.merge_bases[0], self.base.commit, archive.paths)
+        return archive.by_id(*archive.versions_in(changes))
+
+    @cached_property
+    def _own_events(self) -> dict[str, list[Event]]:
+        return self.archive.events([*self.base.heads, f"^{self.base.commit}"], "-c")
+
+    @cached_property
+    def _base_events(self) -> dict[str, list[Event]]:
+        revisions = [self.base.commit]
+        folder = os.path.join(self.archive.kind.home.root, self.archive.kind.folder)
+        if (
+            self.base.merge_bases
+            and os.path.isdir(folder)
+            and len(os.listdir(folder)) > _BIG_FOLDER
+        ):
+            revisions += self._too_old_to_clash()
+        return self.archive.events(revisions, "-c")
+
+    def _too_old_to_clash(self) -> list[str]:
+        """Two ids only collide when made at the same time, so older commits hold no clash."""
+        git = self.archive.git
+        own = (event.commit.time for events in self._own_events.values() for event in events)
+        began = min([*own, int(git.text("log", "-1", "--format=%ct", self.merge_bases[0]))])
+        before = f"--before=@{max(began - _RECENT_HISTORY_SECONDS, 0)} +0000"
+        return [f"^{old}" for old in git.text("rev-list", "-1", before, *self.merge_bases).split()]
+
+    def own_versions(self, record_id: str) -> list[Version]:
+        committed = versions_of(self._own_events.get(record_id, ()))
+        return [*self.changed.get(record_id, Difference([], [])).after, *committed]
+
+    @cached_property
+    def clashes(self) -> list[Clash]:
+        """The new ids that the base gives, or once gave, to other records."""
+        contested = [record_id for record_id in self.new if record_id in self._base_events]
+        sides = {
+            record_id: (self.own_versions(record_id), versions_of(self._base_events[record_id]))
+            for record_id in contested
+        }
+        self.archive.load(version for pair in sides.values() for side in pair for version in side)
+        return [
+            self._clash(record_id, theirs)
+            for record_id, (ours, theirs) in sides.items()
+            if not self._is_on_base(record_id, ours, theirs)
+        ]
+
+    def _is_on_base(self, record_id: str, ours: list[Version], theirs: list[Version]) -> bool:
+        # The base's history may hold this record too, from before it was given another id.
+        return self.archive.same(ours, theirs) and not self._renumbered(record_id, ours)
+
+    def _clash(self, record_id: str, theirs: list[Version]) -> Clash:
+        at_tip = self.base_changed.get(record_id, Difference([], [])).after
+        return Clash(
+            record_id, self.new[record_id][0].path, (at_tip or theirs)[0].path, bool(at_tip)
+        )
+
+    @cached_property
+    def renumbered(self) -> list[Renumbered]:
+        """Tickets that reached the base by another route, and lost a clash on the way."""
+        found = []
+        for record_id, (before, after) in self.base_changed.items():
+            if record_id in self.new:
+                ours, held = self.own_versions(record_id), self.new[record_id]
+            elif before and after and {v.path for v in before} != {v.path for v in after}:
+                ours = before
+                held = self.changed[record_id].after if record_id in self.changed else before
+            else:
+                continue
+            if held and (twin := self._renumbered(record_id, ours)):
+                path = held[0].path
+                new_path = twin[1].path.removesuffix(slug_of(twin[1].path)) + slug_of(path)
+                found.append(Renumbered(record_id, path, twin[0], new_path))
+        return found
+
+    def _renumbered(self, record_id: str, ours: list[Version]) -> tuple[str, Version] | None:
+        archive = self.archive
+        at_tip = self.base_changed.get(record_id, Difference([], [])).after
+        if archive.kind.noun != "ticket" or not at_tip or archive.same(ours, at_tip):
+            return None
+        slugs = {slug_of(version.path) for version in ours}
+        for other_id, (before, after) in self.base_changed.items():
+            if after and not before and other_id != record_id and other_id not in self.changed:
+                for version in versions_of(self._base_events.get(other_id, ())):
+                    if slug_of(version.path) in slugs and self._surely_same(ours, version):
+                        return other_id, after[0]
+        return None
+
+    def _surely_same(self, ours: list[Version], theirs: Version) -> bool:
+        """A title alone is not enough: two people can file the same one."""
+        archive, other = self.archive, self.archive.gist(theirs)
+        return any(
+            archive.text(version) == archive.text(theirs)
+            or (gist.description and other.description and same_record(gist, other))
+            for version, gist in zip(ours, map(archive.gist, ours), strict=True)
+        )
+
+    def ids_on_base(self) -> set[str]:
+        """Ids that the base has or had, and that the working tree may lack."""
+        return {*self._base_events, *self.changed}

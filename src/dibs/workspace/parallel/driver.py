@@ -1,0 +1,156 @@
+"""The merge driver: what git runs when both sides have changed a record."""
+
+import os
+import re
+from collections.abc import Iterator
+from functools import cache, partial
+
+from dibs.core import files
+from dibs.core.base import find_base_and_twin
+from dibs.core.errors import DibsError
+from dibs.core.git import pattern_starting
+from dibs.core.merging import same_record, same_title
+from dibs.core.plan import raw_bytes, raw_text
+from dibs.core.records import Merged, RecordKind, Sides
+from dibs.core.text import BOM, clean, restyle
+from dibs.workspace.parallel.archive import Archive, Event, versions_of
+from dibs.workspace.stores import Stores
+
+
+def merge_files(base: str, ours: str, theirs: str, marker_size: int, path: str) -> Merged | None:
+    """Merge three temporary files into `ours`. None writes nothing, and asks for git's merge."""
+    raws = [raw_text(files.read(os.path.abspath(name))) for name in (base, ours, theirs)]
+    if any("\0" in raw for raw in raws):
+        return None
+    for kind, named_base in _kinds_at(path):
+        if kind.holds(path) or kind.is_index(path):
+            merge_text = partial(kind.home.git.merge_text, marker_size=marker_size)
+            landed = cache(partial(_landed_text, kind, named_base, path))
+            sides = Sides(clean(raws[0]), clean(raws[1]), clean(raws[2]), merge_text, landed)
+            merged = _merge(kind, path, sides, marker_size)
+            if merged:
+                # If only they changed the line ends, that is a change to keep.
+                model = (
+                    raws[2] if _habits(raws[1]) == _habits(raws[0]) != _habits(raws[2]) else raws[1]
+                )
+                files.write(os.path.abspath(ours), raw_bytes(restyle(model, merged.text)))
+                return merged
+    return None
+
+
+def _habits(raw: str) -> tuple[bool, bool, bool]:
+    return raw.startswith(BOM), "\r\n" in raw, raw.endswith("\n") or not raw
+
+
+def _kinds_at(path: str) -> Iterator[tuple[RecordKind, str | None]]:
+    """The kinds in the settings, then those that `init --dir` or `--vault` may have meant."""
+    folder = os.path.dirname(os.path.abspath(path))
+    start = folder if os.path.isdir(folder) else os.curdir
+    stores = Stores(start)
+    for kind in stores.record_kinds(unused=True):
+        yield kind, stores.config.base
+    yield Stores(start, tickets_dir=folder).tickets.records(), stores.config.base
+    if vault := Stores(start, vault=start).vault:
+        yield vault.records(), stores.config.base
+
+
+def _merge(kind: RecordKind, path: str, sides: Sides, marker_size: int) -> Merged | None:
+    if kind.is_index(path):
+        return try_merge(kind, path, sides)
+    past = _Past(kind, path)
+    if sides.base and past.is_of_two_records(sides):
+        note = (
+            f"git took two different {kind.noun}s for one that was renamed; "
+            "abort, and merge again with: -X find-renames=100%"
+        )
+        return Merged(_whole_conflict(sides, marker_size), True, [note])
+    merged = try_merge(kind, path, sides) if sides.base else None
+    if merged and not merged.conflicted:
+        return merged
+    # After a squash or a cherry-pick, the sides share a later version than git knows of.
+    shared = past.latest_shared(sides)
+    if shared and (retried := try_merge(kind, path, sides._replace(base=shared))):
+        return merged if merged and retried.conflicted else retried
+    if sides.base:
+        return merged
+    if same_record(kind.gist(path, sides.ours), kind.gist(path, sides.theirs)):
+        return try_merge(kind, path, sides)
+    first = "" if kind.noun == "ticket" else "abort the merge, then "
+    note = f"two different {kind.noun}s have this id; {first}give one a new id: dibs refresh"
+    return Merged(_whole_conflict(sides, marker_size), True, [note])
+
+
+def try_merge(kind: RecordKind, path: str, sides: Sides) -> Merged | None:
+    try:
+        return kind.merge(path, sides)
+    except DibsError:
+        return None
+
+
+def _whole_conflict(sides: Sides, size: int) -> str:
+    return f"{'<' * size} ours\n{sides.ours}{'=' * size}\n{sides.theirs}{'>' * size} theirs\n"
+
+
+class _Past:
+    """The committed versions of the record at one path, read only if they are asked for."""
+
+    def __init__(self, kind: RecordKind, path: str) -> None:
+        self._archive = Archive(kind)
+        self._path = path
+        self._events = cache(self._read_events)
+
+    def _read_events(self) -> list[Event]:
+        paths = [_files_of(self._archive.kind, self._path)]
+        by_id = self._archive.events((), "--all", "--reflog", "-m", paths=paths)
+        return [event for events in by_id.values() for event in events]
+
+    def latest_shared(self, sides: Sides) -> str | None:
+        return self._archive.latest_shared(self._events(), [sides.ours], [sides.theirs])
+
+    def is_of_two_records(self, sides: Sides) -> bool:
+        """Whether git paired a deleted record with a new one that only looks like it."""
+        kind, archive = self._archive.kind, self._archive
+        if kind.id_in_text:
+            ids = {kind.record_id(self._path, text) for text in (sides.ours, sides.theirs)}
+            if len(ids) == 1:
+                return False
+        base, ours, theirs = (
+            kind.gist(self._path, t) for t in (sides.base, sides.ours, sides.theirs)
+        )
+        if same_title(ours, theirs):
+            return False
+        versions = versions_of(self._events())
+        archive.load(versions)
+        own = set(map(archive.text, versions))
+        if not own or sides.base in own or {sides.ours, sides.theirs} <= own:
+            return False
+        # A record that got a new id and then a new title still began as the base's.
+        return not any(same_title(base, archive.gist(version)) for version in versions)
+
+
+def _files_of(kind: RecordKind, path: str) -> str:
+    """A pathspec for a record under any title: where the id is in the name, it comes first."""
+    start = len(kind.folder) + bool(kind.folder)
+    return pattern_starting(
+        path if kind.id_in_text else path[:start] + re.split("[-.]", path[start:])[0]
+    )
+
+
+def _landed_text(kind: RecordKind, named_base: str | None, path: str) -> str | None:
+    """The record as the base has it: the local or the remote one, whichever is further on."""
+    git = kind.home.git
+    try:
+        commits = [base.commit for base in find_base_and_twin(kind.home, named_base)]
+    except DibsError:
+        return None
+    if not commits:
+        return None
+    newest = git.text("merge-base", "--independent", *commits).split() if commits[1:] else commits
+    commit = commits[0] if commits[0] in newest else newest[0]
+    archive = Archive(kind)
+    found = archive.at([commit], [path])
+    if not found and not kind.id_in_text:
+        wanted = kind.record_id(path, "")
+        paths = filter(kind.holds, git.tree(commit, kind.folder))
+        found = archive.at([commit], [p for p in paths if kind.record_id(p, "") == wanted])
+    return archive.text(found[0]) if found else None

@@ -1,0 +1,130 @@
+"""The files that share one id: which of them are one record, and which record came first."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+
+from dibs.core.base import Base, current_heads
+from dibs.workspace.parallel.archive import Archive, Event, Version, slug_of, versions_of
+
+
+class Past:
+    """One kind's whole history, read once for all the ids that `refresh` looks into."""
+
+    def __init__(self, archive: Archive, base: Base | None) -> None:
+        self.archive = archive
+        self.base = base
+        self.heads = current_heads(archive.kind.home) if archive.kind.home.in_git else ()
+        # The reflog still has a retitle that a squash or a rebase has flattened.
+        self.events = archive.events(self.heads, "--all", "--reflog", "-m") if self.heads else {}
+        tips = [base.commit if base else None, next(iter(self.heads), None)]
+        self.mainlines = [
+            archive.events([tip], "--first-parent", "-m") if tip else {} for tip in tips
+        ]
+
+
+class Lineage:
+    def __init__(self, past: Past, record_id: str, paths: Sequence[str]) -> None:
+        self._past = past
+        self._archive = past.archive
+        self._record_id = record_id
+        self._events = past.events.get(record_id, [])
+        self._known = {*paths, *(version.path for version in versions_of(self._events))}
+        self._names = {path: {path} for path in self._known}
+        for event in self._events:
+            if len(event.commit.parents) < 2:
+                self._join_retitles(event.before, event.after, event)
+        at_head = self._archive.at(past.heads, self._known)
+        self._join_retitles(at_head, [self._archive.on_disk(path) for path in paths], None)
+
+    def _join_retitles(
+        self, before: Sequence[Version], after: Sequence[Version], event: Event | None
+    ) -> None:
+        old_paths, new_paths = ({version.path for version in side} for side in (before, after))
+        added_slugs = {slug_of(c.path) for c in event.commit.changes if not c.old} if event else ()
+        # A file whose slug comes back under another id was refreshed, not retitled.
+        gone = {
+            v.path: v
+            for v in before
+            if v.path not in new_paths and slug_of(v.path) not in added_slugs
+        }
+        come = [version for version in after if version.path not in old_paths]
+        for old in gone.values():
+            alike = come
+            if len(gone) > 1 or len(come) > 1:
+                description = self._archive.gist(old).description
+                alike = [new for new in come if self._archive.gist(new).description == description]
+            if len(alike) == 1:
+                names = self._names[old.path] | self._names[alike[0].path]
+                self._names |= dict.fromkeys(names, names)
+
+    def names(self, path: str) -> set[str]:
+        """Every name that the record at `path` has had."""
+        return self._names[path]
+
+    def held(self, commits: Iterable[str]) -> Mapping[str, set[str]]:
+        """The id's files in each of `commits`."""
+        held: dict[str, set[str]] = {commit: set() for commit in commits}
+        for version in self._archive.at(held, self._known):
+            if self._archive.record_id(version) == self._record_id:
+                held[version.source.partition(":")[0]].add(version.path)
+        return held
+
+    def is_one_record(self, one: str, other: str) -> bool:
+        """Whether two files are one record that a merge left under two names."""
+        if not self._past.heads:
+            return False
+        if other in self.names(one):
+            return True
+        return not self._were_side_by_side(one, other) and self._archive.same(
+            self._versions(one), self._versions(other)
+        )
+
+    def _were_side_by_side(self, one: str, other: str) -> bool:
+        """Whether one was made next to the other, as a copy is, and not brought by a merge."""
+        ours, theirs = self.names(one), self.names(other)
+        plain = [e.commit for e in self._events if len(e.commit.parents) < 2]
+        held = self.held([*self._past.heads, *(c for p in plain for c in (p.id, *p.parents))])
+
+        def has_both(commit: str) -> bool:
+            return bool(held[commit] & ours and held[commit] & theirs)
+
+        committed = set().union(*(held[head] for head in self._past.heads))
+        return not (committed & ours and committed & theirs) or any(
+            has_both(commit.id) and not any(map(has_both, commit.parents)) for commit in plain
+        )
+
+    def _versions(self, path: str) -> list[Version]:
+        committed = [v for v in versions_of(self._events) if v.path in self.names(path)]
+        return [self._archive.on_disk(path), *committed]
+
+    def shared_text(self, one: str, other: str) -> str:
+        """The last version that two files of one record had in common."""
+        archive = self._archive
+        sides = (
+            map(archive.text, [archive.on_disk(path), *archive.at(self._past.heads, [path])])
+            for path in (one, other)
+        )
+        return archive.latest_shared(self._events, *sides) or ""
+
+    def arrival(self, path: str) -> tuple[float, float, bool]:
+        """Sorts records by when they reached the base, then this branch; uncommitted ones last."""
+        base, own = (self._position(mainline, path) for mainline in self._past.mainlines)
+        committed = any(paths & self.names(path) for paths in self.held(self._past.heads).values())
+        return base, own, not committed
+
+    def has_landed(self, path: str) -> bool:
+        return self._position(self._past.mainlines[0], path) < math.inf
+
+    def commit_before(self, path: str) -> str | None:
+        """The last commit on the base, or else this branch, before the record arrived there."""
+        for mainline in self._past.mainlines:
+            if (position := self._position(mainline, path)) < math.inf:
+                return next(
+                    iter(mainline[self._record_id][-1 - int(position)].commit.parents), None
+                )
+        return next(iter(self._past.heads), None)
+
+    def _position(self, mainline: Mapping[str, list[Event]], path: str) -> float:
+        oldest_first = enumerate(reversed(mainline.get(self._record_id, [])))
+        names = self.names(path)
+        return next((n for n, e in oldest_first if names & {v.path for v in e.after}), math.inf)

@@ -1,0 +1,124 @@
+import shutil
+
+import pytest
+
+import dibs
+from tests.support.tickets import put_ticket
+
+FIRST, SECOND, THIRD = (f"T-005zd0{n}" for n in range(3))
+
+
+@pytest.fixture
+def agent(repo):
+    for n in range(3):
+        put_ticket(repo, f"005zd0{n}", f"Job {n}")
+    repo.commit()
+    return repo.worktree("agent")
+
+
+def ready(repo):
+    return [card.id for card in dibs.open(repo).list(ready=True)]
+
+
+def claimed(repo):
+    return [claim.id for claim in dibs.open(repo).claims()]
+
+
+def test_the_main_checkout_sees_who_is_on_what(repo, agent):
+    holder = {"worktree": str(agent.path), "branch": "agent", "time": "2026-12-01T09:15:00Z"}
+    assert agent.json("next", "--claim")["claimed_by"] == holder
+    assert repo.json("claims") == [{"id": FIRST, **holder}]
+    assert repo.dibs("list").stdout.split("\n")[0] == f"{FIRST}\ttodo\tbug\tJob 0\t@agent"
+    assert repo.json("next")["id"] == SECOND
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        ("start", SECOND, FIRST),
+        ("move", FIRST, "in-progress", "--top"),
+        ("edit", FIRST, "--status", "In Progress"),
+        ("edit", FIRST, "--set", "status=in-progress"),
+    ],
+    ids=" ".join,
+)
+def test_starting_a_held_ticket_needs_force(repo, agent, command):
+    dibs.open(agent).close(FIRST)
+    assert "is claimed by agent" in repo.refused(*command)
+    repo.dibs(*command, "--force")
+    assert dibs.open(agent).show(FIRST).claimed_by.branch == "main"
+
+
+def test_a_claim_outlives_its_worktree_while_its_branch_has_the_work(repo, agent):
+    dibs.open(agent).start(FIRST, SECOND)
+    dibs.open(agent).edit(FIRST, title="Retitled")
+    assert claimed(repo) == [FIRST, SECOND]
+    agent.git("add", "--all", "*005zd00*")
+    agent.git("commit", "-m", "Start")
+    shutil.rmtree(agent.path)
+    assert claimed(repo) == [FIRST]
+    repo.git("worktree", "prune")
+    repo.git("branch", "-D", "agent")
+    assert (claimed(repo), ready(repo)) == ([], [FIRST, SECOND, THIRD])
+
+
+def test_a_claim_stays_with_its_branch_when_the_worktree_moves_on(agent):
+    dibs.open(agent).start(FIRST)
+    agent.commit()
+    agent.git("switch", "-c", "next-job", "main")
+    assert dibs.open(agent).next(claim=True).card.id == SECOND
+
+
+def test_a_claim_ends_when_the_base_has_the_ticket_done(repo, agent):
+    dibs.open(agent).close(FIRST)
+    agent.commit()
+    assert claimed(repo) == [FIRST]
+    repo.git("merge", "agent")
+    assert claimed(repo) == [] and dibs.open(repo).show(FIRST).claimed_by is None
+
+
+def test_or_when_it_is_reopened_or_released(repo, agent):
+    dibs.open(agent).start(FIRST, SECOND)
+    dibs.open(agent).reopen(FIRST)
+    repo.dibs("claims", "--release", SECOND[2:])
+    assert ready(repo) == [FIRST, SECOND, THIRD]
+    assert "there is no claim" in repo.refused("claims", "--release", SECOND)
+
+
+def test_next_skips_what_the_remote_or_local_base_has_moved_on_with(repo, agent):
+    clone = repo.clone("clone")
+    worker = clone.worktree("worker")
+    dibs.open(repo).close(FIRST)
+    put_ticket(repo, "005zd07", "Newer")
+    repo.commit()
+    clone.git("fetch")
+    dibs.open(clone).delete(SECOND)
+    clone.commit()
+    done = worker.dibs("next")
+    assert done.stdout.startswith(THIRD) and "only on the base: T-005zd07" in done.stderr
+
+
+def test_next_respects_order_blockers_and_filters(agent):
+    workspace = dibs.open(agent)
+    workspace.move(THIRD, top=True)
+    workspace.edit(THIRD, blocked_by=FIRST)
+    workspace.edit(SECOND, tags="ui")
+    assert (workspace.next().card.id, workspace.next(tags="ui").card.id) == (FIRST, SECOND)
+    workspace.close(FIRST)
+    assert workspace.next().card.id == THIRD
+    assert agent.json("next", "--kind", "chore", code=1) is None
+
+
+def test_show_says_where_a_ticket_is_when_it_is_not_here(repo, agent):
+    path = put_ticket(agent, "02wt0kx", "Größe")
+    assert f"worktree {agent.path}: {path}" in repo.refused("show", "T-02wt0kx")
+    agent.commit()
+    repo.git("worktree", "remove", agent.path)
+    assert f"branch agent: {path}" in repo.refused("show", "T-02wt0kx")
+
+
+def test_damaged_private_state_stops_nothing(repo, agent):
+    dibs.open(agent).start(FIRST)
+    for file in (repo.path / ".git/dibs").iterdir():
+        file.write_bytes(b"\xff[")
+    assert len(dibs.open(repo).list()) == 3 and dibs.open(repo).add("More")

@@ -1,0 +1,166 @@
+"""Real merges, rebases and cherry-picks, with `dibs init`."""
+
+import json
+import os
+import shutil
+
+import pytest
+
+import dibs
+from tests.support.tickets import FOLDER, prose, put_ticket
+
+ID = "T-005zd00"
+PATH = f"{FOLDER}/005zd00-a-title.md"
+
+
+@pytest.fixture
+def branch(repo):
+    put_ticket(repo, "005zd00", body=prose("a"), Blocked_by="T-005zd01", Label="old")
+    for n in range(1, 4):
+        put_ticket(repo, f"005zd0{n}", f"Other {n}", prose(f"o{n}"))
+    dibs.open(repo).init()
+    repo.commit()
+    return repo.worktree("branch")
+
+
+def merge(repo, branch, command=("merge", "--no-edit", "main"), **options):
+    repo.commit("On main")
+    branch.commit("On the branch")
+    return branch.run("git", *command, **options)
+
+
+def say(repo, monkeypatch, minute, text, **options):
+    monkeypatch.setenv("DIBS_NOW", f"2026-12-01T10:{minute:02}:00Z")
+    dibs.open(repo).comment(ID, text, **options)
+
+
+def thread(repo):
+    return [(comment.body, comment.re) for comment in dibs.open(repo).show(ID).comments]
+
+
+@pytest.mark.parametrize(
+    "command",
+    [("merge", "--no-edit", "main"), ("rebase", "main"), ("cherry-pick", "main")],
+    ids=str,
+)
+def test_comments_keep_their_landed_places_and_replies_their_targets(
+    repo, branch, monkeypatch, command
+):
+    say(repo, monkeypatch, 30, "main asks")
+    say(repo, monkeypatch, 31, "main answers", re=1)
+    say(branch, monkeypatch, 10, "branch asks")
+    say(branch, monkeypatch, 11, "branch answers", re=1)
+    done = merge(repo, branch, command)
+    assert thread(branch) == [
+        ("main asks", None),
+        ("main answers", 1),
+        ("branch asks", None),
+        ("branch answers", 3),
+    ]
+    assert "comment #1 by Ada is now #3" in done.stderr
+
+
+def test_adjacent_fields_lists_and_text_all_merge(repo, branch):
+    dibs.open(repo).edit(
+        ID, status="done", tags="a", blocked_by=["005zd01", "005zd02"], author="Bo"
+    )
+    dibs.open(repo).edit(ID, body=f"First.\n{prose('a')}")
+    dibs.open(branch).edit(ID, kind="chore", tags="b", untag="old", blocked_by="005zd03")
+    dibs.open(branch).edit(
+        ID, title="New", status="in-progress", body=f"{prose('a')}\nLast.", force=True
+    )
+    assert "the later stage won: Done" in merge(repo, branch).stderr
+    card = dibs.open(branch).show(ID)
+    assert (card.title, card.status, card.kind, card.tags) == ("New", "Done", "chore", ("b", "a"))
+    assert (card.blocked_by, card.details["authors"]) == (("T-005zd03", "T-005zd02"), "Bo")
+    assert card.body == f"First.\n{prose('a')}\nLast."
+
+
+def test_one_field_set_two_ways_conflicts_around_that_line_only(repo, branch):
+    for side, kind in ((repo, "chore"), (branch, "feature")):
+        dibs.open(side).edit(ID, kind=kind)
+        dibs.open(side).comment(ID, f"It is a {kind}.")
+    merge(repo, branch, code=1)
+    text = branch.read(PATH)
+    conflict = "<<<<<<< ours\n- **Kind**: Feature\n=======\n- **Kind**: Chore\n>>>>>>> theirs\n"
+    assert f"- **Status**: Todo\n{conflict}- **Authors**" in text
+    branch.write(PATH, text.replace(conflict, "- **Kind**: Bug\n"))
+    assert thread(branch) == [("It is a chore.", None), ("It is a feature.", None)]
+
+
+def test_both_sides_moves_are_kept(repo, branch):
+    dibs.open(repo).move("005zd03", top=True)
+    dibs.open(branch).move("005zd00", after="005zd01")
+    merge(repo, branch)
+    assert [card.id[-1] for card in dibs.open(branch).list()] == list("3102")
+    assert len(json.loads(branch.read(f"{FOLDER}/.board.json"))["todo"]) == 3
+
+
+def test_a_branch_that_goes_on_after_its_squash_merges_cleanly(repo, branch):
+    path = put_ticket(branch, "005zd09", "New", "One.")
+    branch.commit()
+    repo.git("merge", "--squash", "branch")
+    repo.commit()
+    dibs.open(repo).edit("005zd09", kind="feature")
+    dibs.open(branch).edit("005zd09", body="Two.")
+    merge(repo, branch)
+    assert "Feature" in branch.read(path) and branch.read(path).endswith("\n\nTwo.\n")
+
+
+def test_two_records_at_one_path_are_never_fused(repo, branch):
+    for side, topic in ((repo, "main"), (branch, "branch")):
+        path = put_ticket(side, "005zd09", "Fix CI", prose(topic))
+    assert "dibs refresh" in merge(repo, branch, code=1).stderr
+    assert branch.read(path).count("# Fix CI") == 2
+
+
+def test_line_ends_survive(repo, branch):
+    repo.write(PATH, repo.read(PATH).replace("\n", "\r\n"))
+    dibs.open(branch).comment(ID, "Hi.")
+    merge(repo, branch)
+    assert branch.read(PATH).count("\n") == branch.read(PATH).count("\r\n") > 20
+
+
+def test_a_file_that_is_no_ticket_gets_gits_own_merge(repo, branch):
+    text = repo.read(PATH)
+    repo.write(PATH, text.removeprefix("# "))
+    branch.write(PATH, f"{text}More.\n")
+    merge(repo, branch)
+    assert branch.read(PATH) == f"{text[2:]}More.\n"
+
+
+@pytest.mark.parametrize("broken_dibs", [None, "#!/bin/sh\nexit 1\n"], ids=["missing", "broken"])
+def test_without_a_working_dibs_the_driver_leaves_gits_own_conflict(
+    repo, branch, tmp_path, broken_dibs
+):
+    tools = tmp_path / "tools"
+    tools.mkdir()
+    os.symlink(shutil.which("git"), tools / "git")
+    if broken_dibs:
+        (tools / "dibs").write_text(broken_dibs)
+        (tools / "dibs").chmod(0o755)
+    dibs.open(repo).comment(ID, "From main.")
+    dibs.open(branch).comment(ID, "From the branch.")
+    merge(repo, branch, code=1, env={"PATH": str(tools)})
+    assert "From the branch.\n=======\nFrom main.\n>>>>>>>" in branch.read(PATH)
+
+
+def test_work_on_different_tickets_needs_no_driver(repo, branch):
+    dibs.open(repo).init(undo=True)
+    for side, own in ((repo, "005zd01"), (branch, "005zd02")):
+        workspace = dibs.open(side)
+        workspace.comment(workspace.close(own)[0].id, "Done.")
+        workspace.add("Follow-up")
+    merge(repo, branch)
+    assert len(dibs.open(branch).list()) == 6
+
+
+def test_init_says_what_it_changed_can_be_repeated_and_can_be_undone(repo):
+    repo.write(".gitattributes", "*.png binary\r\n")
+    repo.write("dibs.toml", '[tickets]\ndir = "my [work]"')
+    before = repo.snapshot(), repo.read(".git/config")
+    assert "set in git's settings: merge.dibs.driver" in repo.dibs("init").stdout
+    assert repo.git("check-attr", "merge", "my [work]/a.md").endswith("merge: dibs")
+    assert repo.json("init") == {"changed": []}
+    repo.dibs("init", "--undo")
+    assert (repo.snapshot(), repo.read(".git/config")) == before
