@@ -64,12 +64,5 @@ def test_no_text_is_dropped(merge, base, ours, theirs):
     assert merged.conflicted and ours in merged.text and theirs in merged.text
 
 
-def test_two_tasks_at_one_path_are_never_fused(merge):
-    ours, theirs = note("title: Cook", "status: todo"), note("title: Clean", "status: todo")
-    merged = merge("", ours, theirs)
-    assert merged[:2] == (f"<<<<<<< ours\n{ours}=======\n{theirs}>>>>>>> theirs\n", True)
-    assert "dibs refresh" in merged.notes[0]
-
-
 def test_front_matter_in_braces_is_left_to_git(merge):
     assert merge(note("{a: 1}"), note("{a: 2}"), note("{a: 1, b: 1}")) is None

@@ -5,18 +5,13 @@ from collections import Counter
 from typing import NamedTuple
 
 from dibs.core.errors import DibsError
-from dibs.core.merging import merge_items, same_record
-from dibs.core.records import Gist, Merged, Sides
+from dibs.core.merging import merge_items
+from dibs.core.records import Merged, Sides
 from dibs.vault import dates, fields, frontmatter
 from dibs.vault.changes import change_list
 from dibs.vault.editor import Editor
 from dibs.vault.nodes import key_name, parse
 from dibs.vault.scalars import Raw, typed
-
-_TWO_TASKS = (
-    "two different tasks have this file name: abort the merge, give this branch's task a new id "
-    "with `dibs refresh`, commit, and merge again"
-)
 
 #: A key, or a line between keys with the number of equal lines above it.
 Name = str | tuple[str, int]
@@ -31,10 +26,8 @@ class _Version(NamedTuple):
     values: dict[str, Raw]
 
 
-def merge_tasks(sides: Sides, our_gist: Gist, their_gist: Gist) -> Merged | None:
+def merge_tasks(sides: Sides) -> Merged | None:
     """None if the front matter is one that only a text merge can handle."""
-    if not sides.base and sides.ours != sides.theirs and not same_record(our_gist, their_gist):
-        return Merged(_whole_conflict(sides), True, [_TWO_TASKS])
     base, ours, theirs = map(_cut, (sides.base, sides.ours, sides.theirs))
     if not (base and ours and theirs):
         return None
@@ -53,12 +46,6 @@ def merge_tasks(sides: Sides, our_gist: Gist, their_gist: Gist) -> Merged | None
     if not conflicted:
         frontmatter.read(text)  # one side may have removed an anchor that the other now uses
     return Merged(text, conflicted, notes)
-
-
-def _whole_conflict(sides: Sides) -> str:
-    """Both files between one pair of markers: line by line, they would invite fusing the two."""
-    frame, _ = sides.merge_text("", "\1\n", "\2\n")
-    return re.sub("[\1\2]\n", lambda m: sides.ours if m[0] == "\1\n" else sides.theirs, frame)
 
 
 def _cut(text: str) -> _Version | None:

@@ -54,7 +54,12 @@ class TaskRecords:
         return ids.composed(join(folder, declared_id(text) or stem_of(name)))
 
     def gist(self, path: str, text: str) -> Gist:
-        return gist_of(path, text)
+        stem = stem_of(posixpath.basename(path))
+        try:
+            task = Task(text, stem, date.min)
+        except FileError:
+            return Gist(stem, text)
+        return Gist(task.title, task.body, task.details["created_at"] or "", status=task.status)
 
     def working_records(self) -> dict[str, list[str]]:
         records: dict[str, list[str]] = {}
@@ -127,9 +132,7 @@ class TaskRecords:
     def merge(self, path: str, sides: Sides) -> Merged | None:
         from dibs.vault.merge import merge_tasks
 
-        if not self.holds(path):
-            return None
-        return merge_tasks(sides, gist_of(path, sides.ours), gist_of(path, sides.theirs))
+        return merge_tasks(sides) if self.holds(path) else None
 
     def _in_vault(self, path: str) -> str:
         return path.removeprefix(self._prefix)
@@ -197,15 +200,6 @@ class TaskRecords:
             exact = bool(self._twins(folder, name, _old_id(change)))
             self._links[change] = exact, next(namesakes, None) is None
         return self._links[change]
-
-
-def gist_of(path: str, text: str) -> Gist:
-    stem = stem_of(posixpath.basename(path))
-    try:
-        task = Task(text, stem, date.min)
-    except FileError:
-        return Gist(stem, text)
-    return Gist(task.title, task.body, task.details["created_at"] or "", status=task.status)
 
 
 def _old_id(change: Renumbering) -> str:
