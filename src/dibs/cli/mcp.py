@@ -1,0 +1,26 @@
+"""`dibs mcp`."""
+
+import gc
+from typing import Any
+
+import click
+
+from dibs.cli.options import examples, place_options, start_folder
+
+
+@click.command(epilog=examples("dibs mcp", "dibs -C ~/src/app mcp --vault notes"))
+@place_options
+@click.option("-p", "--project", metavar="NAME", help="Use this project unless a call names one.")
+@click.option("--json", is_flag=True, expose_value=False, help="No effect: all output is JSON.")
+def mcp(**places: Any) -> None:
+    """Serve coding agents over MCP, on stdin and stdout."""
+    from dibs.mcp.worktrees import Worktrees
+
+    worktrees = Worktrees(start_folder(), **places)
+
+    from dibs.mcp.server import serve
+
+    # A server lives long enough to need the collector, which can pass over all that is imported.
+    gc.freeze()
+    gc.enable()
+    serve(worktrees)

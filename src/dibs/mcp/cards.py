@@ -1,0 +1,171 @@
+"""The tools for tickets and tasks."""
+
+import json
+import os
+from collections.abc import Mapping
+from typing import Any
+
+from dibs.core.cards import Card, FullCard
+from dibs.core.errors import InvalidInputError
+from dibs.mcp.arguments import flag, number, pairs, text, texts
+from dibs.mcp.tool import DIRECTORY, PAGE_SIZE, PAGING, PROJECT, Answer, Tool, page, warnings
+from dibs.tickets.values import split_commas
+from dibs.workspace.api import Workspace, stores_of
+
+_MOST_NAMED = 5
+
+_PLACE = {**PROJECT, **DIRECTORY}
+_ID = {"id": text("The whole id, like T-02wt0kx.")}
+_FIELDS = {
+    "title": text("One line."),
+    "body": text("The description, in Markdown."),
+    "kind": text("bug, feature or chore."),
+    "status": text("todo, in-progress or done; or a project's column."),
+    "tag": texts("Tags to add."),
+    "blocked_by": texts("All that must be done first: ids or free text."),
+    "implements": text("An RFD's number."),
+    "priority": text("low, medium, high or urgent."),
+    "due": text("YYYY-MM-DD."),
+    "author": text("By default, git's user."),
+    "set": pairs('Other fields, like {"Assignee": "ada"}.'),
+}
+_FILTERS = {
+    "kind": texts("Any of these kinds."),
+    "tag": texts("All of these tags."),
+    "where": pairs('Field values, like {"assignee": "ada"}.'),
+}
+
+
+def ticket_create(workspace: Workspace, title: str, **fields: Any) -> Answer:
+    """File a ticket for work that you find or plan. Search with ticket_list first, so as not to
+    file it twice. The id is final, and safe to cite at once."""
+    return _written(workspace, workspace.add(title, **_changes(fields)))
+
+
+def ticket_list(
+    workspace: Workspace, search: str = "", limit: int = PAGE_SIZE, offset: int = 0, **given: Any
+) -> Answer:
+    """List or search tickets in board order, a page at a time and without their text. Use it to
+    see what exists; to take work, use ticket_next."""
+    filters = _filters(given)
+    found = workspace.search(search, **filters) if search.strip() else workspace.list(**filters)
+    # A server holds its cards in full, so the short form has to be asked for.
+    return page("cards", found.cards, Card.to_json, limit, offset) | warnings(found.problems)
+
+
+def ticket_show(workspace: Workspace, id: str) -> Answer:
+    """Read one ticket with its description and comments. Use it before you work on or edit one."""
+    card = workspace.show(id)
+    return card.to_json() | _file(workspace, card)
+
+
+def ticket_comment(workspace: Workspace, id: str, body: str, **options: Any) -> Answer:
+    """Add a comment to a ticket. Use it to record progress, findings and decisions."""
+    card = workspace.comment(id, body, **options)
+    return _written(workspace, card) | {"comment": len(card.comments)}
+
+
+def ticket_close(workspace: Workspace, id: str) -> Answer:
+    """Mark a ticket as done. Use it when the work is finished, and commit the file with it."""
+    return _written(workspace, workspace.close(id)[0])
+
+
+def ticket_edit(workspace: Workspace, id: str, **changes: Any) -> Answer:
+    """Change the given parts of a ticket, and nothing else. Use status to start (and claim) a
+    particular ticket, or to reopen one. body replaces the whole description."""
+    if not changes.keys() - {"force", "if_version"}:
+        raise InvalidInputError("there is nothing to change", "give a title, body, status or field")
+    return _written(workspace, workspace.edit(id, **_changes(changes)))
+
+
+def ticket_next(workspace: Workspace, claim: bool = True, **given: Any) -> Answer:
+    """Claim and start the first ticket that is ready, and read it. Use it to pick up work: no
+    other worktree gets the same one. The id is null if nothing is ready."""
+    found = workspace.next(claim=claim, **_filters(given))
+    answer = found.card.to_json() | _file(workspace, found.card) if found.card else {"id": None}
+    notes = [] if found.card else ["nothing is ready; ticket_list shows what is blocked or claimed"]
+    if found.only_on_base:
+        named = ", ".join(found.only_on_base[:_MOST_NAMED])
+        notes.append(f"merge the base in to work on its ready tickets, such as {named}")
+    return answer | ({"notes": notes} if notes else {}) | warnings(found.problems)
+
+
+def _written(workspace: Workspace, card: FullCard) -> Answer:
+    """The card less its text, which the agent has already and would pay for again."""
+    answer = card.to_json() | _file(workspace, card)
+    del answer["body"], answer["comments"]
+    return answer
+
+
+def _file(workspace: Workspace, card: FullCard) -> Answer:
+    """`path` is the same in every worktree, so this tells an agent which one it has reached."""
+    root = stores_of(workspace)[0].boards(card.project)[0].root
+    return {"file": os.path.normpath(os.path.join(root, card.path))}
+
+
+def _changes(given: Mapping[str, Any]) -> dict[str, Any]:
+    return _as_library_takes(given, lists=("tag", "untag"))
+
+
+def _filters(given: Mapping[str, Any]) -> dict[str, Any]:
+    where = {key: _as_typed(value) for key, value in given.get("where", {}).items()}
+    return _as_library_takes({**given, "where": where}, lists=("status", "kind", "tag"))
+
+
+def _as_library_takes(given: Mapping[str, Any], lists: tuple[str, ...]) -> dict[str, Any]:
+    names = {"tag": "tags", "set": "fields"}
+    return {
+        names.get(name, name): split_commas(",".join(value)) if name in lists else value
+        for name, value in given.items()
+    }
+
+
+def _as_typed(value: Any) -> str:
+    return value if isinstance(value, str) else "" if value is None else json.dumps(value)
+
+
+TOOLS = (
+    Tool(ticket_create, "adds", {**_FIELDS, **_PLACE}, ("title",)),
+    Tool(
+        ticket_list,
+        "reads",
+        {
+            "search": text("Words that the title, text or comments must hold."),
+            "status": texts("Any of these columns."),
+            **_FILTERS,
+            "open": flag("Leave out what is done."),
+            "ready": flag("Only what ticket_next could choose."),
+            **PAGING,
+            **_PLACE,
+        },
+    ),
+    Tool(ticket_show, "reads", {**_ID, **_PLACE}, ("id",)),
+    Tool(
+        ticket_comment,
+        "adds",
+        {
+            **_ID,
+            "body": text("Markdown."),
+            "re": number("The n of the comment that this answers.", 1),
+            "author": _FIELDS["author"],
+            **_PLACE,
+        },
+        ("id", "body"),
+    ),
+    Tool(ticket_close, "adds", {**_ID, **_PLACE}, ("id",)),
+    Tool(
+        ticket_edit,
+        "replaces",
+        {
+            **_ID,
+            **_FIELDS,
+            "untag": texts("Tags to remove."),
+            "unset": texts("Fields to remove."),
+            "if_version": text("The version that you read; refuses if it has changed."),
+            "force": flag("Take over another worktree's claim."),
+            **_PLACE,
+        },
+        ("id",),
+    ),
+    Tool(ticket_next, "adds", {"claim": flag("false only looks."), **_FILTERS, **_PLACE}),
+)
