@@ -6,10 +6,12 @@ import threading
 import time
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from itertools import count
 from typing import NamedTuple
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
 CREATED = "2026-03-04T23:30:00Z"
+_COMMENT_IDS = count(1)
 
 
 class Request(NamedTuple):
@@ -28,7 +30,7 @@ class Repository:
         #: For an issue that is here no more: 410, or the repository and number that it has now.
         self.departed = {}
         self._server = server
-        self._last_number = self._last_comment = 0
+        self._last_number = 0
 
     def add_issue(self, title="An issue", *, labels=(), user="octo", comments=(), **other):
         number = self._last_number = self._last_number + 1
@@ -54,9 +56,8 @@ class Repository:
         return self.add_issue(title, pull_request={"merged_at": None}, **other)
 
     def add_comment(self, number, body, user="hubot"):
-        self._last_comment += 1
         comment = {"body": body, "user": user and {"login": user}, "created_at": CREATED}
-        self.threads[number].append({"id": self._last_comment, **comment})
+        self.threads[number].append({"id": next(_COMMENT_IDS), **comment})
 
     def delete_issue(self, number):
         del self.issues[number]

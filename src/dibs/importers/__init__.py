@@ -1,0 +1,1 @@
+"""Tickets made from what other trackers hold."""

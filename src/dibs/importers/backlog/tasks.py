@@ -1,0 +1,170 @@
+"""Reading a Backlog.md folder."""
+
+import json
+import os
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+from dibs.core import files
+from dibs.core.errors import FileError, NotFoundError
+from dibs.core.problems import Problem, unreadable
+from dibs.core.text import decode
+from dibs.tickets.values import is_day
+from dibs.vault import frontmatter
+from dibs.vault.scalars import Raw
+
+_COMPLETED = "completed"
+_TASK_FOLDERS = ("tasks", _COMPLETED)
+_LEFT_OUT = ("drafts", "archive/tasks", "archive/drafts")
+_ID = r"(?:([A-Za-z]++)-)?([0-9]{1,18}(?:\.[0-9]{1,18}){0,20})"
+
+
+class Task(NamedTuple):
+    id: str
+    title: str
+    #: The day and perhaps the time, so that they sort; empty if the file gives none.
+    created: str
+    completed: bool
+    #: The front matter, less the id, the title and a `created_date` that could be read.
+    values: dict[str, Raw]
+    body: str
+    path: str
+
+    @property
+    def day(self) -> str:
+        return self.created[:10]
+
+
+class Backlog:
+    """A folder's tasks in order of creation, and the settings that give their values meaning."""
+
+    def __init__(self, start: str, given: str) -> None:
+        self._root = _find_folder(start, given)
+        inside = files.is_inside(self._root, start)
+        self._shown = files.relative(self._root, start) if inside else self._root
+        self.problems: list[Problem] = []
+        self.tasks = sorted(self._read_tasks(), key=_age)
+        self.statuses = texts_in(self._settings().get("statuses"))
+        self.milestones = dict(self._milestones())
+        self.problems += self._left_out()
+
+    def _read_tasks(self) -> Iterator[Task]:
+        for name in (name for folder in _TASK_FOLDERS for name in self._names(folder)):
+            path = os.path.normpath(os.path.join(self._shown, name))
+            try:
+                yield read_task(self._text(name), path, name.startswith(_COMPLETED))
+            except FileError as error:
+                self.problems.append(unreadable(error.at(path)))
+            except FileNotFoundError:
+                continue
+
+    def _milestones(self) -> Iterator[tuple[str, str]]:
+        for name in (*self._names("milestones"), *self._names("archive/milestones")):
+            with suppress(FileError, FileNotFoundError):  # its tasks then keep its id
+                values = frontmatter.read(self._text(name))[0]
+                yield as_text(values.get("id")).lower(), as_text(values.get("title"))
+
+    def _settings(self) -> dict[str, Raw]:
+        for name in ("config.yml", "config.yaml", "../backlog.config.yml"):
+            with suppress(FileError, FileNotFoundError):  # the usual statuses need no settings
+                text = decode(files.read(os.path.join(self._root, name)), name)
+                return frontmatter.read(f"---\n{text}---\n")[0]
+        return {}
+
+    def _left_out(self) -> Iterator[Problem]:
+        for folder in _LEFT_OUT:
+            if count := len(self._names(folder)):
+                message = f"is left out, with its {count} file{'s' * (count > 1)}"
+                hint = "to import one of them, copy it to tasks/ and run this again"
+                path = os.path.normpath(os.path.join(self._shown, folder))
+                yield Problem("left-out", "warning", path, None, message, hint)
+
+    def _names(self, folder: str) -> list[str]:
+        path = os.path.join(self._root, folder)
+        names = sorted(files.names_in(path)) if os.path.isdir(path) else []
+        return [
+            f"{folder}/{name}"
+            for name in names
+            if name.lower().endswith(".md") and name[0] != "." and name.lower() != "readme.md"
+        ]
+
+    def _text(self, name: str) -> str:
+        path = files.confined(os.path.join(self._root, name), self._root)
+        return decode(files.read(path), name)
+
+
+def read_task(text: str, path: str, completed: bool) -> Task:
+    end = frontmatter.split(text).end
+    values, body = frontmatter.read(_with_names_quoted(text[:end]) + text[end:])
+    if not end:
+        hint = "start it with its id and title between two lines of ---, or move it away"
+        raise FileError(path, "has no front matter", hint)
+    name_id, _, name_title = os.path.basename(path)[:-3].partition(" - ")
+    task_id = " ".join((as_text(values.pop("id", None)) or name_id).split())
+    lines = as_text(values.pop("title", None)).split("\n")
+    title = " ".join(filter(None, map(str.strip, lines))) or name_title or task_id
+    if created := _moment(as_text(values.get("created_date"))):
+        del values["created_date"]
+    return Task(task_id, title, created, completed, values, body, path)
+
+
+def id_key(text: str) -> str:
+    """`TASK-004.01` and `task-4.1` are one id."""
+    prefix, numbers = _id_parts(text)
+    return f"{prefix}-{'.'.join(map(str, numbers))}" if numbers else text.lower()
+
+
+def with_prefix_of(task: Task, reference: str) -> str:
+    """A task may name another by its number alone."""
+    prefix, numbers = _id_parts(reference)
+    return f"{task.id.rpartition('-')[0]}-{reference}" if numbers and not prefix else reference
+
+
+def texts_in(value: Raw) -> list[str]:
+    items = value if isinstance(value, list) else [value]
+    return [text for item in items if (text := as_text(item).strip())]
+
+
+def as_text(value: Raw) -> str:
+    if isinstance(value, list):
+        return ", ".join(texts_in(value))
+    return json.dumps(value, ensure_ascii=False) if isinstance(value, dict) else str(value or "")
+
+
+def _find_folder(start: str, given: str) -> str:
+    for name in ("backlog", ".backlog", ""):
+        folder = os.path.join(start, os.path.expanduser(given), name)
+        if any(os.path.isdir(os.path.join(folder, tasks)) for tasks in _TASK_FOLDERS):
+            return os.path.realpath(folder)
+    raise NotFoundError(
+        f"{given} is not a Backlog.md folder: it has no tasks/ or completed/",
+        "name the folder that has them, for example: dibs import backlog backlog",
+    )
+
+
+def _with_names_quoted(head: str) -> str:
+    """Backlog.md reads `assignee: [@ada]` and `reporter: @bo`, although YAML doesn't."""
+
+    def quote(line: re.Match[str]) -> str:
+        return re.sub(r"(?<=[\s\[,])@[^\s,\[\]'\"]*+", r"'\g<0>'", line[0])
+
+    return re.sub(r"(?m)^(?:assignee|reporter):(?![^\n'\"]*+['\"]).*+", quote, head)
+
+
+def _moment(text: str) -> str:
+    if short := re.fullmatch(
+        r"(\d\d)[-/.](\d\d)[-/.](\d\d)", text
+    ):  # Backlog.md puts the day first
+        text = f"20{short[3]}-{short[2]}-{short[1]}"
+    return text.replace("T", " ", 1) if is_day(text[:10]) else ""
+
+
+def _id_parts(text: str) -> tuple[str, tuple[int, ...]]:
+    match = re.fullmatch(_ID, text)
+    return ((match[1] or "").lower(), tuple(map(int, match[2].split(".")))) if match else ("", ())
+
+
+def _age(task: Task) -> tuple[object, ...]:
+    return not task.created, task.created, _id_parts(task.id), task.path

@@ -1,0 +1,123 @@
+"""From GitHub's JSON to what a ticket holds."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+from dibs.core.board import Patch
+from dibs.core.cards import DONE, TODO, Comment
+from dibs.core.text import MAX_TITLE_LENGTH, typed_line
+from dibs.importers.github.client import unexpected
+from dibs.importers.github.escaping import inert_texts, inert_value
+from dibs.importers.kinds import kind_from
+from dibs.tickets.patching import typed_body
+from dibs.tickets.values import is_day
+
+AUTHOR_PREFIX = "gh:"
+#: GitHub's own name for a deleted account.
+GHOST = f"{AUTHOR_PREFIX}ghost"
+
+
+class Issue(NamedTuple):
+    number: int
+    title: str
+    body: str
+    author: str
+    day: str
+    closed: bool
+    own_type: str
+    labels: list[str]
+    comment_count: int
+    comments_url: str
+    updated_at: str
+    page_url: str
+
+
+class Texts(NamedTuple):
+    """The parts of a ticket that each import replaces."""
+
+    title: str
+    body: str
+    comments: tuple[Comment, ...]
+
+
+def is_pull_request(item: Any) -> bool:
+    return isinstance(item, dict) and item.get("pull_request") is not None
+
+
+def read_issue(item: Any) -> Issue:
+    try:
+        labels = (tag if isinstance(tag, str) else tag["name"] for tag in item.get("labels") or ())
+        issue = Issue(
+            int(item["number"]),
+            _line(item["title"]) or f"Issue {item['number']}",
+            _body(item.get("body")),
+            _author(item),
+            _line(item["created_at"])[:10],
+            item["state"] == "closed",
+            _line((item.get("type") or {}).get("name")),
+            [_line(label) for label in labels],
+            int(item["comments"]),
+            _line(item.get("comments_url")),
+            _line(item.get("updated_at")),
+            _line(item.get("html_url")),
+        )
+    except (AttributeError, LookupError, TypeError, ValueError):
+        raise unexpected("an issue lacks one of its parts") from None
+    if not is_day(issue.day):
+        raise unexpected(f"issue #{issue.number} has no date")
+    return issue
+
+
+def read_comments(items: Iterable[Any]) -> list[Comment]:
+    try:
+        # A comment that is made or deleted meanwhile can put another on two pages.
+        once = {item.get("id", -n): item for n, item in enumerate(items, 1)}.values()
+        return [
+            Comment(n, _author(item), _value(item["created_at"]), None, _body(item.get("body")))
+            for n, item in enumerate(once, 1)
+        ]
+    except (AttributeError, LookupError, TypeError):
+        raise unexpected("a comment lacks one of its parts") from None
+
+
+def texts_of(issue: Issue, comments: Sequence[Comment]) -> Texts:
+    title, body, *thread = inert_texts([issue.title, issue.body, *(c.body for c in comments)])
+    if len(title) > MAX_TITLE_LENGTH:
+        # Cutting it could cut a code span open.
+        title = inert_value(issue.title)[: MAX_TITLE_LENGTH - 1] + "…"
+    pairs = zip(comments, thread, strict=True)
+    return Texts(title, body, tuple(Comment(c.n, c.author, c.date, None, t) for c, t in pairs))
+
+
+def new_ticket(issue: Issue, texts: Texts) -> Patch:
+    fields = {
+        "kind": kind_from(issue.own_type, issue.labels),
+        "authors": issue.author,
+        "date": issue.day,
+        "github": f"#{issue.number}",
+    }
+    tags = [inert_value(label) for label in issue.labels]
+    return Patch(texts.title, texts.body, DONE if issue.closed else TODO, tags, (), fields)
+
+
+def _author(item: Any) -> str:
+    login = _value((item.get("user") or {}).get("login"))
+    return AUTHOR_PREFIX + login if login else GHOST
+
+
+def _value(text: str | None) -> str:
+    return inert_value(_line(text))
+
+
+def _line(text: str | None) -> str:
+    return typed_line(_storable(text), "issue")
+
+
+def _body(text: str | None) -> str:
+    return typed_body(_storable(text))
+
+
+def _storable(text: str | None) -> str:
+    """JSON can hold what a text file can't, and one such character must not stop an import."""
+    return re.sub("[\0\ud800-\udfff]", "\ufffd", text or "")

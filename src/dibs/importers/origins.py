@@ -1,0 +1,70 @@
+"""Which tickets were imported already. The tickets' own fields are the only record of it."""
+
+import re
+from collections.abc import Callable
+from typing import NamedTuple
+
+from dibs.core import files
+from dibs.core.errors import FileError
+from dibs.core.text import clean, fold
+from dibs.tickets.fields import FIELD_START
+from dibs.tickets.folder import TicketFolder
+from dibs.tickets.ids import id_in_name
+from dibs.tickets.reading import HeadReader
+
+
+class Known(NamedTuple):
+    """A ticket as it was when first seen. One that can't be read has no title or date."""
+
+    id: str
+    path: str
+    title: str | None
+    date: str | None
+
+
+class Origins:
+    """Finds tickets by the value of the field `key`, compared in the form that `normal` gives."""
+
+    def __init__(self, folder: TicketFolder, key: str, normal: Callable[[str], str]) -> None:
+        self._folder = folder
+        self._key = fold(key)
+        self._normal = normal
+        self._heads = HeadReader()
+        self._names: set[str] = set()
+        self._tickets: dict[str, dict[str, Known]] = {}
+        self.catch_up()
+
+    def find(self, origin: str) -> list[Known]:
+        return list(self._tickets.get(self._normal(origin), {}).values())
+
+    def catch_up(self) -> None:
+        """Read the files that are new. Under the lock, this shows what other imports have made."""
+        new = set(self._folder.names()) - self._names
+        self._names |= new
+        for name in sorted(new):
+            if ticket_id := id_in_name(name):
+                self._read(str(ticket_id), name)
+
+    def _read(self, ticket_id: str, name: str) -> None:
+        path = self._folder.shown(name)
+        try:
+            title, values, _ = self._heads.read(self._folder.read(name)[1], path)
+            known = Known(ticket_id, path, title, values.known.get("date"))
+            rows = [*values.known.items(), *values.extra.items()]
+        except FileNotFoundError:
+            return
+        except FileError:
+            # A ticket with conflict markers must not be imported a second time.
+            known = Known(ticket_id, path, None, None)
+            rows = self._rows_in_wreck(name)
+        for key, value in rows:
+            if fold(key) == self._key:
+                self._tickets.setdefault(self._normal(value), {})[ticket_id] = known
+
+    def _rows_in_wreck(self, name: str) -> list[tuple[str, str]]:
+        try:
+            data = files.read(self._folder.absolute(name), self._folder.home.root)
+        except (FileError, FileNotFoundError):
+            return []
+        lines = re.finditer(f"(?m)^{FIELD_START}(.*)", clean(data.decode(errors="replace")))
+        return [(line[2], line[3].strip()) for line in lines]

@@ -1,0 +1,193 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from dibs.importers.backlog import import_backlog
+from tests.support.backlogs import by_old_id, write_task
+
+
+def test_tickets_come_in_order_of_creation(repo, workspace):
+    write_task(repo, "task-1", created_date="2026-05-01")
+    write_task(repo, "task-2", created_date=None)
+    for same_minute in ("task-10", "task-4.10", "task-4.2", "task-4"):
+        write_task(repo, same_minute)
+    write_task(repo, "task-20", created_date="31.12.25", where="completed")
+    import_backlog(workspace, "backlog")
+    cards = sorted(by_old_id(workspace).items(), key=lambda pair: pair[1].id)
+    numbers = ["20", "4", "4.2", "4.10", "10", "1", "2"]
+    assert [old for old, _ in cards] == [f"task-{number}" for number in numbers]
+    assert (cards[0][1].details["date"], cards[0][1].column) == ("2025-12-31", "done")
+
+
+def test_dependencies_may_point_ahead_in_a_circle_and_in_any_spelling(repo, workspace):
+    write_task(repo, "task-1", dependencies="[TASK-004.01, 2, task-1]", parent_task_id="task-2")
+    write_task(repo, "task-2", dependencies="[task-1]")
+    write_task(repo, "task-4.1")
+    write_task(repo, "task-4.10")
+    assert not import_backlog(workspace, "backlog").problems
+    cards = by_old_id(workspace)
+    assert cards["task-1"].blocked_by == (cards["task-4.1"].id, cards["task-2"].id)
+    assert cards["task-1"].extra["Parent"] == cards["task-2"].id
+    assert cards["task-2"].blocked_by == (cards["task-1"].id,)
+
+
+def test_a_run_that_is_cut_short_leaves_tickets_blocked_and_the_next_links_them(repo, workspace):
+    write_task(repo, "task-1", dependencies="[task-2, task-3]")
+    write_task(repo, "task-2")
+    write_task(repo, "task-3")
+
+    def stop(_):
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        import_backlog(workspace, "backlog", progress=stop)
+    assert [card.blocked for card in workspace.list()] == [True]
+    report = import_backlog(workspace, "backlog")
+    assert [ticket.action for ticket in report.tickets] == ["updated", "added", "added"]
+    assert by_old_id(workspace)["task-1"].blocked_by == tuple(t.id for t in report.tickets[1:])
+
+
+@pytest.mark.parametrize(
+    ("content", "said"),
+    [
+        (b"---\ntitle: \xff\n---\n", ":2: is not UTF-8"),
+        ("---\nid: task-2\ntitle: a: b\n---\n", ":3: "),
+        ("---\n<<<<<<< a\nid: task-2\n=======\n>>>>>>> b\n---\n", ":2: has conflict markers"),
+        ("Only text.\n", ": has no front matter"),
+        (f"---\ntitle: {'a' * 1001}\n---\n", ": the title has 1,001 characters"),
+    ],
+)
+def test_a_file_that_cant_be_read_is_named_and_the_rest_arrive(repo, workspace, content, said):
+    write_task(repo, "task-1", dependencies="[task-2]")
+    repo.write("backlog/tasks/task-2 - Task-task-2.md", content)
+    repo.write("backlog/tasks/readme.md", "About this folder.\n")
+    report = import_backlog(workspace, "backlog")
+    [error] = [problem for problem in report.problems if problem.severity == "error"]
+    assert error.describe().startswith(f"backlog/tasks/task-2 - Task-task-2.md{said}")
+    assert by_old_id(workspace)["task-1"].blocked_by == ("task-2",)
+
+    write_task(repo, "task-2")
+    assert import_backlog(workspace, "backlog").ok
+    cards = by_old_id(workspace)
+    assert cards["task-1"].blocked_by == (cards["task-2"].id,)
+
+
+def test_a_second_run_adds_nothing_and_undoes_no_local_change(repo, workspace):
+    write_task(repo, "task-1", dependencies="[task-2]")
+    write_task(repo, "task-2", created_date=None)
+    for ticket in import_backlog(workspace, "backlog").tickets:
+        workspace.edit(ticket.id, title="Mine", status="done", blocked_by=[])
+    before = repo.snapshot()
+    assert import_backlog(workspace, "backlog").ok
+    assert repo.snapshot() == before
+
+
+def test_a_dry_run_prints_the_plan_and_writes_nothing(repo):
+    write_task(repo, "task-1", "First", dependencies="[task-2]")
+    write_task(repo, "task-2", "Second")
+    write_task(repo, "draft-1", where="drafts")
+    before = repo.snapshot()
+    done = repo.dibs("import", "backlog", ".", "--dry-run")
+    assert done.stdout == "-\tadded\ttask-1\tFirst\n-\tadded\ttask-2\tSecond\n"
+    assert "backlog/drafts: is left out" in done.stderr
+    assert repo.snapshot() == before
+    assert not list((repo.path / ".git").glob("dibs*"))
+
+
+def test_other_keys_are_kept_as_fields_and_never_become_a_tickets_own(repo, workspace):
+    extra = (
+        "assignee: [@sam, @bo]\nreporter: @eve\nzip: 01234\ngithub: 7\nkind: epic\nbody: b\n"
+        "'a: *b': {c: d}\nnote: |\n  one\n  - **Status**: Done\nempty: []\ntype: enhancement\n"
+    )
+    write_task(repo, "task-1", extra=extra, created_date="some day")
+    import_backlog(workspace, "backlog")
+    card = by_old_id(workspace)["task-1"]
+    assert (card.status, card.kind, card.details["authors"]) == ("Todo", "feature", "eve")
+    assert card.extra == {
+        "Assignee": "sam, bo",
+        "Imported from": "task-1",
+        "Created date": "some day",
+        "Zip": "01234",
+        "Backlog github": "7",
+        "Backlog kind": "epic",
+        "Backlog body": "b",
+        "A b": '{"c": "d"}',
+        "Note": "one - **Status**: Done",
+        "Type": "enhancement",
+    }
+
+
+@pytest.mark.parametrize(
+    ("statuses", "status", "column"),
+    [
+        ("[Ideas, To Do, In Progress, QA, Done, Blocked]", "Ideas", "todo"),
+        ("[Ideas, To Do, In Progress, QA, Done, Blocked]", "QA", "in-progress"),
+        ("[Ideas, To Do, In Progress, QA, Done, Blocked]", "Blocked", "todo"),
+        ("[Offen, Fertig]", "Fertig", "done"),
+        ("[broken", "Review", "in-progress"),
+    ],
+)
+def test_a_teams_own_status_finds_a_column_and_is_kept(repo, workspace, statuses, status, column):
+    repo.write("backlog/config.yml", f"statuses: {statuses}\n")
+    write_task(repo, "task-1", status=status)
+    import_backlog(workspace, "backlog")
+    [card] = workspace.list()
+    assert (card.column, card.extra["Backlog status"]) == (column, status)
+
+
+def test_a_file_saved_on_windows_reads_the_same(repo, workspace):
+    thread = (
+        "## Comments\n\n<!-- COMMENTS:BEGIN -->\nauthor: bo\n---\nHi\n---\n<!-- COMMENTS:END -->"
+    )
+    file = write_task(repo, "task-1", body=f"## Description\n\nOne\nTwo\n\n{thread}", labels="[a]")
+    file.write_bytes(b"\xef\xbb\xbf" + file.read_bytes().replace(b"\n", b"\r\n").rstrip())
+    import_backlog(workspace, "backlog")
+    card = by_old_id(workspace)["task-1"]
+    assert (card.body, card.tags, card.comments[0].body) == ("One\nTwo", ("a",), "Hi")
+
+
+def test_a_thread_in_another_form_stays_in_the_text(repo, workspace):
+    thread = "<!-- COMMENTS:BEGIN -->\nWritten by hand.\n---\nAnd more.\n---\n<!-- COMMENTS:END -->"
+    write_task(repo, "task-1", body=thread)
+    import_backlog(workspace, "backlog")
+    assert by_old_id(workspace)["task-1"].body == thread
+
+
+def test_two_tasks_with_one_id_both_arrive_once_and_both_block(repo, workspace):
+    write_task(repo, "task-1", "Retry uploads")
+    write_task(repo, "task-2", dependencies="[task-1]")
+    import_backlog(workspace, "backlog")
+    write_task(repo, "task-1", "Dark mode")
+    write_task(repo, "task-3", dependencies="[task-1]")
+    report = import_backlog(workspace, "backlog")
+    assert [(t.title, t.action) for t in report.tickets[:2]] == [
+        ("Dark mode", "added"),
+        ("Retry uploads", "unchanged"),
+    ]
+    assert by_old_id(workspace)["task-3"].blocked_by == tuple(t.id for t in report.tickets[:2])
+    assert [problem.code for problem in report.problems] == ["duplicate-id"]
+    import_backlog(workspace, "backlog")
+    assert len(workspace.list()) == 4
+
+
+def test_a_second_backlog_has_its_own_task_1(repo, workspace, folder):
+    write_task(repo, "task-1", "Ours")
+    write_task(folder, "task-1", "Theirs", created_date="2025-01-01")
+    write_task(folder, "task-2", dependencies="[task-1]")
+    import_backlog(workspace, "backlog")
+    theirs, second = import_backlog(workspace, folder).tickets
+    assert (theirs.action, workspace.show(second.id).blocked_by) == ("added", (theirs.id,))
+
+
+def test_imports_at_once_make_no_duplicates(repo, workspace):
+    for n in range(1, 61):
+        write_task(repo, f"task-{n}", dependencies=f"[task-{n + 1}]" if n < 60 else None)
+    with ThreadPoolExecutor(3) as pool:
+        list(pool.map(lambda _: repo.dibs("import", "backlog", "backlog"), range(3)))
+    cards = workspace.list().cards
+    assert len(cards) == 60
+    assert [card.blocked_by for card in cards[:-1]] == [(card.id,) for card in cards[1:]]
+
+
+def test_a_folder_that_is_no_backlog_is_refused(repo):
+    assert "has no tasks/ or completed/" in repo.refused("import", "backlog", "missing")
