@@ -1,0 +1,1 @@
+"""The live board, the REST API and the static site."""

@@ -1,0 +1,50 @@
+"""Routes for a task's files, which a browser may show as pictures but never runs as pages."""
+
+from urllib.parse import quote
+
+from fastapi import APIRouter, Response, UploadFile
+
+from dibs.web.api import schemas
+from dibs.web.api.context import Boards, IfMatch, held, in_vault
+from dibs.web.api.task_json import task_answer
+from dibs.web.api.tasks import TASK
+from dibs.web.pictures import SVG, picture_type
+
+router = APIRouter(tags=["attachments"])
+
+
+@router.post(TASK + "/attachments", response_model=schemas.Task)
+def add_attachment(
+    boards: Boards, project: str, id: str, file: UploadFile, if_match: IfMatch = None
+) -> Response:
+    """Store a file, in place of any that has its name."""
+    board = in_vault(boards.board(project), "attachments")
+    with held(board, id, if_match):
+        card = board.save_attachment(id, file.filename or "", file.file.read())
+    return task_answer(boards, board, card)
+
+
+@router.get(
+    TASK + "/attachments/{name}",
+    response_class=Response,
+    responses={200: {"content": {"application/octet-stream": {}, "image/*": {}}}},
+)
+def get_attachment(boards: Boards, project: str, id: str, name: str) -> Response:
+    data = in_vault(boards.board(project), "attachments").read_attachment(id, name)
+    shown_as = picture_type(name) if picture_type(name) != SVG else None
+    disposition = "inline" if shown_as else "attachment"
+    headers = {
+        "content-disposition": f"{disposition}; filename*=UTF-8''{quote(name, safe='')}",
+        "content-security-policy": "default-src 'none'; style-src 'unsafe-inline'; sandbox",
+    }
+    return Response(data, headers=headers, media_type=shown_as or "application/octet-stream")
+
+
+@router.delete(TASK + "/attachments/{name}", response_model=schemas.Task)
+def delete_attachment(
+    boards: Boards, project: str, id: str, name: str, if_match: IfMatch = None
+) -> Response:
+    board = in_vault(boards.board(project), "attachments")
+    with held(board, id, if_match):
+        card = board.delete_attachment(id, name)
+    return task_answer(boards, board, card)

@@ -1,0 +1,81 @@
+"""A card as the API gives it: with Jotter's keys beside its own."""
+
+import os
+from collections import Counter
+from contextlib import suppress
+from datetime import UTC, datetime
+from typing import Any
+
+from starlette.responses import Response
+
+from dibs.core import clock
+from dibs.core.board import Board
+from dibs.core.cards import FullCard
+from dibs.tickets.store import TicketBoard
+from dibs.tickets.values import is_day
+from dibs.vault.ordering import STEP
+from dibs.web.fields import due_date, priority
+from dibs.web.responses import answer, encode
+from dibs.web.snapshots import Snapshot, Snapshots
+
+Task = dict[str, Any]
+
+
+def task_of(boards: Snapshots, board: Board, card: FullCard) -> Task:
+    if isinstance(board, TicketBoard):
+        return _ticket(board, card, boards.of(board).once(ticket_positions).get(card.id, STEP))
+    return _task(card)
+
+
+def task_answer(boards: Snapshots, board: Board, card: FullCard, status: int = 200) -> Response:
+    return answer(task_of(boards, board, card), status, {"etag": f'"{card.version}"'})
+
+
+def tasks_of(snapshot: Snapshot) -> list[Task]:
+    if isinstance(snapshot.board, TicketBoard):
+        positions = snapshot.once(ticket_positions)
+        return [_ticket(snapshot.board, card, positions[card.id]) for card in snapshot.cards]
+    return list(map(_task, snapshot.cards))
+
+
+def encoded_tasks(snapshot: Snapshot) -> bytes:
+    """All the tasks as JSON, without the brackets around them."""
+    return encode(tasks_of(snapshot))[1:-1].encode()
+
+
+def ticket_positions(snapshot: Snapshot) -> dict[str, float]:
+    """Tickets have an order but no positions, so each gets one from its place in its column."""
+    seen: Counter[str] = Counter()
+    positions = {}
+    for card in snapshot.cards:
+        seen[card.column] += 1
+        positions[card.id] = seen[card.column] * STEP
+    return positions
+
+
+def modified(path: str) -> str:
+    with suppress(OSError, ValueError, OverflowError):
+        return clock.stamp(datetime.fromtimestamp(os.stat(path).st_mtime, UTC))
+    return clock.stamp(clock.now())
+
+
+def _task(card: FullCard) -> Task:
+    task = card.to_json()
+    task["project_id"], task["bucket"] = card.project, card.column
+    return task
+
+
+def _ticket(board: TicketBoard, card: FullCard, position: float) -> Task:
+    changed, day = modified(os.path.join(board.root, card.path)), card.details["date"] or ""
+    return _task(card) | {
+        "position": position,
+        "priority": priority(card),
+        "due_date": due_date(card),
+        "planned_date": None,
+        "attachments": [],
+        "color": None,
+        "repeat": None,
+        "reminders": [],
+        "created_at": f"{day}T00:00:00Z" if is_day(day) else changed,
+        "updated_at": changed,
+    }

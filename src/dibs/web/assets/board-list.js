@@ -1,0 +1,59 @@
+// Draws the cards as a table that sorts by any of its columns.
+"use strict";
+
+{
+  const { capitalised, make } = dibs;
+  const { marks } = board;
+  const BATCH = 100;
+  let room = BATCH;
+
+  const cell = (...parts) => make("td.optional", {}, make("span.cell", {}, ...parts));
+  const status = (column) => make("td", {}, make("span.cell", {}, marks.status(column), column.title));
+  const COLUMNS = [
+    ["id", "ID", (card) => make("td.id.optional", {}, card.id)],
+    ["title", "Title", (card) => make("td.wide", {}, make("a", { href: board.href(card) }, card.title))],
+    ["tags", "Tags", (card) => cell(marks.duplicate(card), marks.blocked(card), marks.tags(card))],
+    ["status", "Status", (card) => status(board.column(card.column))],
+    ["kind", "Kind", (card) => cell(marks.kind(card), capitalised(card.kind ?? ""))],
+    ["priority", "Priority", (card) => cell(marks.priority(card), capitalised(card.priority ?? ""))],
+    ["due_date", "Due", (card) => cell(marks.due(card))],
+    ["claimed_by", "Claimed by", (card) => cell(marks.claim(card))],
+  ];
+  const HEADING_CLASSES = { title: ".wide", status: "" };
+
+  const sorted = (cards) => {
+    const { sort } = board.view;
+    if (!sort) return cards;
+    const [field, sign] = sort.startsWith("-") ? [sort.slice(1), -1] : [sort, 1];
+    const order = board.order(field);
+    const key = (card) => (field === "id" || field === "title" ? card[field] : board.valuesOf(card, field)[0] ?? "");
+    const keyed = cards.map((card) => [key(card), card]);
+    return keyed.sort(([a], [b]) => !a - !b || sign * order(a, b)).map(([, card]) => card);
+  };
+
+  const heading = ([field, label]) => {
+    const { sort } = board.view;
+    const direction = sort === field ? "ascending" : sort === `-${field}` && "descending";
+    const click = () => {
+      board.changeView({ sort: { ascending: `-${field}`, descending: "" }[direction] ?? field });
+      dibs.byId(`sort-${field}`).focus();
+    };
+    const button = make("button.quiet", { id: `sort-${field}`, click }, label);
+    return make(`th${HEADING_CLASSES[field] ?? ".optional"}`, { "aria-sort": direction }, button);
+  };
+
+  board.drawList = (cards) => {
+    const present = ["id", "title", "tags", ...board.fields()];
+    const columns = COLUMNS.filter(([field]) => present.includes(field));
+    const rows = sorted(cards)
+      .slice(0, room)
+      .map((card) => make("tr", { "data-id": card.id, "data-path": card.path }, columns.map(([, , draw]) => draw(card))));
+    const head = make("thead", {}, make("tr", {}, columns.map(heading)));
+    const grow = () => {
+      room += BATCH;
+      board.draw();
+    };
+    const more = cards.length > room && board.moreButton("div", "Show more", true, grow);
+    board.element.replaceChildren(make("div", {}, make("table.rows", {}, head, make("tbody", {}, rows)), more));
+  };
+}

@@ -1,0 +1,63 @@
+// What a card's page saves at once: its properties, checkboxes and attachments.
+"use strict";
+
+const card = {
+  /** The card as it is on disk. */
+  saved: () => JSON.parse(dibs.byId("card-data").textContent),
+  api: (...rest) => dibs.path("api", "projects", card.saved().project, "tasks", card.saved().id, ...rest),
+  ui: (action) => dibs.path("ui", card.saved().project, card.saved().id, action),
+};
+
+{
+  const { byId, make, request } = dibs;
+  let writes = Promise.resolve();
+
+  const write = (send, undo) => {
+    writes = writes
+      .then(send)
+      .catch((error) => {
+        undo?.();
+        dibs.complain(error);
+      })
+      .then(() => void dibs.refreshRegions());
+  };
+
+  document.addEventListener("change", ({ target }) => {
+    if (target.matches("aside select")) {
+      const undo = () => [...target.options].forEach((option) => (option.selected = option.defaultSelected));
+      const change = { [target.name]: target.value || null };
+      write(() => request("PATCH", card.api(), change), undo);
+    } else if (target.matches("[data-line]")) {
+      const tick = { line: Number(target.dataset.line), source: target.dataset.source, checked: target.checked };
+      write(() => request("POST", card.ui("tick"), tick), () => (target.checked = !tick.checked));
+    } else if (target.id === "attach") {
+      for (const file of target.files) {
+        const upload = new FormData();
+        upload.append("file", file);
+        write(() => request("POST", card.api("attachments"), upload));
+      }
+      target.value = "";
+    }
+  });
+
+  document.addEventListener("click", ({ target }) => {
+    const name = target.closest("[data-detach]")?.dataset.detach;
+    if (name && confirm(`Delete the file ${name}?`)) write(() => request("DELETE", card.api("attachments", name)));
+  });
+
+  byId("delete").addEventListener("click", () => byId("confirm-delete").showModal());
+  byId("confirm-delete").addEventListener("submit", ({ submitter }) => {
+    if (submitter?.value !== "delete") return;
+    request("DELETE", card.api()).then(() => location.replace(byId("back").href), dibs.complain);
+  });
+
+  // Finding these searches the whole repository, so the page doesn't wait for them.
+  request("GET", card.ui("mentions")).then(
+    (places) => {
+      const items = places.map((place) => make("li", {}, make("code", {}, place)));
+      byId("mentions").replaceChildren(make("h2", {}, "Named in files"), make("ul.records", {}, items));
+      byId("mentions").hidden = !places.length;
+    },
+    () => {},
+  );
+}

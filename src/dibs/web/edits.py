@@ -1,0 +1,70 @@
+"""Changes to a card's text that was read some time ago, and may have changed on disk since."""
+
+import re
+from difflib import SequenceMatcher
+from typing import NamedTuple
+
+from dibs.core.errors import StaleVersionError
+
+_BOX = re.compile(r"[^\[]*+\[([ xX])\]")
+
+
+class _Hunk(NamedTuple):
+    """`lines` replace the base's lines from `start` up to `end`."""
+
+    start: int
+    end: int
+    typed: bool
+    lines: list[str]
+
+
+def merged(base: str, saved: str, typed: str) -> tuple[str, bool]:
+    """Both sides' changes to `base`, and whether some line was changed by both.
+
+    Such a line is then there twice: a person can delete one, but can't guess a lost one.
+    """
+    if saved in (base, typed) or typed == base:
+        return (saved if typed == base else typed), False
+    old = _lines(base)
+    theirs = _hunks(old, _lines(saved), typed=False)
+    same = {(hunk.start, hunk.end): hunk.lines for hunk in theirs}
+    ours = [h for h in _hunks(old, _lines(typed), typed=True) if same.get(h[:2]) != h.lines]
+    lines: list[str] = []
+    position, overlapped = 0, False
+    for hunk in sorted(theirs + ours):
+        overlapped |= hunk.start < position
+        lines += old[position : hunk.start] + hunk.lines
+        position = max(position, hunk.end)
+    return "\n".join(lines + old[position:]) + "\n" * saved.endswith("\n"), overlapped
+
+
+def ticked(body: str, number: int, source: str, checked: bool) -> str:
+    """`body` with the box ticked or cleared whose line was `source`, at index `number`."""
+    lines = body.split("\n")
+    wanted = _with_box(source, " ")
+    alike = [n for n, line in enumerate(lines) if wanted and _with_box(line, " ") == wanted]
+    if number not in alike and len(alike) != 1:
+        raise StaleVersionError("that line has changed on disk", "look at it again, then tick it")
+    number = number if number in alike else alike[0]
+    lines[number] = _with_box(lines[number], "x" if checked else " ")
+    return "\n".join(lines)
+
+
+def _with_box(line: str, mark: str) -> str:
+    box = _BOX.match(line)
+    return line[: box.start(1)] + mark + line[box.end(1) :] if box else ""
+
+
+def _lines(text: str) -> list[str]:
+    return text.removesuffix("\n").split("\n") if text else []
+
+
+def _hunks(old: list[str], new: list[str], *, typed: bool) -> list[_Hunk]:
+    hunks = []
+    for kind, start, end, first, last in SequenceMatcher(None, old, new).get_opcodes():
+        if kind == "replace" and end - start == last - first:
+            # Line by line, so that a change that both sides made is seen to be the same.
+            hunks += [_Hunk(n, n + 1, typed, [new[first + n - start]]) for n in range(start, end)]
+        elif kind != "equal":
+            hunks.append(_Hunk(start, end, typed, new[first:last]))
+    return hunks

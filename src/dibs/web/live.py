@@ -1,0 +1,140 @@
+"""The server's pages, and the routes under `/ui` that only their scripts use."""
+
+from typing import TYPE_CHECKING
+
+from fastapi import APIRouter, Request, Response
+from fastapi.responses import RedirectResponse
+
+from dibs.core.errors import DibsError
+from dibs.core.merging import merge_items
+from dibs.core.text import searchable
+from dibs.web.api import changes, schemas
+from dibs.web.api.context import Boards, held
+from dibs.web.pages.board_data import board_data, search_text
+from dibs.web.pages.urls import LiveUrls
+from dibs.web.responses import answer
+from dibs.web.snapshots import Snapshots
+from dibs.workspace.api import Workspace
+
+if TYPE_CHECKING:
+    from dibs.web.pages.views import Pages
+
+router = APIRouter()
+_MOST_MENTIONS = 50
+
+
+class Edit(schemas.Model):
+    """What was changed in a form, with the text and tags that the form began with."""
+
+    changes: schemas.TaskChanges
+    base_body: str
+    base_tags: list[str]
+
+
+class Tick(schemas.Model):
+    line: int
+    source: str
+    checked: bool
+
+
+@router.get("/")
+def home(boards: Boards, request: Request) -> Response:
+    first = boards.stores.boards(request.app.state.project) or boards.stores.all_boards()
+    if not first:
+        return _html(_pages(boards).no_projects())
+    query = f"?{request.url.query}" if request.url.query else ""
+    return RedirectResponse(LiveUrls().board(first[0].name) + query)
+
+
+@router.get("/board/{project}")
+def board_page(boards: Boards, request: Request, project: str) -> Response:
+    # The head of each column is enough to paint, unless the address asks for another view.
+    return _html(_pages(boards).board(boards.board(project), whole=bool(request.url.query)))
+
+
+@router.get("/ticket/{id}")
+def ticket_page(boards: Boards, id: str) -> Response:
+    return task_page(boards, "tickets", id)
+
+
+@router.get("/task/{project}/{id}")
+def task_page(boards: Boards, project: str, id: str) -> Response:
+    board = boards.board(project)
+    return _html(_pages(boards).card(board, Workspace(boards.stores, board.name).show(id)))
+
+
+@router.get("/rfd")
+def rfd_index(boards: Boards) -> Response:
+    return _html(_pages(boards).rfds())
+
+
+@router.get("/rfd/{number}")
+def rfd_page(boards: Boards, number: str) -> Response:
+    return _html(_pages(boards).rfd(boards.stores.rfds.get(number)[0].path))
+
+
+@router.get("/serials")
+def serials_page(boards: Boards) -> Response:
+    rfds = Workspace(boards.stores).rfds
+    return _html(_pages(boards).serials(rfds.sites(), rfds.serials(skip_missing=True)))
+
+
+@router.get("/ui/{project}")
+def whole_board(boards: Boards, project: str) -> Response:
+    return answer(board_data(boards.of(boards.board(project)), LiveUrls(), whole=True))
+
+
+@router.get("/ui/{project}/search")
+def search(boards: Boards, project: str, q: str) -> Response:
+    snapshot, words = boards.of(boards.board(project)), searchable(q).split()
+    texts = zip(snapshot.cards, snapshot.each(search_text), strict=True)
+    return answer([card.path for card, text in texts if all(word in text for word in words)])
+
+
+@router.get("/ui/{project}/{id}/mentions")
+def mentions(boards: Boards, project: str, id: str) -> Response:
+    """The lines of files that are not Markdown, such as code, that name a card."""
+    found = Workspace(boards.stores, boards.board(project).name).cited_by(id)
+    places = [f"{at.path}:{at.line}" for at in found if not at.path.lower().endswith(".md")]
+    return answer(places[:_MOST_MENTIONS])
+
+
+@router.post("/ui/{project}/{id}/edit")
+def save_form(boards: Boards, project: str, id: str, edit: Edit) -> Response:
+    from dibs.web.edits import merged
+
+    board, values, doubled = boards.board(project), edit.changes.given(), False
+    with held(board, id) as card:
+        if "body" in values:
+            values["body"], doubled = merged(edit.base_body, card.body, values["body"] or "")
+        if "tags" in values:
+            values["tags"] = merge_items(edit.base_tags, values["tags"] or [], card.tags)
+        changes.update(boards, board, card, values)
+    return answer({"doubled": doubled})
+
+
+@router.post("/ui/{project}/{id}/tick")
+def tick_box(boards: Boards, project: str, id: str, tick: Tick) -> Response:
+    from dibs.web.edits import ticked
+
+    board = boards.board(project)
+    with held(board, id) as card:
+        body = ticked(card.body, tick.line, tick.source, tick.checked)
+        changes.update(boards, board, card, {"body": body})
+    return answer({})
+
+
+def error_page(request: Request, status: int, error: DibsError) -> Response:
+    return _html(_pages(request.app.state.snapshots).error(status, error), status)
+
+
+def _pages(boards: Snapshots) -> "Pages":
+    # Templates and Markdown are slow to import, and the API needs neither.
+    from dibs.web.pages.catalog import Catalog
+    from dibs.web.pages.views import Pages
+
+    return Pages(Catalog(boards), LiveUrls())
+
+
+def _html(page: bytes, status: int = 200) -> Response:
+    return Response(page, status, media_type="text/html")

@@ -1,0 +1,189 @@
+"""One look at everything that a page can link to, and at what cites what."""
+
+import os
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from functools import cached_property
+
+from dibs.core.board import Board
+from dibs.core.cards import IN_PROGRESS, FullCard
+from dibs.core.citations import ticket_citations
+from dibs.core.errors import DibsError
+from dibs.core.text import searchable
+from dibs.rfds.citations import find_citations, numbers_in_field
+from dibs.rfds.layout import Layout
+from dibs.rfds.serials import all_serials
+from dibs.rfds.site_values import Serial
+from dibs.rfds.values import Results, Rfd
+from dibs.tickets.store import TicketBoard
+from dibs.web.fields import is_ticket
+from dibs.web.snapshots import Snapshot, Snapshots
+
+WIKI_LINK = re.compile(r"!?\[\[([^\[\]\n]{1,500}+)\]\]")
+
+#: A ticket's id, an RFD's number, or the name of a note as `note_key` spells it.
+_Cited = str | int
+
+
+class Catalog:
+    """Each part is read when it is first asked for, and only once."""
+
+    def __init__(self, snapshots: Snapshots, serials: Iterable[Serial] | None = None) -> None:
+        self.stores = snapshots.stores
+        self._snapshots = snapshots
+        self._serials = serials
+        self._read: dict[str, Snapshot] = {}
+
+    @cached_property
+    def name(self) -> str:
+        stores = self.stores
+        return os.path.basename(stores.home.root if stores.vault_is_here else self._vault_root)
+
+    @cached_property
+    def boards(self) -> list[Board]:
+        return self.stores.all_boards()
+
+    def snapshot(self, board: Board) -> Snapshot:
+        if board.name not in self._read:
+            self._read[board.name] = self._snapshots.of(board)
+        return self._read[board.name]
+
+    @cached_property
+    def tickets(self) -> Mapping[str, FullCard]:
+        boards = (board for board in self.boards if isinstance(board, TicketBoard))
+        return next((self.snapshot(board).by_id for board in boards), {})
+
+    @cached_property
+    def layout(self) -> Layout | None:
+        """Where the RFDs are, if there are any."""
+        with suppress(DibsError):  # the banner says what is wrong
+            if self.stores.vault_is_here and self.stores.rfds.in_use():
+                return self.stores.rfds.layout()
+        return None
+
+    @cached_property
+    def rfds(self) -> Results[Rfd]:
+        if not self.layout:
+            return Results()
+        started = (card for card in self.tickets.values() if card.column == IN_PROGRESS)
+        numbers = {n for card in started for n in numbers_in_field(card.details["implements"])}
+        return self.stores.rfds.scan(numbers)
+
+    @cached_property
+    def rfd_by_number(self) -> dict[int, Rfd]:
+        return {int(rfd.number): rfd for rfd in self.rfds}
+
+    @cached_property
+    def rfd_texts(self) -> dict[int, dict[str, str]]:
+        """The text of each RFD's Markdown files, by path."""
+        texts: dict[int, dict[str, str]] = defaultdict(dict)
+        for entry, path, text in self.stores.rfds.texts(self.layout) if self.layout else ():
+            texts[entry.number][path] = text
+        return texts
+
+    @cached_property
+    def serials(self) -> dict[int, Serial]:
+        """Those that were handed in or else, so that no page waits for a network, the local."""
+        if self._serials is None and self.layout and not self.layout.plain:
+            with suppress(DibsError):
+                self._serials = all_serials(self.stores.rfds, (), skip_missing=True, offline=True)
+        return {int(serial.number): serial for serial in self._serials or ()}
+
+    @cached_property
+    def by_file(self) -> dict[str, FullCard | Rfd]:
+        """Records by the absolute paths of their files and folders."""
+        found: dict[str, FullCard | Rfd] = {
+            posixpath.join(board.root, card.path): card
+            for board in self.boards
+            for card in self.snapshot(board).cards
+        }
+        for number, rfd in self.rfd_by_number.items():
+            folder = [] if rfd.oid is None else [posixpath.dirname(rfd.path)]
+            for path in (*self.rfd_texts[number], *folder):
+                found[posixpath.join(self.stores.home.root, path)] = rfd
+        return found
+
+    def note(self, target: str, project: str | None) -> FullCard | None:
+        """The note that `[[target]]` means, looking in `project` first."""
+        key = note_key(target)
+        found = self._notes.get(key.rpartition("/")[2], [])
+        if "/" in key:
+            found = [card for card in found if f"/{note_key(card.path)}".endswith(f"/{key}")]
+        return min(found, key=lambda card: card.project != project, default=None)
+
+    def citing(self, record: FullCard | Rfd) -> list[FullCard | Rfd]:
+        if isinstance(record, Rfd):
+            citing = self._citers.get(int(record.number), [])
+        elif is_ticket(record):
+            citing = self._citers.get(record.id, [])
+        else:
+            citing = self._note_citers.get(record.path, [])
+        return [other for other in citing if other.path != record.path]
+
+    @property
+    def _vault_root(self) -> str:
+        return self.stores.vault.root if self.stores.vault else ""
+
+    @cached_property
+    def _notes(self) -> dict[str, list[FullCard]]:
+        notes = defaultdict(list)
+        for board in self.boards:
+            for card in () if isinstance(board, TicketBoard) else self.snapshot(board).cards:
+                for key in {note_key(card.path).rpartition("/")[2], note_key(card.id)}:
+                    notes[key].append(card)
+        return notes
+
+    @cached_property
+    def _citers(self) -> dict[_Cited, list[FullCard | Rfd]]:
+        citers: dict[_Cited, list[FullCard | Rfd]] = defaultdict(list)
+        for snapshot in map(self.snapshot, self.boards):
+            for card, cited in snapshot.once(_citing_cards):
+                for key in cited:
+                    citers[key].append(card)
+        for number, rfd in self.rfd_by_number.items():
+            for key in _cited_in("\n\n".join(self.rfd_texts[number].values())):
+                citers[key].append(rfd)
+        return citers
+
+    @cached_property
+    def _note_citers(self) -> dict[str, list[FullCard | Rfd]]:
+        citers: dict[str, dict[str, FullCard | Rfd]] = defaultdict(dict)
+        for key, records in self._citers.items():
+            for record in records if isinstance(key, str) and not key.startswith("T-") else ():
+                if note := self.note(str(key), getattr(record, "project", None)):
+                    citers[note.path][record.path] = record
+        return {path: list(records.values()) for path, records in citers.items()}
+
+
+def note_key(target: str) -> str:
+    return searchable(target.strip().strip("/")).removesuffix(".md")
+
+
+def wiki_target(inside: str) -> str:
+    """The note that the inside of a `[[link]]` names, without its heading or its label."""
+    return inside.partition("|")[0].partition("#")[0].rstrip("\\")
+
+
+def _citing_cards(snapshot: Snapshot) -> list[tuple[FullCard, set[_Cited]]]:
+    pairs = zip(snapshot.cards, snapshot.each(_cited_by_card), strict=True)
+    return [(card, cited) for card, cited in pairs if cited]
+
+
+def _cited_by_card(card: FullCard) -> set[_Cited]:
+    comments = (comment.body for comment in card.comments)
+    cited = _cited_in("\n\n".join([card.title, card.body, *card.blocked_by, *comments]))
+    if not is_ticket(card):
+        return cited | set(map(note_key, card.blocked_by))
+    return cited.union(*(numbers_in_field(card.details[k]) for k in ("implements", "promoted_to")))
+
+
+def _cited_in(text: str) -> set[_Cited]:
+    cited: set[_Cited] = {int(found.digits) for found in find_citations(text, adr=True)}
+    if "T-" in text:
+        cited.update(ticket_id for ticket_id, _, _ in ticket_citations(text))
+    if "[[" in text:
+        cited.update(note_key(wiki_target(link[1])) for link in WIKI_LINK.finditer(text))
+    return cited

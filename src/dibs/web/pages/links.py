@@ -1,0 +1,133 @@
+"""Where the names and addresses in one file's text lead."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from markupsafe import Markup, escape
+
+from dibs.core.cards import FullCard
+from dibs.core.citations import TICKET_CITATION
+from dibs.core.files import MAX_FILE_SIZE
+from dibs.rfds.citations import find_citations
+from dibs.rfds.values import Rfd
+from dibs.vault.attachments import attachments_folder
+from dibs.web.pages.catalog import Catalog, wiki_target
+from dibs.web.pages.urls import Urls
+from dibs.web.pictures import embedded
+
+_ADDRESS = re.compile(r"https?://[^\s<>]++")
+_TICKET = re.compile(TICKET_CITATION)
+
+
+class Target(NamedTuple):
+    """One without an address dangles."""
+
+    href: str | None
+    title: str
+
+    def html(self, label: str) -> Markup:
+        if self.href is None:
+            return Markup('<span class="dangling" title="{}">{}</span>').format(self.title, label)
+        return Markup('<a href="{}" title="{}">{}</a>').format(self.href, self.title, label)
+
+
+class Links:
+    """For the text of the file at `path` below `root`, which is `card`'s if that is given."""
+
+    def __init__(
+        self, catalog: Catalog, urls: Urls, root: str, path: str, card: FullCard | None = None
+    ) -> None:
+        self._catalog = catalog
+        self._urls = urls
+        self._root = root
+        self._folder = posixpath.dirname(path)
+        self._card = card
+        self._room_for_pictures = 2 * MAX_FILE_SIZE
+
+    def linked(self, text: str) -> Markup:
+        """Plain text as HTML, with its citations and web addresses as links."""
+        parts, position = [], 0
+        for start, end, target in sorted(self._spans(text), key=lambda span: span[0]):
+            if start >= position:
+                parts += [escape(text[position:start]), target.html(text[start:end])]
+                position = end
+        return Markup("").join([*parts, text[position:]])
+
+    def record(self, record: FullCard | Rfd) -> Target:
+        if isinstance(record, Rfd):
+            return Target(self._urls.rfd(record.number), record.title)
+        return Target(self._urls.card(record.project, record.id), record.title)
+
+    def wiki(self, inside: str) -> Target:
+        project = self._card.project if self._card else None
+        # `#` starts a heading's name, unless it is part of the note's own.
+        for name in (wiki_target(inside), inside.partition("|")[0]):
+            if note := self._catalog.note(name, project) if name else self._card:
+                return self.record(note)
+        return self._attachment(wiki_target(inside)) or Target(None, "There is no such note")
+
+    def file(self, address: str) -> Target:
+        """Where a link to a file of the repository or vault leads."""
+        path = unquote(address.partition("#")[0])
+        for found in self._candidates(path):
+            if record := self._catalog.by_file.get(posixpath.join(self._root, found)):
+                return self.record(record)
+        return self._attachment(path) or Target(None, f"{path} has no page here")
+
+    def picture(self, path: str) -> str | None:
+        name = posixpath.basename(path)
+        nearby = [posixpath.join(folder, "attachments", name) for folder in (self._folder, "")]
+        own = [f"{attachments_folder(self._folder, self._card.id)}/{name}"] if self._card else []
+        for found in (
+            [*self._candidates(path), *own, *nearby] if self._room_for_pictures > 0 else ()
+        ):
+            if data := embedded(self._root, found):
+                self._room_for_pictures -= len(data)
+                return data
+        return None
+
+    def rfd(self, digits: str) -> Target:
+        if rfd := self._catalog.rfd_by_number.get(int(digits)):
+            return self.record(rfd)
+        serial = self._catalog.serials.get(int(digits))
+        if serial and not (serial.url and serial.state == "allocated"):
+            return Target(f"{self._urls.serials()}#{digits}", serial.slug or serial.state)
+        if url := serial.url if serial else self._catalog.stores.rfds.citation_url(digits):
+            return Target(url, "At another site")
+        if self._urls.live and self._is_remote(digits):
+            return Target(f"{self._urls.serials()}#{digits}", "At another site")
+        return Target(None, "There is no such RFD")
+
+    def _is_remote(self, digits: str) -> bool:
+        """Whether a number is of a site whose register only the serials page will fetch."""
+        settings = self._catalog.stores.config.rfds
+        known = digits[0] in {serial.number[0] for serial in self._catalog.serials.values()}
+        return not known and len(digits) == 4 and digits[0] in settings.get("sources", {})
+
+    def _spans(self, text: str) -> Iterator[tuple[int, int, Target]]:
+        for match in _ADDRESS.finditer(text):
+            address = match[0].rstrip(".,;:!?'\"]" + ")" * ("(" not in match[0]))
+            yield match.start(), match.start() + len(address), Target(address, address)
+        for match in _TICKET.finditer(text):
+            ticket = self._catalog.tickets.get(f"T-{match[1].lower()}")
+            target = self.record(ticket) if ticket else Target(None, "There is no such ticket")
+            if ticket and match[2]:
+                target = target._replace(href=f"{target.href}#comment-{int(match[2])}")
+            yield *match.span(), target
+        if "RFD" in text or "ADR" in text:
+            layout = self._catalog.layout
+            for cited in find_citations(text, adr=bool(layout and layout.cites_adrs)):
+                yield cited.start, cited.end, self.rfd(cited.digits)
+
+    def _candidates(self, path: str) -> list[str]:
+        starts = ("",) if path.startswith("/") else (self._folder, "")
+        return [posixpath.normpath(posixpath.join(start, path.lstrip("/"))) for start in starts]
+
+    def _attachment(self, path: str) -> Target | None:
+        name, card = posixpath.basename(path), self._card
+        if card and name in card.details.get("attachments", ()):
+            return Target(self._urls.attachment(card.project, card.id, name), name)
+        return None

@@ -1,0 +1,157 @@
+"""Markdown as HTML. HTML in the text stays text, and the result is sanitised all the same."""
+
+import re
+from collections.abc import Iterator
+from urllib.parse import unquote
+
+import nh3
+from markdown_it import MarkdownIt
+from markdown_it.rules_inline import StateInline
+from markdown_it.token import Token
+from markupsafe import Markup, escape
+
+from dibs.web.pages.catalog import WIKI_LINK, wiki_target
+from dibs.web.pages.links import Links, Target
+
+# Beyond this, parsing would keep a reader waiting for many seconds.
+_LONGEST = 512 * 1024
+_BOX = re.compile(r"\[([ xX])\][ \t]++(?=\S)")
+_ABSOLUTE = re.compile(r"(?i)[a-z][a-z0-9+.-]*+:|//")
+_TAGS = {"input", "span", "a", "img", "p", "br", "hr", "blockquote", "pre", "code", "em", "strong"}
+_TAGS |= {"s", "ul", "ol", "li", "table", "thead", "tbody", "tr", "th", "td"}
+_TAGS |= {f"h{level}" for level in range(1, 7)}
+_ATTRIBUTES = {
+    "*": {"class", "title"},
+    "a": {"href"},
+    "img": {"src", "alt"},
+    "ol": {"start"},
+    "th": {"align"},
+    "td": {"align"},
+    "input": {"type", "checked", "disabled", "aria-label", "data-line", "data-source"},
+    **{f"h{level}": {"id"} for level in range(1, 7)},
+}
+
+
+def _wiki_link(state: StateInline, silent: bool) -> bool:
+    match = WIKI_LINK.match(state.src, state.pos, state.posMax)
+    if match:
+        if not silent:
+            token = state.push("wiki_link", "", 0)
+            token.content, token.markup = match[1], match[0]
+        state.pos = match.end()
+    return bool(match)
+
+
+_parser = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
+_parser.inline.ruler.before("link", "wiki_link", _wiki_link)
+
+
+def render(text: str, links: Links, *, tickable: bool = False) -> Markup:
+    if len(text) > _LONGEST:
+        return Markup("<pre>{}</pre>").format(text)
+    tokens = _parser.parse(text)
+    lines = text.split("\n")
+    for at, token in enumerate(tokens):
+        if token.type == "heading_open":
+            token.attrSet("id", _anchor(tokens[at + 1].content))
+        elif style := token.attrs.pop("style", None):
+            token.attrSet("align", str(style).removeprefix("text-align:"))
+        elif token.children:
+            is_item = at > 1 and tokens[at - 2].type == "list_item_open"
+            box = _take_box(token, lines, tickable) if is_item else None
+            token.children = list(_resolved(_joined(token.children), links))
+            if box:
+                token.children.insert(0, box)
+                tokens[at - 2].attrSet("class", "todo")
+    html = _parser.renderer.render(tokens, _parser.options, {})
+    return Markup(
+        nh3.clean(
+            html.encode(errors="replace").decode(),
+            tags=_TAGS,
+            attributes=_ATTRIBUTES,
+            url_schemes={"http", "https", "mailto", "data"},
+        )
+    )
+
+
+def _anchor(heading: str) -> str:
+    """As GitHub names headings, but with a prefix that none of the page's own ids has."""
+    return "h-" + re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-")
+
+
+def _html(markup: str) -> Token:
+    return Token("html_inline", "", 0, content=str(markup))
+
+
+def _take_box(inline: Token, lines: list[str], tickable: bool) -> Token | None:
+    """Takes `[x]` off the start of a list item, and returns it as a checkbox."""
+    first = (inline.children or [])[0]
+    box = _BOX.match(inline.content)
+    if not (box and inline.map and first.content.startswith(box[0][:3])):
+        return None
+    first.content = first.content[3:].lstrip()
+    line, label = inline.map[0], inline.content[box.end() :][:200]
+    states = " checked" * (box[1] != " ") + " disabled" * (not tickable)
+    place = Markup(' data-line="{}" data-source="{}"').format(line, lines[line]) if tickable else ""
+    return _html(f'<input type="checkbox" aria-label="{escape(label)}"{place}{states}>')
+
+
+def _joined(tokens: list[Token]) -> Iterator[Token]:
+    """Runs of text as one token each, since a citation may go on in the next line."""
+    run: list[str] = []
+    for token in [*tokens, _html("")]:
+        if token.type in ("text", "softbreak"):
+            run.append(token.content if token.type == "text" else "\n")
+            continue
+        if run:
+            yield Token("text", "", 0, content="".join(run))
+            run = []
+        yield token
+
+
+def _resolved(tokens: Iterator[Token], links: Links) -> Iterator[Token]:
+    closing = ""
+    for token in tokens:
+        if token.type == "text":
+            yield token if closing else _html(links.linked(token.content))
+        elif token.type == "wiki_link":
+            yield _html(escape(token.markup) if closing else _wiki(token, links))
+        elif token.type == "image":
+            yield _html(_picture(str(token.attrs["src"]), token.content, links, bool(closing)))
+        elif token.type == "link_open":
+            opening, _, closing = _target(token, links).html("\0").partition("\0")
+            yield _html(opening)
+        elif token.type == "link_close":
+            yield _html(closing)
+            closing = ""
+        else:
+            yield token
+
+
+def _target(link: Token, links: Links) -> Target:
+    address = str(link.attrs["href"])
+    if address.startswith("#"):
+        return Target(f"#h-{address[1:]}", "")
+    if address.lower().startswith("data:"):
+        return Target(None, "This kind of address is not followed")
+    if _ABSOLUTE.match(address):
+        return Target(address, str(link.attrs.get("title", "")))
+    return links.file(address)
+
+
+def _wiki(token: Token, links: Links) -> str:
+    name, _, label = token.content.partition("|")
+    if token.markup.startswith("!") and (data := links.picture(wiki_target(name))):
+        return Markup('<img src="{}" alt="{}">').format(data, name)
+    return links.wiki(token.content).html(label or name)
+
+
+def _picture(address: str, label: str, links: Links, in_link: bool) -> str:
+    is_data = address.startswith("data:image/")
+    if _ABSOLUTE.match(address) and not is_data:
+        # Loading it would tell another host who is reading.
+        label = label or address
+        return escape(label) if in_link else Target(address, "A picture elsewhere").html(label)
+    if data := address if is_data else links.picture(unquote(address)):
+        return Markup('<img src="{}" alt="{}">').format(data, label)
+    return Target(None, "There is no such picture").html(label or unquote(address))

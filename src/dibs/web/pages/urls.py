@@ -1,0 +1,106 @@
+"""Where each page is: on the server, and in the static site."""
+
+import os
+import re
+from hashlib import blake2b
+from urllib.parse import quote
+
+from dibs.core.text import slugify
+from dibs.tickets.values import PROJECT
+from dibs.web.pictures import SVG, picture_type
+
+# A static host chooses a file's type by its name, so any other name gets a harmless ending.
+_INERT_ENDINGS = (".pdf", ".txt", ".csv", ".zip", ".docx", ".xlsx", ".pptx", ".mp3", ".mp4")
+_TICKET_ID = re.compile("T-[0-9a-z]{7}")
+
+
+class LiveUrls:
+    live = True
+
+    def home(self) -> str:
+        return "/"
+
+    def asset(self, name: str) -> str:
+        return f"/assets/{name}"
+
+    def board(self, project: str) -> str:
+        return f"/board/{_encoded(project)}"
+
+    def card(self, project: str, card_id: str) -> str:
+        folder = "ticket" if project == PROJECT else f"task/{_encoded(project)}"
+        return f"/{folder}/{_encoded(card_id)}"
+
+    def attachment(self, project: str, card_id: str, name: str) -> str:
+        task = f"/api/projects/{_encoded(project)}/tasks/{_encoded(card_id)}"
+        return f"{task}/attachments/{_encoded(name)}"
+
+    def rfds(self) -> str:
+        return "/rfd"
+
+    def rfd(self, number: str) -> str:
+        return f"/rfd/{number}"
+
+    def serials(self) -> str:
+        return "/serials"
+
+
+class SiteUrls:
+    """Links from a page that is `depth` folders down. At depth 0 they are the files' paths."""
+
+    live = False
+
+    def __init__(self, depth: int = 0) -> None:
+        self._top = "../" * depth
+
+    def home(self) -> str:
+        return f"{self._top}index.html"
+
+    def asset(self, name: str) -> str:
+        return f"{self._top}assets/{name}"
+
+    def board(self, project: str) -> str:
+        return f"{self._top}board/{_folder(project)}/index.html"
+
+    def search_index(self, project: str) -> str:
+        return f"{self._top}board/{_folder(project)}/search.js"
+
+    def card(self, project: str, card_id: str) -> str:
+        if project == PROJECT and _TICKET_ID.fullmatch(card_id):
+            return f"{self._top}ticket/{card_id}/index.html"
+        return f"{self._top}task/{_folder(project)}/{_portable(card_id)}/index.html"
+
+    def attachment(self, project: str, card_id: str, name: str) -> str:
+        stem, ending = os.path.splitext(name)
+        if ending.lower() not in _INERT_ENDINGS and picture_type(name) in (None, SVG):
+            ending = ".bin"
+        folder = self.card(project, card_id).removesuffix("index.html")
+        return f"{folder}{slugify(stem)[:40]}-{_digest(name)}{ending.lower()}"
+
+    def rfds(self) -> str:
+        return f"{self._top}rfd/index.html"
+
+    def rfd(self, number: str) -> str:
+        return f"{self._top}rfd/{number}/index.html"
+
+    def serials(self) -> str:
+        return f"{self._top}serials/index.html"
+
+
+Urls = LiveUrls | SiteUrls
+
+
+def _encoded(name: str) -> str:
+    return quote(name, safe="", errors="replace")
+
+
+def _folder(project: str) -> str:
+    return project if project == PROJECT else _portable(project)
+
+
+def _portable(name: str) -> str:
+    """A name that every file system and host takes as it is, and that no other name gets."""
+    return f"{slugify(name)[:40]}-{_digest(name)}"
+
+
+def _digest(name: str) -> str:
+    return blake2b(name.encode(errors="replace"), digest_size=5).hexdigest()

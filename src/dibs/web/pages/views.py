@@ -1,0 +1,180 @@
+"""Each page, as bytes."""
+
+import os
+import posixpath
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from dibs.core.board import Board
+from dibs.core.cards import Comment, FullCard
+from dibs.core.errors import DibsError, NotFoundError
+from dibs.core.text import fold
+from dibs.rfds.citations import numbers_in_field
+from dibs.rfds.document import body_of
+from dibs.rfds.site_values import Serial, Site
+from dibs.rfds.values import Results
+from dibs.tickets.values import KINDS
+from dibs.vault.fields import PRIORITIES
+from dibs.vault.store import Project
+from dibs.web import fields
+from dibs.web.pages import ASSETS, CONTENT_POLICY, markdown
+from dibs.web.pages.board_data import board_data
+from dibs.web.pages.catalog import Catalog
+from dibs.web.pages.links import Links
+from dibs.web.pages.properties import properties
+from dibs.web.pages.urls import SiteUrls, Urls
+
+
+class Pages:
+    def __init__(self, catalog: Catalog, urls: Urls) -> None:
+        self._catalog = catalog
+        self._urls = urls
+        self._titles: list[tuple[str, str, bool]] | None = None
+
+    def board(self, board: Board, *, whole: bool = True, view: str = "board") -> bytes:
+        data = board_data(self._catalog.snapshot(board), self._urls, whole=whole)
+        if isinstance(self._urls, SiteUrls):
+            data["searchIndex"] = self._urls.search_index(board.name)
+        about = board.manifest().description if isinstance(board, Project) else ""
+        return self._page(
+            "board",
+            board.title,
+            here=board.name,
+            about=about,
+            data=data | {"view": view},
+            kinds=KINDS,
+            priorities=PRIORITIES,
+        )
+
+    def card(self, board: Board, card: FullCard) -> bytes:
+        links = Links(self._catalog, self._urls, board.root, card.path, card)
+        columns = self._catalog.snapshot(board).columns
+        # The next import would replace whatever was written here.
+        writable = self._urls.live and not card.details.get("github")
+        return self._page(
+            "card",
+            card.title,
+            here=board.name,
+            board=board,
+            card=card,
+            links=links,
+            writable=writable,
+            columns=columns,
+            column=next((each.title for each in columns if each.name == card.column), card.column),
+            kinds=KINDS if fields.is_ticket(card) else (),
+            priorities=PRIORITIES,
+            priority=fields.priority(card),
+            due=fields.due_date(card),
+            properties=properties(card, links),
+            body=markdown.render(card.body, links, tickable=writable),
+            threads=[
+                [(comment, markdown.render(comment.body, links)) for comment in thread]
+                for thread in _threads(card.comments)
+            ],
+            citing=self._catalog.citing(card),
+        )
+
+    def rfds(self) -> bytes:
+        return self._page("rfds", "RFDs", here="/rfd", rfds=self._catalog.rfds)
+
+    def rfd(self, path: str) -> bytes:
+        """The RFD whose main file is at `path`."""
+        catalog = self._catalog
+        rfd = next((rfd for rfd in catalog.rfds if rfd.path == path), None)
+        if rfd is None:
+            raise NotFoundError(f"{path} is not an RFD here", "see which there are: dibs rfd list")
+        number = int(rfd.number)
+        texts = dict(catalog.rfd_texts[number])
+        links = Links(catalog, self._urls, catalog.stores.home.root, path)
+        body = markdown.render(body_of(texts.pop(path, ""), rfd.number), links)
+        others = {
+            posixpath.basename(other): markdown.render(body_of(text, rfd.number), links)
+            for other, text in texts.items()
+        }
+        citing = catalog.citing(rfd)
+        tickets = [card for card in citing if isinstance(card, FullCard) and _serves(card, number)]
+        return self._page(
+            "rfd",
+            f"RFD {rfd.number}: {rfd.title}",
+            here="/rfd",
+            rfd=rfd,
+            body=body,
+            others=others,
+            links=links,
+            tickets=tickets,
+            citing=[record for record in citing if not any(record is card for card in tickets)],
+        )
+
+    def serials(self, sites: Sequence[Site], serials: Results[Serial]) -> bytes:
+        local = self._catalog.rfd_by_number
+        return self._page(
+            "serials", "Serials", here="/serials", sites=sites, serials=serials, local=local
+        )
+
+    def no_projects(self) -> bytes:
+        return self._page("no_projects", "No projects yet", here="")
+
+    def error(self, status: int, error: DibsError) -> bytes:
+        title = "Not found" if status == 404 else "This can’t be shown"
+        try:
+            return self._page("error", title, here="", error=error)
+        except DibsError:  # the boards can't even be listed
+            self._titles = []
+            return self._page("error", title, here="", error=error)
+
+    def _page(self, template: str, title: str, **values: Any) -> bytes:
+        catalog = self._catalog
+        if self._titles is None:
+            self._titles = [(board.name, board.title, board.archived) for board in catalog.boards]
+        html = (
+            _templates()
+            .get_template(f"{template}.html")
+            .render(
+                title=title,
+                urls=self._urls,
+                workspace=catalog.name,
+                boards=self._titles,
+                has_rfds=bool(catalog.layout),
+                has_serials=bool(catalog.layout and not catalog.layout.plain),
+                **values,
+            )
+        )
+        return html.encode(errors="replace")
+
+
+@cache
+def _templates() -> Environment:
+    environment = Environment(
+        loader=FileSystemLoader(os.path.join(os.path.dirname(ASSETS), "templates")),
+        autoescape=True,
+        auto_reload=False,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        undefined=StrictUndefined,
+    )
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    environment.globals["content_policy"] = CONTENT_POLICY
+    environment.filters["fold"] = fold
+    # The same sum as `dibs.tone` in the browser, so that a tag has one colour everywhere.
+    environment.filters["tone"] = lambda text: f"tone-{sum(map(ord, text)) % 8}"
+    return environment
+
+
+def _threads(comments: Sequence[Comment]) -> list[list[Comment]]:
+    """Each comment that answers none, followed by all that answer it or its answers."""
+    threads: list[list[Comment]] = []
+    thread_of: dict[int | None, list[Comment]] = {}
+    for comment in comments:
+        thread = thread_of[comment.n] = thread_of.get(comment.re, [])
+        if not thread:
+            threads.append(thread)
+        thread.append(comment)
+    return threads
+
+
+def _serves(card: FullCard, number: int) -> bool:
+    named = (card.details.get(key) for key in ("implements", "promoted_to"))
+    return any(number in numbers_in_field(value) for value in named)

@@ -1,0 +1,110 @@
+"""Boards as they were last read, kept for as long as the stat of every file stays the same."""
+
+import os
+import threading
+import time
+from collections.abc import Callable, Hashable
+from functools import cached_property
+from typing import Any, TypeVar, cast
+
+from dibs.core import clock
+from dibs.core.board import Board
+from dibs.core.cards import FullCard
+from dibs.core.errors import NotFoundError
+from dibs.tickets.store import TicketBoard
+from dibs.vault.store import Project
+from dibs.workspace.cards import Cards
+from dibs.workspace.overview import all_columns
+from dibs.workspace.stores import Stores
+
+Value = TypeVar("Value")
+
+# File times can be as coarse as two seconds, so a younger file may change and keep its stat.
+_SETTLED_NS = 2_500_000_000
+
+
+class Snapshot:
+    """One board's cards at one moment, and what has been worked out from them."""
+
+    def __init__(self, board: Board, cards: list[FullCard], earlier: "Snapshot | None") -> None:
+        self.board = board
+        self.cards = cards
+        self.columns = all_columns(board, cards)
+        self._wholes: dict[object, Any] = {}
+        self._parts: dict[object, dict[str, tuple[FullCard, Any]]] = (
+            dict(earlier._parts) if earlier else {}
+        )
+
+    @cached_property
+    def by_id(self) -> dict[str, FullCard]:
+        return {card.id: card for card in self.cards}
+
+    def once(self, derive: Callable[["Snapshot"], Value]) -> Value:
+        if derive not in self._wholes:
+            self._wholes[derive] = derive(self)
+        return cast(Value, self._wholes[derive])
+
+    def each(self, derive: Callable[[FullCard], Value]) -> list[Value]:
+        """`derive` of every card, called only for those that have changed since it was last."""
+        known = self._parts.get(derive, {})
+        parts = {}
+        for card in self.cards:
+            old = known.get(card.path)
+            parts[card.path] = card, old[1] if old and old[0] == card else derive(card)
+        self._parts[derive] = parts
+        return [value for _, value in parts.values()]
+
+
+class Snapshots:
+    def __init__(self, stores: Stores) -> None:
+        self.stores = stores
+        self._known: dict[str, tuple[Hashable, Snapshot]] = {}
+        # Requests that arrive together then share one reading.
+        self._reading = threading.Lock()
+
+    def board(self, name: str) -> Board:
+        vault = self.stores.vault
+        if name == TicketBoard.name and (self.stores.has_tickets or vault is None):
+            return self.stores.tickets
+        if vault is None:
+            raise NotFoundError(f"there is no project {name!r:.200}", "use the project tickets")
+        return vault.project(name)
+
+    def of(self, board: Board) -> Snapshot:
+        cards = Cards(self.stores, board.name)
+        with self._reading:
+            stats = _stats(folder_of(board))
+            claims = tuple(cards.claims.read().items()) if "claims" in board.supports else ()
+            state = stats and (stats, claims, clock.today())
+            known_state, known = self._known.get(board.name, (None, None))
+            if known and state and state == known_state:
+                return known
+            snapshot = Snapshot(
+                board, cast(list[FullCard], cards.scan(board, full=True).cards), known
+            )
+            self._known[board.name] = state, snapshot
+            return snapshot
+
+    def forget(self) -> None:
+        with self._reading:
+            self._known.clear()
+
+
+def folder_of(board: Board) -> str:
+    if isinstance(board, Project):
+        return os.path.normpath(board.notes.absolute(""))
+    return cast(TicketBoard, board).folder.path
+
+
+def _stats(folder: str) -> Hashable:
+    """What changes when any file in a folder does. None if that can't be relied on."""
+    try:
+        with os.scandir(folder) as entries:
+            stats = [
+                (entry.name, (s := entry.stat()).st_mtime_ns, s.st_ctime_ns, s.st_size, s.st_ino)
+                for entry in entries
+            ]
+    except OSError:
+        return None
+    newest = max((row[2] for row in stats), default=0)
+    return tuple(stats) if time.time_ns() - newest > _SETTLED_NS else None
