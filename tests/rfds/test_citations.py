@@ -56,6 +56,7 @@ def test_which_files_take_a_number(name, digits):
         ("# 5. A\n\n## Status\n\n## Context\n\nWords\n", "A", None),
         ('---\n# note\nstatus: "accepted" # why\n---\n# 12 factors\n', "12 factors", "accepted"),
         ("---\ntitle: In front\nstatus: on hold\n---\nWords\n", "In front", "on hold"),
+        ("#\xa0RFD\xa00005:\xa0A\n\n**State:**\xa0moved\n", "A", "moved"),
         ("# ADR-0005: A\n\n* Status: rejected\n", "A", "rejected"),
         ("<!--\n# no\n-->\n# RFD 005: A\n\n- **Status**: In Review\n", "A", "In Review"),
         ("0005 - A\n========\n\n| Status | **Done** |\n", "A", "Done"),

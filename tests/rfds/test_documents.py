@@ -88,6 +88,7 @@ def test_a_retitle_changes_folder_headings_row_and_links_but_not_the_number(repo
     assert repo.read("NOTES.md") == links.replace("rfd/1000-old", "rfd/1000-new-name") + pinned
     assert repo.read("rfd/1000-new-name/DETAILS.md").startswith("# RFD 1000 details: New name\n")
     assert "name: new-name\n" in repo.read("rfd/1000-new-name/SKILL.md")
+    assert "\n# New name\n" in repo.read("rfd/1000-new-name/SKILL.md")
     assert (repo.path / "rfd/1000-new-name/img/plot.png").exists()
     assert codes(repo) == []
 
@@ -150,6 +151,17 @@ def test_a_broken_document_is_named_and_never_written(folder):
     refusal(folder, site.retitle, 1000, "Other")
     refusal(folder, site.state, 1000, "moved")
     refusal(folder, site.new, "C", supersedes=1000)
+
+
+def test_a_file_that_cannot_be_read_does_not_hide_its_rfd(folder):
+    start_site(folder, "A").write("rfd/1000-a/notes.md", b"\xe9")
+    assert "not UTF-8" in rfds(folder).show(1000).files["notes.md"]
+
+
+def test_folders_without_their_register_do_not_start_a_second_numbering(folder):
+    (write_site(folder, {1000: "a"}).path / "SERIALS.usda").unlink()
+    assert "dibs rfd adopt" in refusal(folder, rfds(folder).new, "B")
+    assert [problem.path for problem in rfds(folder).list().problems] == ["rfd/1000-a"]
 
 
 def test_a_number_with_two_folders_is_refused(folder):

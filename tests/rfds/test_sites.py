@@ -190,9 +190,10 @@ def test_a_source_stands_in_for_a_sublayer_that_is_not_there(folder):
     assert codes(folder) == ["unknown-rfd"]
 
 
-def test_two_sites_that_author_one_serial_are_an_error(folder):
+@pytest.mark.parametrize("name", ["rival", "acme"])
+def test_two_sites_that_author_one_serial_are_an_error(folder, name):
     write_site(folder, {1000: "a"})
-    folder.write("other/S.usda", row_register({1000: "b"}, name="rival"))
+    folder.write("other/S.usda", row_register({1000: "b"}, name=name))
     folder.write("pen-32473.usda", pen_layer(s1="./SERIALS.usda", s2="./other/S.usda"))
     assert "the serial 1000" in refusal(folder, rfds(folder).serials, skip_missing=True)
     assert "the serial 1000" in refusal(

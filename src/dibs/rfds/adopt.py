@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from dibs.core.citations import Citation, rewrite
+from dibs.core.citations import Citation, LineFinder, rewrite
 from dibs.core.errors import DuplicateIdError, InvalidInputError, NotFoundError
 from dibs.core.markdown import refuse_conflict_markers
 from dibs.core.plan import Plan
-from dibs.core.text import line_at, restyle
+from dibs.core.text import restyle
 from dibs.rfds import citations, document, edits, links, numbers, planning
 from dibs.rfds.layout import Entry, Layout, join
 from dibs.rfds.site_values import SiteChange
@@ -119,7 +119,7 @@ class _Adoption:
     def _mapping(self) -> list[links.Move]:
         layout, folder = self._layout, self._layout.site_folder()
         folders = layout.numbered_folders(folder)
-        if folder == layout.top:
+        if folder == layout.top or self._files:  # beside files, a folder may hold only images
             folders = [entry for entry in folders if layout.is_rfd(entry)]
         if not folders and not self._files:
             raise NotFoundError(
@@ -156,7 +156,7 @@ class _Adoption:
         return [path for path in (main, details) if self._layout.exists(path)]
 
     def _citation_edits(self, text: str, path: str) -> Iterator[Citation]:
-        hexadecimal = self._hexadecimal
+        hexadecimal, line_at = self._hexadecimal, LineFinder(text).line_at
         adr = self._layout.cites_adrs and bool(self._files)
         for cited in (
             *citations.find_citations(text, adr=adr, hexadecimal=hexadecimal),
@@ -164,7 +164,7 @@ class _Adoption:
         ):
             number = numbers.into_site(cited.digits, self._site, hexadecimal=hexadecimal)
             if number is None:
-                self._left_alone.append(f"{cited.digits} ({path}:{line_at(text, cited.start)})")
+                self._left_alone.append(f"{cited.digits} ({path}:{line_at(cited.start)})")
                 continue
             self.cited.setdefault(number, cited.digits)
             lead = text[cited.start : cited.digits_start]

@@ -108,6 +108,9 @@ def _rows_and_folders(
         elif row.state != ALLOCATED:
             message = f"RFD {entry.digits} is {row.state} in {register.path}, yet has this folder"
             hint = "a serial is never reused; move the text to a fresh one: dibs rfd new TITLE"
+            if row.slug == entry.slug and row.recorded_in is None:
+                # Rows look alike, so git's own merge can put a new one in the wrong table.
+                hint = "if a merge put its row there, move it to Allocated, and run: dibs init"
             yield Problem("retired-serial", "error", entry.path, None, message, hint)
         elif row.slug and row.slug != entry.slug and len(slugs[entry.number]) == 1:
             message = (

@@ -93,6 +93,8 @@ def _reserve(store: RfdStore, draft: Draft) -> int:
 def _sequence(store: RfdStore, layout: Layout, draft: Draft) -> Sequence:
     if not layout.plain:
         return Sequence(store.home, layout, _open_register(store, layout, draft.site))
+    if error := layout.unregistered():
+        raise error
     if draft.site or draft.details or draft.skill:
         raise InvalidInputError(
             "--site, --details and --skill need a register, and this repository has none",

@@ -5,10 +5,10 @@ import re
 import tomllib
 
 from dibs.core import files
-from dibs.core.errors import FileError, InvalidInputError
+from dibs.core.errors import FileError, InvalidInputError, StaleVersionError
 from dibs.core.home import Home
 from dibs.core.plan import Plan
-from dibs.core.text import encode_like
+from dibs.core.text import decode, encode_like
 from dibs.rfds import fetch, numbers, planning
 from dibs.rfds.layout import Layout, join
 from dibs.rfds.pen import PenLayer, SiteRow, new_pen_layer
@@ -59,7 +59,7 @@ class Directory:
             ]
             return notes
         text = self._with_site(layer, location, layout, register)
-        return notes + self._write(plan, location, text)
+        return notes + self._write(plan, location, layer, text)
 
     def set_frozen(self, plan: Plan, register: Register) -> list[str]:
         if not self._location:
@@ -72,7 +72,7 @@ class Directory:
             return []
         layer = self._read(self._location)
         text = layer.with_frozen(register.site, register.frozen)
-        return [] if text == layer.text else self._write(plan, self._location, text)
+        return [] if text == layer.text else self._write(plan, self._location, layer, text)
 
     def finish(self, plan: Plan) -> None:
         """Let the settings in memory follow those that the plan wrote."""
@@ -120,7 +120,7 @@ class Directory:
                 f"use a free digit: --site {free[0]}" if free else "see them all: dibs rfd sites",
             )
 
-    def _write(self, plan: Plan, location: str, text: str) -> list[str]:
+    def _write(self, plan: Plan, location: str, layer: PenLayer, text: str) -> list[str]:
         if files.is_inside(location, self._root):
             planning.write_clean(plan, files.relative(location, self._root), text)
             return []
@@ -128,8 +128,10 @@ class Directory:
         if not plan.report.get("dry_run"):
             with Home(os.path.dirname(location)).lock():
                 original = files.read(location)
+                if decode(original, layer.path) != layer.text:
+                    raise StaleVersionError(f"{layer.path} has just changed", "run this again")
                 files.write(location, encode_like(original, text))
-        return [f"{fetch.shown(location, self._root)} has changed too: commit it where it lives"]
+        return [f"{layer.path} has changed too: commit it where it lives"]
 
     def _remember(self, plan: Plan, layout: Layout, location: str) -> list[str]:
         """Plan `pen_layer` in the settings, so that later commands find the same layer."""

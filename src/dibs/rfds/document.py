@@ -19,7 +19,7 @@ DETAILS, SKILL = "DETAILS.md", "SKILL.md"
 FRONT_MATTER, FIELD, SECTION = "front matter", "field", "section"
 
 _USUAL_HEAD = re.compile(r"# RFD [0-9]++: (\S.*+)\n\n\*\*State:\*\* ([a-z]++)\n")
-_HEADING = r"(?m)^(?: {0,3}#[ \t]++(\S.*+)|(\S.*+)\n={3,}+[ \t]*+$)"
+_HEADING = r"(?m)^(?: {0,3}#[ \t\xa0]++(\S.*+)|(\S.*+)\n={3,}+[ \t]*+$)"
 _NUMBERED = (
     r"(?i)\[?(?:(RFD|ADR)[ \xa0-]?)?([0-9][0-9a-f]{0,8}+|N{3,4}+|X{3,4}+)\]?"
     r"( details)?([.:]|[ \t]++[-\u2013\u2014](?= ))?(?:[ \t\xa0]++|$|(?<=:))"
@@ -128,7 +128,7 @@ def find_state(text: str) -> State | None:
     if value := front_matter_value(text, "state|status"):
         return _state(text, FRONT_MATTER, value)
     fences = Fences(text)
-    section = r"(?im)^#{2,3}+[ \t]++(?:state|status):?[ \t]*+\n(?:\s++|(?s:<!--.*?-->))*+(.*)"
+    section = r"(?im)^#{2,3}+[ \t\xa0]++(?:state|status):?[ \t]*+\n(?:\s++|(?s:<!--.*?-->))*+(.*)"
     for found in re.finditer(section, text):
         if found.start() not in fences:
             if found[1].startswith("#") or not found[1]:
@@ -191,7 +191,7 @@ _YAML_WORDS = ("true", "false", "null", "yes", "no", "on", "off")
 def with_title(text: str, digits: str, title: str) -> str:
     heading, key = find_heading(text, digits), front_matter_value(text, "title")
     if heading:
-        gap = "" if text[heading.title.start - 1] in " \t\n" or not heading.title.start else " "
+        gap = "" if text[heading.title.start - 1].isspace() or not heading.title.start else " "
         stated_twice = key and key.of(text) == heading.title.of(text)
         text = heading.title.replaced(text, gap + title)
         return with_front_matter_value(text, key, title) if key and stated_twice else text

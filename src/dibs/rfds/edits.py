@@ -140,11 +140,16 @@ def _retitle_files(plan: Plan, layout: Layout, old: Entry, new: Entry, title: st
         return document.with_title(text, old.digits, title)
 
     def renamed_skill(text: str) -> str:
+        """A skill's heading and name are its own, unless they still follow the RFD's."""
+        heading = document.find_heading(text)
+        if heading and heading.whole.of(text) == old_title:
+            text = heading.whole.replaced(text, title)
         name = document.front_matter_value(text, "name")
         if not name or name.of(text) != templates.skill_name(old.slug):
             return text
         return document.with_front_matter_value(text, name, templates.skill_name(new.slug))
 
+    old_title = document.title_and_state(layout.read_main(old)[1], old.digits)[0]
     planning.edit(plan, layout.main_file(old), retitled)
     if not layout.plain:
         planning.edit(plan, join(old.path, document.DETAILS), retitled)

@@ -162,6 +162,20 @@ class Layout:
         except (FileNotFoundError, FileError):
             return False
 
+    def unregistered(self) -> FileError | None:
+        """Why a repository whose RFDs are folders seems to have none: it has no register."""
+        if not self.plain or self.entries():
+            return None
+        found = next(filter(self.is_rfd, self.numbered_folders(self.site_folder())), None)
+        if found is None:
+            return None
+        return FileError(
+            found.path,
+            "is an RFD's folder, but there is no register (SERIALS.usda) to number it",
+            "bring the register back, or start one for these: dibs rfd adopt --help",
+            code="missing-row",
+        )
+
     def plain_folder(self) -> str:
         if self.chosen_folder is not None:
             return self.chosen_folder

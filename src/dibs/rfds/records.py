@@ -7,10 +7,12 @@ from functools import cached_property
 
 from dibs.core.citations import Citation
 from dibs.core.errors import FileError, InvalidInputError
+from dibs.core.git import glob_escape
 from dibs.core.home import Home
+from dibs.core.markdown import refuse_conflict_markers
 from dibs.core.plan import Plan
 from dibs.core.records import Gist, Merged, Renumbering, Sides
-from dibs.core.text import decode
+from dibs.core.text import clean, decode
 from dibs.rfds import citations, document, links, numbers, planning, templates
 from dibs.rfds.citations import Cited
 from dibs.rfds.layout import Entry, join, parent
@@ -75,6 +77,7 @@ class RfdRecords:
         from dibs.rfds.edits import move
 
         layout, old = self._layout, self._required_entry(path)
+        _refuse_two_in_one(plan, path)
         sequence = Numbers(self.home, layout, None if layout.plain else self._register(plan, old))
         ids = (name.removeprefix("RFD ") for name in taken)
         others = {int(digits) for digits in ids if numbers.is_decimal(digits)}
@@ -112,6 +115,10 @@ class RfdRecords:
             kept = self._required_entry(path)
             planning.write_register(plan, self._register(plan, kept, kept))
 
+    def agree(self, one: str, other: str) -> bool:
+        """Whether two versions of a file in an RFD's folder differ only as a retitle makes them."""
+        return _untitled(clean(one)) == _untitled(clean(other))
+
     def is_index(self, path: str) -> bool:
         folder, _, name = path.rpartition("/")
         return is_register_name(name) and folder in self._layout.register_folders
@@ -140,11 +147,16 @@ class RfdRecords:
         return sorted([*exact, *found])
 
     def merge_patterns(self) -> Sequence[str]:
-        return ["SERIALS.usda", "SERIALS-*.usda"]
+        layout = self._layout
+        # A site's patterns are given even before there is one, so that `init` is needed only once.
+        patterns = [_pattern(layout.site_folder(), f"/{name}") for name in document.MAIN_NAMES]
+        if layout.plain and layout.exists(layout.folder):
+            patterns.append(_pattern(layout.folder, ".md"))
+        return ["SERIALS.usda", "SERIALS-*.usda", *patterns]
 
     def merge(self, path: str, sides: Sides) -> Merged | None:
-        if not is_register_name(path.rpartition("/")[2]):
-            return None
+        if not self.is_index(path):
+            return Merged(*sides.merge_text(sides.base, sides.ours, sides.theirs))
         from dibs.rfds.register_merge import merge
 
         return merge(path, sides)
@@ -229,3 +241,22 @@ class RfdRecords:
         """A conflicted register as both sides inherited it, which git keeps during a merge."""
         found = self.home.git.objects([f":1:{path}"]) if self.home.in_git else {}
         return next((Register(decode(data, path), path) for data in found.values()), None)
+
+
+def _untitled(text: str) -> str:
+    heading, name = document.find_heading(text), document.front_matter_value(text, "name")
+    text = heading.title.replaced(text, "") if heading else text
+    return name.replaced(text, "") if name else text
+
+
+def _pattern(folder: str, ending: str) -> str:
+    return f"{glob_escape(folder)}/[0-9]*-*{ending}"
+
+
+def _refuse_two_in_one(plan: Plan, path: str) -> None:
+    """Such a file may hold both documents, and a new number would take both away."""
+    try:
+        refuse_conflict_markers(planning.read_clean(plan, path), path)
+    except FileError as error:
+        error.hint = "settle them, or renumber before the merge: git merge --abort && dibs refresh"
+        raise

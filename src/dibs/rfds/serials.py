@@ -85,8 +85,10 @@ def _number(digits: str, site: int | None, own: list[Register], *, hexadecimal: 
     digits = digits.zfill(4)
     if digits[0] != "0":
         site = int(digits[0])
-    elif site is None and len(own) != 1:
-        choices = " or ".join(str(register.site) for register in own) or "N"
+    elif site is None and not own:
+        raise NotFoundError("this repository has no register, so no site", START_A_REGISTER)
+    elif site is None and len(own) > 1:
+        choices = " or ".join(str(register.site) for register in own)
         raise InvalidInputError(
             f"{digits} has no site's digit, and could be of site {choices}",
             f"say which: dibs rfd resolve {digits} --site {choices[0]}" + " --hex" * hexadecimal,

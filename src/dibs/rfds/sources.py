@@ -111,7 +111,8 @@ class Sources:
         # A sublayer doesn't say whose it is, so it can be done without only if every site is known.
         one_each = len(pen.sublayers) <= len(listed)
         places = [fetch.beside(location, sublayer) for sublayer in pen.sublayers]
-        preferred = dict(self.registers)
+        named = {fetch.shown(place, self._store.home.root) for place in places}
+        preferred = {site: r for site, r in self.registers.items() if r.path not in named}
         failures: list[FileError] = []
         for place in sorted(places, key=fetch.is_url):
             if one_each and fetch.is_url(place) and listed <= self.registers.keys() | self.unread:
@@ -130,7 +131,7 @@ class Sources:
         self.unread.update(set(numbers.SITES) - pen.reserved if unlisted else wanted)
 
     def _add_sublayer(self, register: Register, preferred: dict[int, Register]) -> None:
-        nearer = preferred.get(register.site)
+        nearer = preferred.pop(register.site, None)
         # The layer may lead to another checkout of a register that has been read already.
         if not (nearer and (nearer.name, nearer.arc) == (register.name, register.arc)):
             refuse_second_author(self.registers.values(), register)

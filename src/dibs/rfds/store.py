@@ -94,6 +94,8 @@ class RfdStore:
             except FileError as error:
                 results.problems.append(unreadable(error))
         results.problems += duplicates(layout, entries)
+        if not entries and (unregistered := layout.unregistered()):
+            results.problems.append(unreadable(unregistered))
         return results
 
     def get(self, reference: int | str, developed: Collection[int] = ()) -> tuple[Rfd, str]:

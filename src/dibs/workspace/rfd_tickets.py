@@ -143,5 +143,11 @@ def _citing_rfds(store: RfdStore, layout: Layout, entry: Entry) -> Iterator[Ment
 
 
 def _other_files(layout: Layout, entry: Entry, main: str) -> dict[str, str]:
-    paths = {name: f"{entry.path}/{name}" for name in layout.markdown_in(entry)}
-    return {name: layout.read(path) for name, path in paths.items() if path != main}
+    texts = {}
+    for name in layout.markdown_in(entry):
+        if (path := f"{entry.path}/{name}") != main:
+            try:
+                texts[name] = layout.read(path)
+            except FileError as error:  # it must not hide the RFD, nor go missing itself
+                texts[name] = f"This file {error.cause}.\n"
+    return texts
