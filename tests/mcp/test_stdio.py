@@ -1,6 +1,7 @@
 """The installed command, driven over its pipes."""
 
 import json
+import signal
 import subprocess
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -13,6 +14,7 @@ from tests.support.repos import DIBS
 
 CLIENT = {"name": "test", "version": "1"}
 RPC = {"jsonrpc": "2.0"}
+PIPES = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
 
 
 @pytest.mark.parametrize("mode", ["auto", "legacy"])
@@ -103,8 +105,7 @@ def test_only_protocol_reaches_stdout_and_calls_sent_together_keep_their_order(r
         {"method": "notifications/initialized"},
         *({"id": n, "method": "tools/call", "params": call} for n, call in enumerate(calls)),
     ]
-    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-    with subprocess.Popen([DIBS, "mcp"], cwd=repo, **pipes) as server:
+    with subprocess.Popen([DIBS, "mcp"], cwd=repo, **PIPES) as server:
         server.stdin.write("".join(f"{json.dumps(m | RPC)}\n" for m in messages).encode())
         server.stdin.flush()
         replies = [json.loads(server.stdout.readline()) for _ in messages[1:]]
@@ -114,6 +115,22 @@ def test_only_protocol_reaches_stdout_and_calls_sent_together_keep_their_order(r
     listing = {reply["id"]: reply["result"] for reply in replies}[20]["structuredContent"]
     assert [card["title"] for card in listing["cards"]] == [f"Łódź {n}" for n in range(20)]
     assert "0000001-broken.md" in listing["warnings"][0]
+
+
+@pytest.mark.parametrize("end", ["interrupt", "closed pipe"])
+def test_the_server_ends_quietly(repo, end):
+    ping = json.dumps({"id": 1, "method": "ping"} | RPC).encode() + b"\n"
+    with subprocess.Popen([DIBS, "mcp"], cwd=repo, bufsize=0, **PIPES) as server:
+        server.stdin.write(ping)
+        assert json.loads(server.stdout.readline())["id"] == 1
+        if end == "interrupt":
+            server.send_signal(signal.SIGINT)
+        else:
+            server.stdout.close()
+            server.stdin.write(ping * 50)
+            server.stdin.close()
+        server.wait(30)
+        assert server.stderr.read() == b""
 
 
 def test_a_server_that_cant_start_says_why(repo):

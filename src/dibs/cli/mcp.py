@@ -14,6 +14,8 @@ from dibs.cli.options import examples, place_options, start_folder
 @click.option("--json", is_flag=True, expose_value=False, help="No effect: all output is JSON.")
 def mcp(**places: Any) -> None:
     """Serve coding agents over MCP, on stdin and stdout."""
+    import signal
+
     from dibs.mcp.worktrees import Worktrees
 
     worktrees = Worktrees(start_folder(), **places)
@@ -23,4 +25,6 @@ def mcp(**places: Any) -> None:
     # A server lives long enough to need the collector, which can pass over all that is imported.
     gc.freeze()
     gc.enable()
+    # The SDK can't interrupt its read of stdin, and no write is harmed by a sudden end.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
     serve(worktrees)

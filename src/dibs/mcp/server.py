@@ -34,7 +34,10 @@ def serve(worktrees: Worktrees) -> None:
         async with stdio_server() as (incoming, outgoing):
             await server.run(incoming, outgoing, server.create_initialization_options())
 
-    anyio.run(run)
+    try:
+        anyio.run(run)
+    except* BrokenPipeError:
+        pass  # the client left without waiting for its answer
 
 
 def build_server(worktrees: Worktrees) -> Server[Any]:
