@@ -50,6 +50,14 @@ def test_a_serial_on_another_branch_is_taken(repo, files):
     assert rfds(repo).new("Mine").number == "1121"
 
 
+def test_folders_at_the_top_of_another_branch_count(repo):
+    repo.write("SERIALS.usda", row_register({1000: "a"}))
+    repo.write("1000-a/README.md", readme(1000, "a"))
+    repo.commit()
+    on_branch(repo, "other", {"1007-b/README.md": readme(1007, "b")})
+    assert rfds(repo).new("C").path == "1008-c/README.md"
+
+
 def test_a_remote_tracking_branch_counts_and_a_fresh_clone_makes_the_folder(repo):
     start_site(repo).commit()
     on_branch(repo, "other", {"SERIALS.usda": row_register({1004: "theirs"})})

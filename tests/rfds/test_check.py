@@ -96,6 +96,16 @@ def test_a_folder_needs_a_readme_or_an_index(folder):
     assert codes(folder) == ["missing-readme"]
 
 
+def test_a_project_in_a_subfolder_has_its_own_register_and_history(repo):
+    inner = type(repo)(repo.path / "handbook")
+    inner.write("dibs.toml", '[rfds]\ndir = "docs/rfd"\n')
+    assert rfds(start_site(inner)).new("A").path == "handbook/docs/rfd/1000-a/README.md"
+    repo.commit()
+    assert codes(inner, "main") == []
+    inner.write("SERIALS.usda", row_register({}))
+    assert codes(inner, "main") == ["missing-row", "serial-gone"]
+
+
 def test_a_register_with_no_rows_yet_is_fine(folder):
     assert codes(start_site(folder)) == []
 

@@ -48,7 +48,7 @@ class Layout:
         chosen = config.rfds.get("dir")
         self.chosen_folder = self._inside(config.path(chosen)) if chosen else None
         inner = join(self.top, "rfd") if self.chosen_folder is None else self.chosen_folder
-        self.register_folders = list(dict.fromkeys([self.top, inner, ""]))
+        self.register_folders = list(dict.fromkeys([self.top, inner]))
         self._names: dict[str, list[str]] = {}
         self.registers = [
             join(folder, name)

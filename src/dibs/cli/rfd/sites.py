@@ -10,6 +10,10 @@ from dibs.cli.options import combined, dry_run_option, examples, plain_options
 from dibs.cli.output import Output
 from dibs.rfds.site_values import Serial, Site, SiteChange
 
+_MERGING = (
+    "plain git finds a conflict in the register when two branches each add an RFD",
+    "have it merge them row by row, once in each clone: dibs init",
+)
 _new_site_options = combined(
     click.option("--site", type=int, required=True, metavar="N", help="A free digit, 1 to 9."),
     click.option("--name", required=True, metavar="NAME", help="Whose site it is."),
@@ -28,6 +32,7 @@ def init(workspace: Workspace, out: Output, **options: Any) -> None:
     change = workspace.rfds.init(**options)
     site = change.site
     _report(out, change, [f"site {site.site} ({site.arc}) keeps its serials in {site.register}"])
+    out.note(*_MERGING)
 
 
 @click.command(epilog=examples("dibs rfd adopt --site 1 --name acme --pen 32473 --dry-run"))
@@ -45,6 +50,8 @@ def adopt(workspace: Workspace, out: Output, dry_run: bool, **options: Any) -> N
     if dry_run:
         lines += ["", *change.preview, "", "This was a dry run: nothing has changed."]
     _report(out, change, lines)
+    if not dry_run:
+        out.note(*_MERGING)
 
 
 @click.command(epilog=examples("dibs rfd sites"))
