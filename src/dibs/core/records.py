@@ -113,5 +113,8 @@ class RecordKind(Protocol):
 class ListedByName(Protocol):
     """A kind whose index holds each record's name, and whose records may be folders."""
 
+    def agree(self, one: str, other: str) -> bool:
+        """Whether two versions of a file in a record's folder differ only by a retitle."""
+
     def settle(self, plan: Plan, kept: str) -> None:
         """Plan for the index to name the file at `kept`, once two of one record are united."""

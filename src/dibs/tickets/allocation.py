@@ -1,7 +1,8 @@
 """Choosing a new id. Nothing else may read the time in an id."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from datetime import UTC, datetime, timedelta
+from itertools import count
 
 from dibs.core.errors import InvalidInputError
 from dibs.tickets.ids import ALPHABET, WIDTH, TicketId
@@ -12,18 +13,22 @@ TAILS = 32**2
 BUCKETS = 32**5
 
 
-def next_id(known: Iterable[str], now: datetime, random_tail: Callable[[], int]) -> TicketId:
-    """The id after the highest of `known` (bare ids) in the present bucket, or a random first."""
-    bucket = _checked(bucket_of(now), now)
-    first = _id(bucket * TAILS).bare
+def new_ids(
+    known: Iterable[str], now: datetime, random_tail: Callable[[], int]
+) -> Iterator[TicketId]:
+    """Each id follows the highest (bare) one known in its bucket; a bucket's first is random."""
+    first = _id(_checked(bucket_of(now), now) * TAILS).bare
     # Sorted, so that the last one of each bucket is its highest.
     recent = sorted(bare for bare in known if bare >= first)
     highest = {
         bare[:-2]: bare for bare in recent if len(bare) == WIDTH and not bare.strip(ALPHABET)
     }
-    while (last := highest.get(_id(bucket * TAILS).bare[:-2])) and last.endswith("zz"):
-        bucket = _checked(bucket + 1, now)
-    return _id(_number(last) + 1 if last else bucket * TAILS + random_tail())
+    for bucket in count(bucket_of(now)):
+        start = _checked(bucket, now) * TAILS
+        last = highest.get(_id(start).bare[:-2])
+        yield from map(
+            _id, range(_number(last) + 1 if last else start + random_tail(), start + TAILS)
+        )
 
 
 class BackdatedIds:

@@ -1,22 +1,23 @@
 """Issuing ids. The clone remembers each one, so that no worktree can issue it again."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import chain
 
 from dibs.core import clock, files
 from dibs.core.home import Home
-from dibs.tickets.allocation import TAILS, next_id
+from dibs.tickets.allocation import TAILS, new_ids
 from dibs.tickets.ids import WIDTH, TicketId
 
 _LOG = "issued-tickets"
 
 
-def choose_id(home: Home, names: Iterable[str]) -> TicketId:
-    """An id that neither these file names nor the clone has. The caller holds the lock."""
+def fresh_ids(home: Home, names: Iterable[str]) -> Iterator[TicketId]:
+    """Ids that neither these file names nor the clone has, for as long as the lock is held."""
+    now = clock.now()
     issued = files.read_state(home.state_path(_LOG)).decode(errors="replace").split()
     known = chain(issued, [name[:WIDTH].lower() for name in names])
-    return next_id(known, clock.now(), lambda: int.from_bytes(os.urandom(2)) % TAILS)
+    return new_ids(known, now, lambda: int.from_bytes(os.urandom(2)) % TAILS)
 
 
 def remember(home: Home, *ticket_ids: TicketId) -> None:

@@ -66,7 +66,7 @@ class TicketRecords:
     ) -> Renumbering:
         name = path.rpartition("/")[2]
         known = [*self._folder.names(), *(TicketId(other).bare for other in taken)]
-        new_id = issued.choose_id(self.home, known)
+        new_id = next(issued.fresh_ids(self.home, known))
         if not dry_run:
             issued.remember(self.home, new_id)
         new_path = self._folder.shown(new_id.bare + name[WIDTH:])

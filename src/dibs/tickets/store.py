@@ -1,6 +1,7 @@
 """The ticket folder as a board."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
@@ -91,22 +92,32 @@ class TicketBoard:
     def create(
         self, patch: Patch, card_id: str | None = None, comments: Sequence[Comment] = ()
     ) -> FullCard:
-        from dibs.tickets import edit, issued, patching
-
         if card_id is not None:
             raise InvalidInputError("a ticket's id can't be chosen", "leave the id out")
-        author = patch.fields.get("authors") or self.author()
-        text = patching.new_text(patch, str(author), clock.today().isoformat())
-        text = edit.append_comments(text, comments)
-        data = files.check_size(text.encode(), "the new ticket")
-        ticket = parse(text)
-        with self.home.lock():
-            names = self._swept_names()
-            ticket_id = issued.choose_id(self.home, names)
+        with self.creating() as create:
+            return create(patch, comments)
+
+    @contextmanager
+    def creating(self) -> Iterator[Callable[[Patch, Sequence[Comment]], FullCard]]:
+        """Hold the lock, and make any number of tickets from one listing of the folder."""
+        from dibs.tickets import edit, issued, patching
+
+        def create(patch: Patch, comments: Sequence[Comment]) -> FullCard:
+            author = patch.fields.get("authors") or self.author()
+            text = patching.new_text(patch, str(author), clock.today().isoformat())
+            text = edit.append_comments(text, comments)
+            data = files.check_size(text.encode(), "the new ticket")
+            ticket, ticket_id = parse(text), next(fresh_ids)
             issued.remember(self.home, ticket_id)
-            name = ticket_id.file_name(ticket.head.title)
-            files.create(self.folder.absolute(name), data)
-        return self._card(_File(ticket_id, name, data, ticket, names))
+            names.append(ticket_id.file_name(ticket.head.title))
+            files.create(self.folder.absolute(names[-1]), data)
+            return self._card(_File(ticket_id, names[-1], data, ticket, names))
+
+        with self.home.lock():
+            names = self.folder.names()
+            files.sweep(self.folder.path, names)
+            fresh_ids = issued.fresh_ids(self.home, names)
+            yield create
 
     def update(self, card_id: str, patch: Patch, if_version: str | None = None) -> FullCard:
         from dibs.tickets.patching import patched
@@ -155,12 +166,12 @@ class TicketBoard:
             data, order = read_order(self.folder)
             shown = [member.id for member in self.scan() if member.column == column]
             placed = with_placed(order, column, shown, card.id, place)
-            if status or column != card.column:
-                card = self.update(card.id, Patch(status=column))
+            # The order first: an entry in a column that the ticket never reached does no harm.
             if placed != order:
+                files.sweep(self.folder.path, self.folder.names())
                 text = render_order(decode(data or b"", ORDER_FILE), placed)
                 files.write(self.folder.absolute(ORDER_FILE), encode_like(data or b"", text))
-            return card
+            return self.update(card.id, Patch(status=column))
 
     def delete(self, card_id: str, if_version: str | None = None) -> None:
         from dibs.tickets import issued
@@ -203,11 +214,6 @@ class TicketBoard:
             files.sweep(self.folder.path, file.names)
             files.write(self.folder.absolute(file.name), data, new_path=self.folder.absolute(name))
         return self._card(_File(file.id, name, data, ticket, file.names))
-
-    def _swept_names(self) -> list[str]:
-        names = self.folder.names()
-        files.sweep(self.folder.path, names)
-        return names
 
     def _card(self, file: _File) -> FullCard:
         card = full_card(file.id, self.folder.shown(file.name), file.ticket, version_of(file.data))

@@ -130,9 +130,23 @@ def versions_of(events: Iterable[Event]) -> list[Version]:
     return list(dict.fromkeys(v for event in events for v in (*event.after, *event.before)))
 
 
+def lineages(events: Sequence[Event]) -> list[list[Version]]:
+    """The versions of one id, grouped by the edits that lead from one to another."""
+    groups: list[list[Version]] = []
+    for event in events:
+        joined = versions_of([event])
+        apart = [group for group in groups if set(group).isdisjoint(joined)]
+        joined += [version for group in groups if group not in apart for version in group]
+        groups = [*apart, joined]
+    return groups
+
+
 def slug_of(path: str) -> str:
     """The part of a file's name that a new id leaves alone."""
-    return path.rpartition("/")[2].partition("-")[2]
+    folder, _, name = path.rpartition("/")
+    if name in ("README.md", "index.md"):  # the record is its folder
+        name = f"{folder.rpartition('/')[2]}/{name}"
+    return name.partition("-")[2]
 
 
 def _ancestors(parents: dict[str, set[str]], texts: Iterable[str]) -> set[str]:

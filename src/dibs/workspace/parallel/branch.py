@@ -12,6 +12,7 @@ from dibs.workspace.parallel.archive import (
     Difference,
     Event,
     Version,
+    lineages,
     slug_of,
     versions_of,
 )
@@ -152,17 +153,28 @@ class Branch:
         return found
 
     def _renumbered(self, record_id: str, ours: list[Version]) -> tuple[str, Version] | None:
+        """The id and file that the base has for our record, if it gave our id to another."""
         archive = self.archive
-        at_tip = self.base_changed.get(record_id, Difference([], [])).after
-        if archive.kind.noun != "ticket" or not at_tip or archive.same(ours, at_tip):
+        arrivals = [key for key, d in self.base_changed.items() if d.after and not d.before]
+        holder = self._at_tip(record_id) if archive.kind.noun == "ticket" and arrivals else []
+        if not holder or archive.same(ours, holder):
             return None
         slugs = {slug_of(version.path) for version in ours}
-        for other_id, (before, after) in self.base_changed.items():
-            if after and not before and other_id != record_id and other_id not in self.changed:
-                for version in versions_of(self._base_events.get(other_id, ())):
-                    if slug_of(version.path) in slugs and self._surely_same(ours, version):
-                        return other_id, after[0]
+        for other_id in arrivals:
+            versions = self._at_tip(other_id) if other_id not in self.changed else []
+            if any(slug_of(v.path) in slugs and self._surely_same(ours, v) for v in versions):
+                return other_id, versions[0]
         return None
+
+    def _at_tip(self, record_id: str) -> list[Version]:
+        """The base's record with an id that it has changed: the latest version, then the others."""
+        latest = self.base_changed.get(record_id, Difference([], [])).after[:1]
+        groups = lineages(self._base_events_since.get(record_id, ())) if latest else []
+        return [*latest, *(version for group in groups if latest[0] in group for version in group)]
+
+    @cached_property
+    def _base_events_since(self) -> dict[str, list[Event]]:
+        return self.archive.events([self.base.commit, *(f"^{h}" for h in self.base.heads)], "-c")
 
     def _surely_same(self, ours: list[Version], theirs: Version) -> bool:
         """A title alone is not enough: two people can file the same one."""

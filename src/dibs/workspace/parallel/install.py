@@ -34,6 +34,7 @@ def install(stores: Stores, *, undo: bool) -> tuple[str, ...]:
         [] if undo else [f"{_quoted(pattern)} {_ATTRIBUTE}" for pattern in dict.fromkeys(patterns)]
     )
     with home.lock():
+        files.sweep(home.root, files.names_in(home.root))
         return (*_set_attributes(home.root, lines), *_set_driver(git, undo))
 
 

@@ -31,28 +31,34 @@ class Lineage:
         self._known = {*paths, *(version.path for version in versions_of(self._events))}
         self._names = {path: {path} for path in self._known}
         for event in self._events:
-            if len(event.commit.parents) < 2:
-                self._join_retitles(event.before, event.after, event)
+            self._follow(event)
         at_head = self._archive.at(past.heads, self._known)
-        self._join_retitles(at_head, [self._archive.on_disk(path) for path in paths], None)
+        on_disk = [self._archive.on_disk(path) for path in paths]
+        self._join(_only_in(at_head, on_disk), _only_in(on_disk, at_head), surely=True)
 
-    def _join_retitles(
-        self, before: Sequence[Version], after: Sequence[Version], event: Event | None
-    ) -> None:
-        old_paths, new_paths = ({version.path for version in side} for side in (before, after))
-        added_slugs = {slug_of(c.path) for c in event.commit.changes if not c.old} if event else ()
-        # A file whose slug comes back under another id was refreshed, not retitled.
-        gone = {
-            v.path: v
-            for v in before
-            if v.path not in new_paths and slug_of(v.path) not in added_slugs
-        }
-        come = [version for version in after if version.path not in old_paths]
-        for old in gone.values():
+    def _follow(self, event: Event) -> None:
+        """Join the names that one commit shows to be one record's."""
+        commit = event.commit
+        gone, come = _only_in(event.before, event.after), _only_in(event.after, event.before)
+        if gone:
+            # A file whose slug comes back under another id was refreshed, not retitled.
+            added_slugs = {slug_of(change.path) for change in commit.changes if not change.old}
+            gone = [version for version in gone if slug_of(version.path) not in added_slugs]
+        if gone and come:
+            self._join(gone, come, surely=len(commit.parents) < 2)
+        elif gone:
+            # This is what uniting two files of one record looks like.
+            self._join(gone, self._archive.at([commit.id], self._known), surely=False)
+
+    def _join(self, gone: Sequence[Version], come: Sequence[Version], *, surely: bool) -> None:
+        """With `surely`, one file that goes and one that comes are joined whatever they say."""
+        for old in gone:
             alike = come
-            if len(gone) > 1 or len(come) > 1:
-                description = self._archive.gist(old).description
-                alike = [new for new in come if self._archive.gist(new).description == description]
+            if not surely or len(gone) > 1 or len(come) > 1:
+                text = self._archive.gist(old).description
+                alike = [
+                    new for new in come if text and self._archive.gist(new).description == text
+                ]
             if len(alike) == 1:
                 names = self._names[old.path] | self._names[alike[0].path]
                 self._names |= dict.fromkeys(names, names)
@@ -128,3 +134,8 @@ class Lineage:
         oldest_first = enumerate(reversed(mainline.get(self._record_id, [])))
         names = self.names(path)
         return next((n for n, e in oldest_first if names & {v.path for v in e.after}), math.inf)
+
+
+def _only_in(side: Sequence[Version], other: Sequence[Version]) -> list[Version]:
+    paths = {version.path for version in other}
+    return list({version.path: version for version in side if version.path not in paths}.values())

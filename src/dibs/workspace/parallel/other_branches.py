@@ -1,13 +1,13 @@
 """Clashes with work that hasn't landed either: other branches, and other worktrees."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from dibs.core import files
 from dibs.core.errors import shell_word
 from dibs.core.git import Git
 from dibs.core.problems import DUPLICATE_ID, Problem
-from dibs.workspace.parallel.archive import Archive, Event, Version, versions_of
+from dibs.workspace.parallel.archive import Archive, Version, lineages
 from dibs.workspace.parallel.branch import Branch
 
 _MOST_NAMED = 3
@@ -27,7 +27,7 @@ def unmerged_clashes(branch: Branch) -> Iterator[Problem]:
     for record_id in sorted(wanted & (events.keys() | uncommitted.keys())):
         ours = branch.own_versions(record_id)
         rivals: dict[str, list[str]] = {}
-        for versions in _lineages(events.get(record_id, ())):
+        for versions in lineages(events.get(record_id, ())):
             if archive.same(ours, versions):
                 ours += versions
             else:
@@ -42,17 +42,6 @@ def unmerged_clashes(branch: Branch) -> Iterator[Problem]:
             message = f"{record_id} also names {path} (on {', '.join(places[:_MOST_NAMED])}{more})"
             hint = f"the one that lands second needs a new id: dibs refresh {shell_word(own_path)}"
             yield Problem(DUPLICATE_ID, "warning", own_path, None, message, hint)
-
-
-def _lineages(events: Sequence[Event]) -> list[list[Version]]:
-    """The versions of one id, grouped by the edits that lead from one to another."""
-    groups: list[list[Version]] = []
-    for event in events:
-        joined = versions_of([event])
-        apart = [group for group in groups if set(group).isdisjoint(joined)]
-        joined += [version for group in groups if group not in apart for version in group]
-        groups = [*apart, joined]
-    return groups
 
 
 def _on_tips(archive: Archive, tips: list[str], versions: list[Version]) -> list[tuple[str, str]]:

@@ -90,6 +90,13 @@ class Planner:
             self._renumber(record_id, path, [other for other in records if other != path], lineage)
 
     def _separate(self, collision: Collision) -> None:
+        if self.kind.noun != "ticket":
+            # Its other files, such as attachments, are mixed up with the other record's by now.
+            self._plan.report["unresolved"].append(
+                f"two different {self.kind.noun}s are at {collision.path}; "
+                "repair it before merging: git merge --abort && dibs refresh"
+            )
+            return
         self._plan.write(collision.path, collision.loser)
         self.collisions.append(collision)
         change = self._new_id(collision.path)

@@ -24,7 +24,9 @@ def unite(kind: RecordKind, plan: Plan, lineage: Lineage, one: str, other: str) 
     disagreements += (
         f"{path} differs from {twin}"
         for path, twin in companions.items()
-        if plan.read(twin) not in (None, plan.read(path))
+        if isinstance(kind, ListedByName)
+        and (text := plan.read(twin)) is not None
+        and not kind.agree(text, plan.read(path) or "")
     )
     if disagreements:
         headline = f"{one} and {other} are one {kind.noun}, and disagree as below"

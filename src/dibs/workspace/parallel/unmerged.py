@@ -1,4 +1,4 @@
-"""Two different tickets that a merge in progress found at one path."""
+"""Two different records that a merge in progress found at one path."""
 
 import re
 from collections.abc import Iterator
@@ -20,8 +20,8 @@ class Collision(NamedTuple):
 
 
 def added_by_both(archive: Archive) -> dict[str, tuple[str, str]]:
-    """Our blob and theirs, for each ticket in conflict that has no common version."""
-    if archive.kind.noun != "ticket" or not archive.kind.home.in_git:
+    """Our blob and theirs, for each record in conflict that has no common version."""
+    if not archive.kind.home.in_git:
         return {}
     stages: dict[str, dict[str, str]] = {}
     for row in archive.git.fields("ls-files", "-z", "--unmerged", "--", *archive.paths):
