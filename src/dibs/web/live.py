@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import RedirectResponse
+from pydantic import BaseModel
 
 from dibs.core.errors import DibsError
 from dibs.core.merging import merge_items
@@ -23,7 +24,7 @@ router = APIRouter()
 _MOST_MENTIONS = 50
 
 
-class Edit(schemas.Model):
+class Edit(BaseModel):
     """What was changed in a form, with the text and tags that the form began with."""
 
     changes: schemas.TaskChanges
@@ -31,7 +32,7 @@ class Edit(schemas.Model):
     base_tags: list[str]
 
 
-class Tick(schemas.Model):
+class Tick(BaseModel):
     line: int
     source: str
     checked: bool

@@ -45,6 +45,8 @@ def update(boards: Snapshots, board: Board, card: FullCard, values: dict[str, An
     changed = {key: value for key, value in values.items() if value != now.get(key)}
     if extra := changed.get("extra"):
         changed["extra"] = {k: v for k, v in extra.items() if v is None or v != card.extra.get(k)}
+    if "position" in values and changed.keys() & {"bucket", "status"}:
+        changed["position"] = values["position"]  # the same number is a new place in a new column
     target = changed.pop("project_id", None)
     if target is not None:
         target = boards.board(target)

@@ -8,11 +8,7 @@ Position = Annotated[float, Field(allow_inf_nan=False)]
 Count = Annotated[int, Field(ge=0)]
 
 
-class Model(BaseModel):
-    model_config = ConfigDict(defer_build=True)
-
-
-class Input(Model):
+class Input(BaseModel):
     """Other keys are passed over, so that a client can send back all that it was given."""
 
     model_config = ConfigDict(extra="allow")
@@ -22,7 +18,7 @@ class Input(Model):
         return self.model_dump(include=known, by_alias=True)
 
 
-class Repeat(Model):
+class Repeat(BaseModel):
     every: int = Field(ge=1)
     unit: Literal["day", "week", "month", "year"]
     start: Literal["completion", "due"] = Field("completion", alias="from")
@@ -97,13 +93,13 @@ class BucketValues(Input):
     is_default: bool | None = None
 
 
-class Claim(Model):
+class Claim(BaseModel):
     worktree: str
     branch: str | None
     time: str
 
 
-class Comment(Model):
+class Comment(BaseModel):
     n: int
     author: str = Field(alias="from")
     date: str
@@ -111,7 +107,7 @@ class Comment(Model):
     body: str
 
 
-class Task(Model):
+class Task(BaseModel):
     id: str
     project: str
     project_id: str
@@ -146,7 +142,7 @@ class Task(Model):
     github: str | None = None
 
 
-class Project(Model):
+class Project(BaseModel):
     id: str
     title: str
     description: str
@@ -156,7 +152,7 @@ class Project(Model):
     task_count: int
 
 
-class Bucket(Model):
+class Bucket(BaseModel):
     name: str
     title: str
     subtitle: str
@@ -167,7 +163,7 @@ class Bucket(Model):
     is_default: bool
 
 
-class Rfd(Model):
+class Rfd(BaseModel):
     number: str
     title: str
     state: str | None
@@ -183,7 +179,7 @@ class FullRfd(Rfd):
     cited_by: list[dict[str, Any]]
 
 
-class Problem(Model):
+class Problem(BaseModel):
     code: str
     severity: Literal["error", "warning"]
     path: str
@@ -192,20 +188,24 @@ class Problem(Model):
     hint: str
 
 
-class Synced(Model):
+class Synced(BaseModel):
     status: Literal["success"]
     synced: int
 
 
-class Refusal(Model):
+class Refusal(BaseModel):
     detail: str
 
 
 REFUSALS: dict[int | str, dict[str, Any]] = {
-    "4XX": {
-        "model": Refusal,
-        "description": "400: bad input or a broken file. 401: no token. 403: a foreign Host or "
-        "Origin. 404: not found. 409: a duplicate id, or a ticket claimed elsewhere. "
-        "412: a stale If-Match. 413: over 16 MiB.",
-    }
+    status: {"model": Refusal, "description": description}
+    for status, description in {
+        400: "Bad input, or a broken file.",
+        401: "The token is missing.",
+        403: "The Host or the Origin is foreign.",
+        404: "There is no such thing.",
+        409: "A duplicate id, or a ticket that is claimed elsewhere.",
+        412: "The If-Match is stale.",
+        413: "The request is over 16 MiB.",
+    }.items()
 }

@@ -27,6 +27,8 @@
       if (CSS.supports("color", column.color)) element.style.setProperty("--column-colour", column.color);
       return element;
     },
+    // Ids made in one week start alike, so it is the end of a ULID that tells it apart.
+    id: ({ id }) => make("span.id", { title: id }, /^[0-9A-Z]{26}$/.test(id) ? `…${id.slice(-7)}` : id),
     kind: (card) => mark("kind", card.kind, capitalised(card.kind ?? "")),
     priority: (card) => mark("priority", card.priority, `${capitalised(card.priority ?? "")} priority`),
     claim: (card) =>
@@ -69,7 +71,7 @@
   board.look = (card) => JSON.stringify([card, board.sharedIds.has(card.id), today()]);
 
   board.face = (card) => {
-    const id = card.id !== card.title && make("span.id", {}, card.id);
+    const id = card.id !== card.title && marks.id(card);
     const top = [marks.kind(card), id, marks.claim(card), marks.priority(card)];
     const chips = [marks.duplicate(card), marks.blocked(card), marks.due(card), ...marks.tags(card), marks.tallies(card)];
     const link = make(

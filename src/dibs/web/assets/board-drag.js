@@ -9,6 +9,7 @@
   const calm = matchMedia("(prefers-reduced-motion: reduce)");
   let press = null;
   let drag = null;
+  let justDropped = false;
 
   const lift = () => {
     const { item, x, y } = press;
@@ -83,18 +84,16 @@
     slot.remove();
     item.hidden = false;
     board.element.classList.remove("dragging");
-    swallowClick();
+    justDropped = true;
     if (dropped) board.moveTo(item, list, index)?.classList.add("arrived");
     else board.draw();
   };
 
   // Letting go over the card's own link would otherwise open it.
-  let swallowing = false;
-  const swallowClick = () => (swallowing = true);
-  for (const type of ["pointerdown", "keydown"]) addEventListener(type, () => (swallowing = false), true);
+  for (const type of ["pointerdown", "keydown"]) addEventListener(type, () => (justDropped = false), true);
   board.element.addEventListener("click", (event) => {
-    if (swallowing) event.preventDefault();
-    swallowing = false;
+    if (justDropped) event.preventDefault();
+    justDropped = false;
   });
 
   board.element.addEventListener("pointerdown", (event) => {

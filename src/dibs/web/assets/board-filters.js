@@ -57,7 +57,8 @@
     byId("active-filters").replaceChildren(...[...view.filters].map(activeFilter), ...clear);
     byId("grouping").hidden = view.layout === "list";
     const fields = [...new Set(["", ...board.fields().filter((field) => field !== "status"), view.group])];
-    if (group.dataset.fields !== (group.dataset.fields = fields.join("\n"))) {
+    if (group.dataset.fields !== fields.join("\n")) {
+      group.dataset.fields = fields.join("\n");
       const label = (field) => (field ? `Lanes by ${board.fieldLabel(field).toLowerCase()}` : "No lanes");
       group.replaceChildren(...fields.map((field) => new Option(label(field), field)));
     }

@@ -10,7 +10,7 @@
   const cell = (...parts) => make("td.optional", {}, make("span.cell", {}, ...parts));
   const status = (column) => make("td", {}, make("span.cell", {}, marks.status(column), column.title));
   const COLUMNS = [
-    ["id", "ID", (card) => make("td.id.optional", {}, card.id)],
+    ["id", "ID", (card) => make("td.id.optional", {}, marks.id(card))],
     ["title", "Title", (card) => make("td.wide", {}, make("a", { href: board.href(card) }, card.title))],
     ["tags", "Tags", (card) => cell(marks.duplicate(card), marks.blocked(card), marks.tags(card))],
     ["status", "Status", (card) => status(board.column(card.column))],

@@ -74,7 +74,6 @@
     timer = setTimeout(board.searchTexts, SEARCH_DELAY_MS);
   });
 
-  // On the server, the scripts that a first drawing needs come after this one.
   document.addEventListener("DOMContentLoaded", () => {
     board.draw();
     board.searchTexts();

@@ -19,7 +19,9 @@ const card = {
         undo?.();
         dibs.complain(error);
       })
-      .then(() => void dibs.refreshRegions());
+      .then(() => {
+        if (!dibs.isLeaving) dibs.refreshRegions();
+      });
   };
 
   document.addEventListener("change", ({ target }) => {
@@ -46,9 +48,13 @@ const card = {
   });
 
   byId("delete").addEventListener("click", () => byId("confirm-delete").showModal());
-  byId("confirm-delete").addEventListener("submit", ({ submitter }) => {
+  byId("confirm-delete").addEventListener("submit", async ({ submitter }) => {
     if (submitter?.value !== "delete") return;
-    request("DELETE", card.api()).then(() => location.replace(byId("back").href), dibs.complain);
+    // Or the page would report its own card as missing on the way out.
+    dibs.isLeaving = true;
+    await dibs.refreshRegions();
+    const leave = () => location.replace(byId("back").href);
+    write(() => request("DELETE", card.api()).then(leave), () => (dibs.isLeaving = false));
   });
 
   // Finding these searches the whole repository, so the page doesn't wait for them.

@@ -79,7 +79,7 @@
     events.addEventListener("error", () => showConnection(false));
     events.addEventListener("change", () => {
       showConnection(true);
-      for (const listener of listeners) listener();
+      if (!dibs.isLeaving) for (const listener of listeners) listener();
     });
   };
   document.addEventListener("visibilitychange", connect);

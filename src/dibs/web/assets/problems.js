@@ -36,8 +36,19 @@
       if (dibs.byId("connection").dataset.open !== "true") throw error;
       return [{ severity: "error", path: "", message: error.message, hint: "dibs check" }];
     });
-    if (shown !== (shown = JSON.stringify(problems))) draw(problems);
+    if (shown === JSON.stringify(problems)) return;
+    shown = JSON.stringify(problems);
+    draw(problems);
+    sessionStorage.dibsProblems = shown;
   });
+
+  // The last answer holds the banner's place, so that each new page doesn't jump when it comes.
+  try {
+    shown = sessionStorage.dibsProblems ?? shown;
+    draw(JSON.parse(shown));
+  } catch {
+    // Without storage, it jumps.
+  }
 
   dibs.onChange(() => {
     clearTimeout(timer);

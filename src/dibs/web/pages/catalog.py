@@ -162,9 +162,10 @@ def note_key(target: str) -> str:
     return searchable(target.strip().strip("/")).removesuffix(".md")
 
 
-def wiki_target(inside: str) -> str:
-    """The note that the inside of a `[[link]]` names, without its heading or its label."""
-    return inside.partition("|")[0].partition("#")[0].rstrip("\\")
+def wiki_names(inside: str) -> tuple[str, str]:
+    """What a `[[link]]` may name: `#` starts a heading, unless it is part of the note's name."""
+    whole = inside.partition("|")[0].rstrip("\\")
+    return whole, whole.partition("#")[0]
 
 
 def _citing_cards(snapshot: Snapshot) -> list[tuple[FullCard, set[_Cited]]]:
@@ -185,5 +186,6 @@ def _cited_in(text: str) -> set[_Cited]:
     if "T-" in text:
         cited.update(ticket_id for ticket_id, _, _ in ticket_citations(text))
     if "[[" in text:
-        cited.update(note_key(wiki_target(link[1])) for link in WIKI_LINK.finditer(text))
+        links = WIKI_LINK.findall(text)
+        cited.update(note_key(name) for inside in links for name in wiki_names(inside))
     return cited

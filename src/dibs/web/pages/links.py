@@ -14,7 +14,7 @@ from dibs.core.files import MAX_FILE_SIZE
 from dibs.rfds.citations import find_citations
 from dibs.rfds.values import Rfd
 from dibs.vault.attachments import attachments_folder
-from dibs.web.pages.catalog import Catalog, wiki_target
+from dibs.web.pages.catalog import Catalog, wiki_names
 from dibs.web.pages.urls import Urls
 from dibs.web.pictures import embedded
 
@@ -52,7 +52,10 @@ class Links:
         parts, position = [], 0
         for start, end, target in sorted(self._spans(text), key=lambda span: span[0]):
             if start >= position:
-                parts += [escape(text[position:start]), target.html(text[start:end])]
+                label = text[start:end]
+                if label.startswith("T-"):  # or a line might break at its hyphen
+                    label = Markup('<span class="ticket-id">{}</span>').format(label)
+                parts += [escape(text[position:start]), target.html(label)]
                 position = end
         return Markup("").join([*parts, text[position:]])
 
@@ -63,11 +66,10 @@ class Links:
 
     def wiki(self, inside: str) -> Target:
         project = self._card.project if self._card else None
-        # `#` starts a heading's name, unless it is part of the note's own.
-        for name in (wiki_target(inside), inside.partition("|")[0]):
+        for name in wiki_names(inside):
             if note := self._catalog.note(name, project) if name else self._card:
                 return self.record(note)
-        return self._attachment(wiki_target(inside)) or Target(None, "There is no such note")
+        return self._attachment(name) or Target(None, "There is no such note")
 
     def file(self, address: str) -> Target:
         """Where a link to a file of the repository or vault leads."""

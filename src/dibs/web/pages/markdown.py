@@ -10,7 +10,7 @@ from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 from markupsafe import Markup, escape
 
-from dibs.web.pages.catalog import WIKI_LINK, wiki_target
+from dibs.web.pages.catalog import WIKI_LINK, wiki_names
 from dibs.web.pages.links import Links, Target
 
 # Beyond this, parsing would keep a reader waiting for many seconds.
@@ -119,7 +119,7 @@ def _resolved(tokens: Iterator[Token], links: Links) -> Iterator[Token]:
         elif token.type == "image":
             yield _html(_picture(str(token.attrs["src"]), token.content, links, bool(closing)))
         elif token.type == "link_open":
-            opening, _, closing = _target(token, links).html("\0").partition("\0")
+            opening, _, closing = _target(token, links).html("\0").rpartition("\0")
             yield _html(opening)
         elif token.type == "link_close":
             yield _html(closing)
@@ -141,7 +141,7 @@ def _target(link: Token, links: Links) -> Target:
 
 def _wiki(token: Token, links: Links) -> str:
     name, _, label = token.content.partition("|")
-    if token.markup.startswith("!") and (data := links.picture(wiki_target(name))):
+    if token.markup.startswith("!") and (data := links.picture(wiki_names(name)[0])):
         return Markup('<img src="{}" alt="{}">').format(data, name)
     return links.wiki(token.content).html(label or name)
 

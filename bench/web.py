@@ -1,0 +1,129 @@
+"""The server beside Jotter, the board's first paint, and the site's growth: python -m bench.web"""
+
+import shutil
+import statistics
+import sys
+import tempfile
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+from bench import jotter
+from bench.generate import write_tickets
+from bench.measure import DIBS, Comparison, compare, git, report, report_ratio, seal
+from bench.vault import write_notes
+from tests.support.browser import chromium
+from tests.support.web import Client, serving_process
+
+NOTES, FEW = 10_000, 100
+STARTS, LISTS, PAINTS = 3, 9, 7
+_PAINTED = "() => performance.getEntriesByName('board-painted')[0]?.startTime"
+
+
+@contextmanager
+def serving(vault):
+    with serving_process(vault, "--vault", vault) as (process, printed):
+        with Client(printed["url"]) as client:
+            yield process, client
+
+
+def full_list(client, path):
+    """When the last byte of the list had arrived."""
+    response = client.get(path)
+    arrived = time.perf_counter()
+    if len(response.json()) != NOTES:
+        raise SystemExit(f"{response.url} did not list all {NOTES} notes")
+    return arrived
+
+
+def list_seconds(client, path):
+    start = time.perf_counter()
+    return full_list(client, path) - start
+
+
+def median_of(pairs):
+    mine, theirs = zip(*pairs, strict=True)
+    ratio = statistics.median(a / b for a, b in pairs)
+    return Comparison(statistics.median(mine), statistics.median(theirs), ratio)
+
+
+def report_speedup(name, pairs, target):
+    mine, theirs, ratio = median_of(pairs)
+    note = f"{mine * 1000:.0f} ms; Jotter {theirs * 1000:.0f} ms"
+    return report(name, 1 / ratio, target, note=note, at_least=True)
+
+
+def beside_jotter(python, vault):
+    """Each start of Jotter is on a fresh copy, since it leaves an index in the vault."""
+    starts, lists = [], []
+    for run in range(STARTS):
+        copy = shutil.copytree(vault, vault.with_name(f"jotter-{run}"))
+        start = time.perf_counter()
+        with jotter.serving(python, copy) as theirs:
+            their_start = full_list(theirs, "/tasks") - start
+            start = time.perf_counter()
+            with serving(vault) as (_, mine):
+                starts.append((full_list(mine, "/api/tasks") - start, their_start))
+                for _ in range(LISTS // STARTS):
+                    lists.append((list_seconds(mine, "/api/tasks"), list_seconds(theirs, "/tasks")))
+    return [
+        report_speedup("start to the first full list, times as fast", starts, 4),
+        report_speedup("warm full list, times as fast", lists, 3),
+    ]
+
+
+def paint_seconds(browser, client):
+    """From navigation to the first frame with cards, in a browser that has nothing cached."""
+    with browser.new_context() as context:
+        page = context.new_page()
+        page.goto(f"{client.url}/board/project-0")
+        painted = page.wait_for_function(_PAINTED).json_value()
+        # The banner comes last, so after it the page has made all the requests that it will.
+        page.locator("#problems").wait_for()
+    return painted / 1000
+
+
+def first_paint(vault, small_vault):
+    with (
+        serving(vault) as (process, large),
+        serving(small_vault) as (_, small),
+        chromium() as browser,
+    ):
+        runs = range(PAINTS + 1)
+        pairs = [(paint_seconds(browser, large), paint_seconds(browser, small)) for _ in runs][1:]
+        for n, task in enumerate(large.ok("GET", "/api/tasks?limit=5")):
+            large.ok("PATCH", f"/api/projects/project-0/tasks/{task['id']}", {"title": f"Edit {n}"})
+            for path in ("/api/tasks", "/ui/project-0", "/ui/project-0/search?q=edit"):
+                large.get(path).raise_for_status()
+            large.get(f"/task/project-0/{task['id']}").raise_for_status()
+        status = Path(f"/proc/{process.pid}/status").read_text()
+    peak = int(status.partition("VmHWM:")[2].split()[0]) / 1024
+    return [
+        report_ratio(f"first paint, {NOTES:,} cards against {FEW}", median_of(pairs), 3),
+        report("server's peak memory, after pages, lists and edits", peak, 300, " MiB"),
+    ]
+
+
+def site_growth(folder):
+    sizes = {count: Path(folder, f"tickets-{count}") for count in (NOTES // 10, NOTES)}
+    for count, root in sizes.items():
+        write_tickets(root / "docs/ticket", count)
+        git(root, "init")
+    command = [DIBS, "site", "_site"]
+    growth = compare(command, command, sizes[NOTES], runs=1, reference_cwd=sizes[NOTES // 10])
+    return [report_ratio(f"site, {NOTES:,} tickets against {NOTES // 10:,}", growth, 12)]
+
+
+def main():
+    python = jotter.install()
+    with tempfile.TemporaryDirectory() as folder:
+        seal(folder)
+        vault, small_vault = Path(folder, "large"), Path(folder, "small")
+        write_notes(vault, NOTES)
+        write_notes(small_vault, FEW)
+        met = beside_jotter(python, vault) + first_paint(vault, small_vault) + site_growth(folder)
+    return all(met)
+
+
+if __name__ == "__main__":
+    sys.exit(not main())

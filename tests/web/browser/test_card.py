@@ -1,0 +1,98 @@
+from playwright.sync_api import expect
+
+import dibs
+from tests.support.browser import card
+from tests.support.web import ODD_NAME, eventually
+
+ALPHA = "docs/ticket/0000001-alpha.md"
+
+
+def test_editing_ticking_and_choosing_change_only_those_parts(visit, work):
+    before = work.read(ALPHA)
+    page = visit("/ticket/T-0000001")
+    page.get_by_role("checkbox", name="one").check()
+    page.get_by_role("checkbox", name="two").uncheck()
+    expected = before.replace("[ ] one", "[x] one").replace("[x] two", "[ ] two")
+    eventually(lambda: work.read(ALPHA) == expected)
+    page.get_by_label("Status").select_option("Done")
+    page.get_by_role("button", name="Edit").click()
+    page.get_by_label("Title").fill("Omega")
+    page.get_by_label("Tags").fill("ui, late")
+    page.keyboard.press("Control+Enter")
+    expect(page.locator("h1")).to_have_text("Omega")
+    expected = expected.replace("Alpha", "Omega").replace("Todo", "Done")
+    expected = expected.replace(": ui\n", ": ui\n- **Label**: late\n")
+    eventually(lambda: work.read("docs/ticket/0000001-omega.md") == expected)
+
+
+def test_comments_and_replies_form_threads(visit, work):
+    page = visit("/ticket/T-0000003")
+    page.get_by_label("Your comment").fill("On its **own**")
+    page.get_by_role("button", name="Comment", exact=True).click()
+    expect(page.get_by_label("Your comment")).to_have_value("")
+    page.get_by_label("Reply to comment 1").click()
+    page.keyboard.type("Because.")
+    page.keyboard.press("Control+Enter")
+    expect(page.locator(".thread .prose")).to_have_text(["Why?", "Because.", "On its own"])
+    comments = dibs.open(work).show("T-0000003").comments
+    assert [(c.author, c.re) for c in comments] == [("Bo", None), ("Ada", None), ("Ada", 1)]
+
+
+def test_an_edit_on_disk_appears_while_the_form_is_open_and_both_survive(visit, work):
+    page = visit("/ticket/T-0000001")
+    page.get_by_label("Your comment").fill("Half a thought")
+    page.get_by_role("button", name="Edit").click()
+    page.get_by_label("Tags").fill("ui, typed")
+    page.get_by_label("Description").press("Control+End")
+    page.keyboard.type("\nTyped in the form.")
+    on_disk = (
+        work.read(ALPHA).replace("# Alpha", "# Alpha 2").replace("Team**: red", "Label**: disk")
+    )
+    work.write(ALPHA, on_disk + "Added on disk.\n")
+    expect(page.get_by_text("Added on disk.")).to_be_visible()
+    expect(page.get_by_label("Title")).to_have_value("Alpha 2")
+    page.keyboard.type(" And more.")
+    page.get_by_role("button", name="Save").click()
+    expect(page.locator("#editor")).to_be_hidden()
+    saved = dibs.open(work).show("T-0000001")
+    assert saved.body.endswith("The end.\nAdded on disk.\nTyped in the form. And more.")
+    assert (saved.title, set(saved.tags)) == ("Alpha 2", {"ui", "typed", "disk"})
+    expect(page.get_by_label("Your comment")).to_have_value("Half a thought")
+
+
+def test_a_failed_save_keeps_the_typed_text_until_it_can_be_saved(visit, work, errors):
+    page = visit("/ticket/T-0000001#edit")
+    page.get_by_label("Description").fill("An hour's work")
+    (work.path / ALPHA).unlink()
+    expect(page.locator("#unavailable")).to_contain_text("T-0000001 is not in this worktree")
+    page.get_by_role("button", name="Save").click()
+    expect(page.locator("#editor .failure")).to_contain_text("T-0000001 is not in this worktree")
+    expect(page.get_by_label("Description")).to_have_value("An hour's work")
+    work.git("restore", ALPHA)
+    expect(page.locator("#unavailable")).to_be_hidden()
+    page.get_by_role("button", name="Save").click()
+    expect(page.locator("#text .prose")).to_have_text("An hour's work")
+    errors[:] = [error for error in errors if "404" not in error]
+
+
+def test_a_note_with_any_name_can_be_opened_edited_attached_to_and_deleted(visit, work):
+    path = f"notes/Home/{ODD_NAME}.md"
+    page = visit("/board/Home")
+    card(page, ODD_NAME).get_by_role("link").press("Shift+ArrowLeft")
+    eventually(lambda: "status: in-progress" in work.read(path))
+    card(page, ODD_NAME).click()
+    expect(page.locator("h1")).to_have_text(ODD_NAME)
+    upload = {"name": "50% #2.txt", "mimeType": "text/plain", "buffer": b"half"}
+    page.get_by_label("Attach a file").set_input_files(upload)
+    with page.expect_download() as download:
+        page.get_by_role("link", name="50% #2.txt").click()
+    assert download.value.path().read_bytes() == b"half"
+    page.get_by_role("button", name="Edit").click()
+    page.get_by_label("Description").fill("Grüße 日本")
+    page.get_by_role("button", name="Save").click()
+    expect(page.locator("#text .prose")).to_have_text("Grüße 日本")
+    assert "Grüße 日本" in work.read(path)
+    page.get_by_role("button", name="Delete").click()
+    page.get_by_role("dialog").get_by_role("button", name="Delete").click()
+    expect(page.locator(".card")).to_have_count(2)
+    assert not (work.path / path).exists()
