@@ -193,3 +193,13 @@ def test_a_file_whose_name_cannot_be_an_id_is_named(notes):
     notes.write(os.fsdecode(b"p/caf\xe9.md"), "")
     listing = notes.project().scan()
     assert (len(listing), len(listing.problems)) == (0, 2)
+
+
+def test_a_skipped_folder_is_no_project_and_takes_no_task(notes):
+    for path in ("docs/ticket/02wt0kx-a.md", "docs/ticket/old/b.md", "docs/tickets/c.md"):
+        notes.write(path, "# Text\n")
+    skip = [str(notes.path / "docs/ticket"), str(notes.path.parent / "elsewhere")]
+    vault = Vault(str(notes.path), {}, skip=skip)
+    assert [project.name for project in vault.projects()] == ["docs", "docs:tickets"]
+    assert not vault.records().holds("docs/ticket/02wt0kx-a.md")
+    notes.refusal(InvalidInputError, vault.new_project, "docs:ticket")

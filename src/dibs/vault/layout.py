@@ -39,8 +39,9 @@ def project_name(folder: str) -> str:
 class Layout:
     """A vault's folders. Paths have `/` and start at `root`, whose own path is empty."""
 
-    def __init__(self, root: str, exclude: Sequence[str] | None) -> None:
+    def __init__(self, root: str, exclude: Sequence[str] | None, skip: Sequence[str] = ()) -> None:
         self.root = root
+        self._skipped = {files.relative(path, root) for path in skip if files.is_inside(path, root)}
         self._excluded = _matcher(_template_folders(root) if exclude is None else exclude)
 
     def absolute(self, path: str) -> str:
@@ -94,7 +95,7 @@ class Layout:
 
     def _skips(self, folder: str) -> bool:
         name = folder.rpartition("/")[2]
-        if name.startswith(".") or name.lower() in _SKIPPED_FOLDERS:
+        if name.startswith(".") or name.lower() in _SKIPPED_FOLDERS or folder in self._skipped:
             return True
         return self.excludes(folder) or self.excludes(folder + "/")
 

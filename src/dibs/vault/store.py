@@ -1,7 +1,7 @@
 """A vault: a folder of notes, each of whose folders is a project."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from dibs.core import files
@@ -24,7 +24,10 @@ _SHOWN_NAMES = 20
 
 
 class Vault:
-    """`settings` is the `[vault]` table. With `memo`, parsed notes are kept until they change."""
+    """`settings` is the `[vault]` table. With `memo`, parsed notes are kept until they change.
+
+    `skip` has the real paths of folders that hold other records, such as the tickets.
+    """
 
     def __init__(
         self,
@@ -33,6 +36,7 @@ class Vault:
         *,
         memo: bool = False,
         beside_tickets: bool = False,
+        skip: Sequence[str] = (),
     ) -> None:
         if "\0" in folder or not os.path.isdir(folder):
             if "\0" not in folder and os.path.lexists(folder):
@@ -44,7 +48,7 @@ class Vault:
         self.root = os.path.realpath(folder)
         self.home = Home(self.root)
         self.settings = settings
-        self.layout = Layout(self.root, settings.get("exclude"))
+        self.layout = Layout(self.root, settings.get("exclude"), skip)
         self._memo = memo
         self._beside_tickets = beside_tickets
         self._opened: dict[tuple[str, str], Project] = {}
