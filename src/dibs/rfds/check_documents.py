@@ -80,7 +80,7 @@ def _state(path: str, text: str, entry: Entry) -> Iterator[Problem]:
 
 def _skill(path: str, text: str, entry: Entry) -> Iterator[Problem]:
     name = document.front_matter_value(text, "name")
-    if not name or not re.fullmatch(r"[a-z0-9]++(?:-[a-z0-9]++)*+", name.of(text)):
+    if not name or not re.fullmatch(r"[a-z0-9]++(?>(?:-[a-z0-9]++)*)", name.of(text)):
         message = "needs a kebab-case `name` in its front matter"
         hint = (
             f"between two lines of --- at the top, write: name: {templates.skill_name(entry.slug)}"

@@ -19,6 +19,7 @@ DETAILS, SKILL = "DETAILS.md", "SKILL.md"
 FRONT_MATTER, FIELD, SECTION = "front matter", "field", "section"
 
 _USUAL_HEAD = re.compile(r"# RFD [0-9]++: (\S.*+)\n\n\*\*State:\*\* ([a-z]++)\n")
+_HIDDEN = r"(?>(?:\s++|(?s:<!--.*?-->))*)"
 _HEADING = r"(?m)^(?: {0,3}#[ \t\xa0]++(\S.*+)|(\S.*+)\n={3,}+[ \t]*+$)"
 _NUMBERED = (
     r"(?i)\[?(?:(RFD|ADR)[ \xa0-]?)?([0-9][0-9a-f]{0,8}+|N{3,4}+|X{3,4}+)\]?"
@@ -93,7 +94,7 @@ def front_matter_value(text: str, key: str) -> Span | None:
 
 def content_start(text: str) -> int:
     """Where the text that a reader sees begins: after front matter and HTML comments."""
-    hidden = re.compile(r"(?s)(?:\s++|<!--.*?-->)*+").match(text, front_matter_end(text))
+    hidden = re.compile(_HIDDEN).match(text, front_matter_end(text))
     return text.rfind("\n", 0, hidden.end()) + 1 if hidden else 0
 
 
@@ -128,7 +129,7 @@ def find_state(text: str) -> State | None:
     if value := front_matter_value(text, "state|status"):
         return _state(text, FRONT_MATTER, value)
     fences = Fences(text)
-    section = r"(?im)^#{2,3}+[ \t\xa0]++(?:state|status):?[ \t]*+\n(?:\s++|(?s:<!--.*?-->))*+(.*)"
+    section = rf"(?im)^###?+[ \t\xa0]++(?:state|status):?[ \t]*+\n{_HIDDEN}(.*)"
     for found in re.finditer(section, text):
         if found.start() not in fences:
             if found[1].startswith("#") or not found[1]:

@@ -52,7 +52,7 @@ def find_phases(text: str) -> list[Phase]:
 def _phase(position: int, line: str, rest: str, *, wrapped: bool) -> Phase:
     from textwrap import dedent
 
-    if wrapped and (more := re.match(r"(?:\n[ \t]++(?![-*+] |\d++[.)] )\S.*)++", rest)):
+    if wrapped and (more := re.match(r"(?>(?:\n[ \t]++(?![-*+] |\d++[.)] )\S.*)+)", rest)):
         line, rest = " ".join((line + more[0]).split()), rest[more.end() :]
     line = re.sub(r"^\[[ xX]\] ", "", line.strip())
     rest = dedent(rest)

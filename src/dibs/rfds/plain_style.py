@@ -120,7 +120,7 @@ def _head_like(entry: Entry, text: str) -> str:
 
 def _with_body(text: str, body: str) -> str:
     """Put `body` in place of the prompt under the section that states the problem."""
-    section = r"(?im)^## +(?:context|problem|motivation).*\n((?:(?!#).*\n)*+)"
+    section = r"(?im)^## +(?:context|problem|motivation).*\n((?>(?:(?!#).*\n)*))"
     if prompt := re.search(section, text):
         rest = text[prompt.end() :]
         return f"{text[: prompt.start(1)]}\n{body}\n" + (f"\n{rest}" if rest else "")

@@ -106,7 +106,7 @@ def _lines_besides_rows(register: Register) -> set[str]:
 
 
 def _unquoted(source: str) -> str:
-    return re.sub(r'"(?:[^"\\\n]++|\\.)*+"', "", source)
+    return re.sub(r'"(?>(?:[^"\\\n]++|\\.)*)"', "", source)
 
 
 def _beyond_rows(path: str, cause: str) -> FileError:

@@ -7,10 +7,10 @@ from dibs.core.text import line_at
 
 COMMENT = r"\#[^\n]*+|//[^\n]*+|/\*(?s:.*?)\*/"
 _TOKEN = re.compile(
-    rf"(?:[ \t\n]++|{COMMENT})*+(?:"
+    rf"(?>(?:[ \t\n]++|{COMMENT})*)(?:"
     r"(?P<mark>[][(){}=,;:.])"
     r"|(?P<number>-?\d++(?:\.\d*+)?(?:[eE][-+]?\d++)?|-inf)"
-    r"|(?P<word>\w++(?::\w++)*+)"
+    r"|(?P<word>\w++(?>(?::\w++)*))"
     r"""|(?P<quote>["'])"""
     r"|(?P<asset>@@@.*?@@@|@[^@\n]*+@)"
     r"|(?P<path><[^<>\n]*+>)"
@@ -102,9 +102,9 @@ class Tokens:
     def _string_end(self) -> int:
         mark = self.text[self.start]
         if self.text.startswith(mark * 3, self.start):
-            pattern = rf"(?s){mark * 3}(?:[^{mark}\\]++|\\.|{mark}(?!{mark * 2}))*+{mark * 3}"
+            pattern = rf"(?s){mark * 3}(?>(?:[^{mark}\\]++|\\.|{mark}(?!{mark * 2}))*){mark * 3}"
         else:
-            pattern = rf"{mark}(?:[^{mark}\\\n]++|\\.)*+{mark}"
+            pattern = rf"{mark}(?>(?:[^{mark}\\\n]++|\\.)*){mark}"
         match = re.compile(pattern).match(self.text, self.start)
         if not match:
             raise self.error("has a string that is never closed", self.start)
