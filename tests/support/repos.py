@@ -19,7 +19,7 @@ class Folder:
     def __fspath__(self):
         return str(self.path)
 
-    def run(self, *command, code=0, input="", env=None):
+    def run(self, *command, code=0, input="", env=None, timeout=120):
         """Run a program, and check its exit code unless `code` is None."""
         done = subprocess.run(
             [str(word) for word in command],
@@ -29,7 +29,7 @@ class Folder:
             encoding="utf-8",
             errors="replace",
             env={**os.environ, **(env or {})},
-            timeout=120,
+            timeout=timeout,
         )
         assert "Traceback" not in done.stderr, done.stderr
         assert code in (None, done.returncode), f"{command}\n{done.stdout}\n{done.stderr}"

@@ -41,7 +41,7 @@ def badges(card: Card, *, with_project: bool = False) -> list[tuple[str, str]]:
 
 def facts(card: FullCard) -> list[tuple[str, str]]:
     """A card's fields that have values, as (label, text)."""
-    claim = card.claimed_by
+    claim = None if card.column in CLOSED_COLUMNS else card.claimed_by
     rows = {
         "Status": card.status or card.column,
         "Kind": card.kind,
