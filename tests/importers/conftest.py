@@ -1,6 +1,7 @@
 import pytest
 
 import dibs
+from dibs.tickets.folder import TicketFolder
 from tests.support.github import FakeGitHub
 
 
@@ -22,3 +23,11 @@ def remote(github, repo):
 @pytest.fixture
 def workspace(repo):
     return dibs.open(repo)
+
+
+@pytest.fixture
+def listings(monkeypatch):
+    """Gains an item each time that a ticket folder is listed."""
+    listed, names = [], TicketFolder.names
+    monkeypatch.setattr(TicketFolder, "names", lambda self: listed.append(self) or names(self))
+    return listed

@@ -32,19 +32,21 @@ def test_dependencies_may_point_ahead_in_a_circle_and_in_any_spelling(repo, work
 
 
 def test_a_run_that_is_cut_short_leaves_tickets_blocked_and_the_next_links_them(repo, workspace):
-    write_task(repo, "task-1", dependencies="[task-2, task-3]")
-    write_task(repo, "task-2")
-    write_task(repo, "task-3")
+    write_task(repo, "task-1", dependencies="[task-101, task-102]")
+    for n in range(2, 103):
+        write_task(repo, f"task-{n}")
 
     def stop(_):
         raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
         import_backlog(workspace, "backlog", progress=stop)
-    assert [card.blocked for card in workspace.list()] == [True]
+    assert [card.blocked for card in workspace.list()] == [True] + [False] * 99
     report = import_backlog(workspace, "backlog")
-    assert [ticket.action for ticket in report.tickets] == ["updated", "added", "added"]
-    assert by_old_id(workspace)["task-1"].blocked_by == tuple(t.id for t in report.tickets[1:])
+    assert [ticket.action for ticket in report.tickets] == (
+        ["updated"] + ["unchanged"] * 99 + ["added"] * 2
+    )
+    assert by_old_id(workspace)["task-1"].blocked_by == tuple(t.id for t in report.tickets[-2:])
 
 
 @pytest.mark.parametrize(
@@ -187,6 +189,14 @@ def test_imports_at_once_make_no_duplicates(repo, workspace):
     cards = workspace.list().cards
     assert len(cards) == 60
     assert [card.blocked_by for card in cards[:-1]] == [(card.id,) for card in cards[1:]]
+
+
+def test_the_folder_is_listed_once_in_a_while_and_not_for_each_task(repo, workspace, listings):
+    for n in range(1, 121):
+        write_task(repo, f"task-{n}", dependencies=f"[task-{n % 120 + 1}]")
+    for _ in range(2):
+        assert len(import_backlog(workspace, "backlog").tickets) == 120
+    assert len(listings) <= 10
 
 
 def test_a_folder_that_is_no_backlog_is_refused(repo):

@@ -91,6 +91,21 @@ def test_imports_at_once_make_no_duplicates(repo, workspace, remote):
     assert len(workspace.list()) == 60
 
 
+def test_the_folder_is_listed_once_in_a_while_and_not_for_each_issue(workspace, remote, listings):
+    issues = [remote.add_issue() for _ in range(200)]
+    import_github(workspace, all=True)
+    for issue in issues:
+        issue["title"] = "Retitled"
+    assert {ticket.action for ticket in import_github(workspace, all=True).tickets} == {"updated"}
+    assert len(listings) < 50
+
+
+def test_others_can_write_while_progress_is_shown(repo, workspace, remote):
+    remote.add_issue()
+    import_github(workspace, [1], progress=lambda _: repo.dibs("add", "Local"))
+    assert len(workspace.list()) == 2
+
+
 def test_others_can_write_while_an_import_waits_for_github(repo, workspace, github, remote):
     remote.add_issue(comments=["One"])
     remote.add_issue(comments=["Two"])

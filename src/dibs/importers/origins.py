@@ -1,16 +1,26 @@
 """Which tickets were imported already. The tickets' own fields are the only record of it."""
 
+import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from dibs.core import files
+from dibs.core.board import Patch
+from dibs.core.cards import Comment, FullCard
 from dibs.core.errors import FileError
 from dibs.core.text import clean, fold
 from dibs.tickets.fields import FIELD_START
 from dibs.tickets.folder import TicketFolder
 from dibs.tickets.ids import id_in_name
 from dibs.tickets.reading import HeadReader
+from dibs.tickets.store import TicketBoard
+
+Create = Callable[[Patch, Sequence[Comment]], FullCard]
+
+_LEAST_BATCH = 100
+_BATCHES_IN_A_FOLDER = 50
 
 
 class Known(NamedTuple):
@@ -25,20 +35,39 @@ class Known(NamedTuple):
 class Origins:
     """Finds tickets by the value of the field `key`, compared in the form that `normal` gives."""
 
-    def __init__(self, folder: TicketFolder, key: str, normal: Callable[[str], str]) -> None:
-        self._folder = folder
+    def __init__(self, board: TicketBoard, key: str, normal: Callable[[str], str]) -> None:
+        self._board = board
+        self._folder = board.folder
         self._key = fold(key)
         self._normal = normal
         self._heads = HeadReader()
         self._names: set[str] = set()
         self._tickets: dict[str, dict[str, Known]] = {}
-        self.catch_up()
+        self._catch_up()
+
+    @property
+    def batch_size(self) -> int:
+        """Each batch lists the folder, so the total is linear only if batches grow with it."""
+        return max(_LEAST_BATCH, len(self._names) // _BATCHES_IN_A_FOLDER)
+
+    @contextmanager
+    def batch(self) -> Iterator[Create]:
+        """Hold the lock, and know of the tickets that other imports have made until now."""
+        with self._board.creating() as create:
+            self._catch_up()
+            yield create
 
     def find(self, origin: str) -> list[Known]:
         return list(self._tickets.get(self._normal(origin), {}).values())
 
-    def catch_up(self) -> None:
-        """Read the files that are new. Under the lock, this shows what other imports have made."""
+    def board_of(self, path: str) -> TicketBoard:
+        """A board that reaches the ticket at `path` with no listing, unless it was renamed."""
+        name = os.path.basename(path)
+        if not os.path.lexists(self._folder.absolute(name)):
+            return self._board
+        return TicketBoard(_OneFile(self._folder, name))
+
+    def _catch_up(self) -> None:
         new = set(self._folder.names()) - self._names
         self._names |= new
         for name in sorted(new):
@@ -68,3 +97,12 @@ class Origins:
             return []
         lines = re.finditer(f"(?m)^{FIELD_START}(.*)", clean(data.decode(errors="replace")))
         return [(line[2], line[3].strip()) for line in lines]
+
+
+class _OneFile(TicketFolder):
+    def __init__(self, folder: TicketFolder, name: str) -> None:
+        super().__init__(folder.path, folder.home)
+        self._only = name
+
+    def names(self) -> list[str]:
+        return [self._only]

@@ -7,6 +7,7 @@ start, and a run that is cut short leaves all that the next one needs to finish 
 import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import nullcontext
+from itertools import islice
 
 from dibs.core import clock
 from dibs.core.author import find_author
@@ -16,7 +17,7 @@ from dibs.core.problems import Problem
 from dibs.importers.backlog import fields
 from dibs.importers.backlog.sections import split_body
 from dibs.importers.backlog.tasks import Backlog, Task, id_key
-from dibs.importers.origins import Known, Origins
+from dibs.importers.origins import Create, Known, Origins
 from dibs.importers.results import Imported, ImportReport
 from dibs.tickets.patching import new_text
 from dibs.tickets.store import TicketBoard
@@ -43,7 +44,7 @@ class _Run:
         self._board = board
         self._dry_run = dry_run
         self._author = find_author(board.home)
-        self._origins = Origins(board.folder, fields.IMPORTED_FROM, id_key)
+        self._origins = Origins(board, fields.IMPORTED_FROM, id_key)
         self._problems = list(backlog.problems)
         #: Backlog.md counts, so two branches can give one id to two tasks.
         self._tasks: dict[str, list[Task]] = {}
@@ -53,13 +54,15 @@ class _Run:
         self._tickets: dict[str, Imported] = {}
 
     def take_all(self, progress: Callable[[Imported], None]) -> ImportReport:
-        for task in self._backlog.tasks:
-            try:
-                self._tickets[task.path] = self._take(task)
-            except InvalidInputError as error:
-                self._failed(task, error)
-            else:
-                progress(self._tickets[task.path])
+        waiting = iter(self._backlog.tasks)
+        while batch := list(islice(waiting, self._origins.batch_size)):
+            with nullcontext() if self._dry_run else self._origins.batch() as create:
+                for task in batch:
+                    self._take(task, create)
+            # Progress may wait for a pager, so it comes after the lock.
+            for task in batch:
+                if task.path in self._tickets:
+                    progress(self._tickets[task.path])
         for task in self._backlog.tasks:
             if task.path in self._tickets:
                 self._problems += self._doubts(task)
@@ -69,15 +72,15 @@ class _Run:
                     self._failed(task, error)
         return ImportReport(tuple(self._tickets.values()), tuple(self._problems))
 
-    def _take(self, task: Task) -> Imported:
-        known = self._ticket_of(task)
-        if known is None:
-            with nullcontext() if self._dry_run else self._board.home.lock():
-                if not self._dry_run:
-                    self._origins.catch_up()
-                if (known := self._ticket_of(task)) is None:
-                    return self._create(task)
-        return Imported(task.id, "unchanged", known.id, known.title or task.title, known.path)
+    def _take(self, task: Task, create: Create | None) -> None:
+        if known := self._ticket_of(task):
+            title = known.title or task.title
+            self._tickets[task.path] = Imported(task.id, "unchanged", known.id, title, known.path)
+            return
+        try:
+            self._tickets[task.path] = self._create(task, create)
+        except InvalidInputError as error:
+            self._failed(task, error)
 
     def _ticket_of(self, task: Task) -> Known | None:
         """An old id is not enough, since every Backlog.md folder has a TASK-1."""
@@ -96,15 +99,15 @@ class _Run:
     def _namesakes(self, task: Task) -> list[Task]:
         return [other for other in self._tasks[id_key(task.id)] if other is not task]
 
-    def _create(self, task: Task) -> Imported:
+    def _create(self, task: Task, create: Create | None) -> Imported:
         day = task.day or clock.today().isoformat()
         body, comments = split_body(task.body, day)
         patch = fields.new_ticket(task, body, self._backlog, self._resolve)
         patch = patch._replace(fields={"authors": self._author, **patch.fields})
-        if self._dry_run:
-            new_text(patch, self._author, day)  # refuses what a real run would
+        if create is None:
+            new_text(patch, self._author, day)  # a dry run refuses what a real one would
             return Imported(task.id, "added", None, task.title, None)
-        card = self._board.create(patch, None, comments)
+        card = create(patch, comments)
         return Imported(task.id, "added", card.id, card.title, card.path)
 
     def _resolve(self, references: Sequence[str]) -> list[str]:
@@ -116,14 +119,12 @@ class _Run:
 
     def _link(self, task: Task) -> None:
         ticket = self._tickets[task.path]
-        if (
-            self._dry_run
-            or not ticket.id
-            or not (fields.dependencies(task) or fields.parents(task))
-        ):
+        has_links = fields.dependencies(task) or fields.parents(task)
+        if self._dry_run or not (has_links and ticket.id and ticket.path):
             return
         with self._board.home.lock():
-            card = self._board.get(ticket.id)
+            board = self._origins.board_of(ticket.path)
+            card = board.get(ticket.id)
             changes = {}
             for key in ("Blocked by", fields.PARENT):
                 present = split_commas(", ".join(card.values(key)))
@@ -131,7 +132,7 @@ class _Run:
                 if linked != present:
                     changes[key] = linked
             if changes:
-                self._board.update(card.id, Patch(fields=changes))
+                board.update(card.id, Patch(fields=changes))
         if changes and ticket.action == "unchanged":
             self._tickets[task.path] = Imported(task.id, "updated", card.id, card.title, card.path)
 

@@ -154,9 +154,8 @@ def _with_names_quoted(head: str) -> str:
 
 
 def _moment(text: str) -> str:
-    if short := re.fullmatch(
-        r"(\d\d)[-/.](\d\d)[-/.](\d\d)", text
-    ):  # Backlog.md puts the day first
+    # Backlog.md puts the day first.
+    if short := re.fullmatch(r"(\d\d)[-/.](\d\d)[-/.](\d\d)", text):
         text = f"20{short[3]}-{short[2]}-{short[1]}"
     return text.replace("T", " ", 1) if is_day(text[:10]) else ""
 

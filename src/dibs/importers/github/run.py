@@ -1,10 +1,11 @@
-"""One import: fetch an issue, write its ticket, and go on to the next."""
+"""One import: fetch some issues, write their tickets under the lock, and go on to the next."""
 
+import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from typing import Literal
 
-from dibs.core.cards import Comment, FullCard
+from dibs.core.cards import Comment
 from dibs.core.errors import (
     DibsError,
     DuplicateIdError,
@@ -16,14 +17,17 @@ from dibs.core.problems import Problem
 from dibs.importers.github import issues
 from dibs.importers.github.checkpoint import Checkpoint
 from dibs.importers.github.client import GitHub, GoneError
-from dibs.importers.github.issues import Issue
+from dibs.importers.github.issues import Issue, Texts
 from dibs.importers.github.repository import choose_repository
-from dibs.importers.github.tickets import IssueTickets
-from dibs.importers.results import Action, Imported, ImportReport
+from dibs.importers.github.tickets import IssueTickets, Saved
+from dibs.importers.origins import Create
+from dibs.importers.results import Imported, ImportReport
 from dibs.tickets.store import TicketBoard
 from dibs.workspace.api import Workspace, stores_of
 
 _STATES = ("open", "closed", "all")
+# On a slow network, a batch is written before it is full, so that progress shows.
+_MOST_SECONDS_UNWRITTEN = 1.0
 
 
 def import_github(
@@ -70,13 +74,15 @@ class _Run:
         self._progress = progress
         self._tickets = IssueTickets(board)
         self._checkpoint = Checkpoint(board.folder, request)
+        #: Each with its texts or, if an earlier run brought them up to date, its tickets.
+        self._unwritten: list[tuple[Issue, Texts | Saved]] = []
+        self._last_write = time.monotonic()
         self._done: list[Imported] = []
         self._problems: list[Problem] = []
 
     def take(self, found: Iterable[Issue]) -> ImportReport:
         try:
-            for issue in found:
-                self._take(issue)
+            self._take_each(found)
         except DibsError as error:
             details = [*error.details, *(problem.describe() for problem in self._problems)]
             if self._done:
@@ -119,24 +125,53 @@ class _Run:
             # In another repository it has another number, which here may be another issue's.
             yield issue._replace(number=number)
 
-    def _take(self, issue: Issue) -> None:
+    def _take_each(self, found: Iterable[Issue]) -> None:
+        try:
+            for issue in found:
+                self._fetch(issue)
+                full = len(self._unwritten) >= self._tickets.origins.batch_size
+                if full or time.monotonic() - self._last_write > _MOST_SECONDS_UNWRITTEN:
+                    self._write()
+        finally:
+            self._write()  # what came before a rate limit has been paid for
+
+    def _fetch(self, issue: Issue) -> None:
         try:
             cards = self._tickets.find(issue.number) if issue.comment_count else []
         except (FileError, NotFoundError, DuplicateIdError) as error:
-            return self._refused(issue, error)
+            self._refused(issue, error)
+            return
         if cards and all(self._checkpoint.has(issue, card.version) for card in cards):
-            return self._record(issue, [("unchanged", card) for card in cards])
+            self._unwritten.append((issue, [("unchanged", card) for card in cards]))
+            return
         try:
-            texts = issues.texts_of(issue, self._comments(issue))
+            self._unwritten.append((issue, issues.texts_of(issue, self._comments(issue))))
         except NotFoundError as error:
-            return self._missing(issue.number, error)
+            self._missing(issue.number, error)
+
+    def _write(self) -> None:
+        batch, self._unwritten = self._unwritten, []
+        if not batch:
+            return
+        with self._tickets.origins.batch() as create:
+            written = [
+                (issue, self._save(issue, item, create) if isinstance(item, Texts) else item)
+                for issue, item in batch
+            ]
+        # Progress may wait for a pager, so it comes after the lock.
+        for issue, saved in written:
+            self._record(issue, saved)
+        self._last_write = time.monotonic()
+
+    def _save(self, issue: Issue, texts: Texts, create: Create) -> Saved:
         try:
-            saved = self._tickets.save(issue, texts)
+            saved = self._tickets.save(issue, texts, create)
         except DibsError as error:
-            return self._refused(issue, error)
+            self._refused(issue, error)
+            return []
         for _, card in saved if issue.comment_count else ():
             self._checkpoint.add(issue, card.version)
-        return self._record(issue, saved)
+        return saved
 
     def _comments(self, issue: Issue) -> list[Comment]:
         if not issue.comment_count:
@@ -146,7 +181,7 @@ class _Run:
             url = f"repos/{self._repo}/issues/{issue.number}/comments"
         return issues.read_comments(self._github.each(url, {}))
 
-    def _record(self, issue: Issue, saved: list[tuple[Action, FullCard]]) -> None:
+    def _record(self, issue: Issue, saved: Saved) -> None:
         for action, card in saved:
             self._done.append(Imported(f"#{issue.number}", action, card.id, card.title, card.path))
             self._progress(self._done[-1])
