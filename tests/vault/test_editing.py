@@ -223,3 +223,13 @@ def test_a_whole_file_from_an_editor_is_saved_unless_it_is_broken_or_has_another
         notes.refusal(FileError, project.replace_file, "n", text.encode())
     assert project.replace_file("n", b"# New\r\n").title == "New"
     assert notes.read("p/n.md") == "# New\r\n"
+
+
+def test_words_in_updated_at_are_not_replaced_by_the_time(notes):
+    text = note("updated_at: after the audit", "status: todo")
+    assert notes.edited(text, status="done") == text.replace("todo", "done")
+
+
+def test_a_task_cannot_be_made_to_block_itself(notes):
+    notes.write("p/n.md", "")
+    notes.refusal(InvalidInputError, notes.project().update, "n", Patch(fields={"blocked_by": "n"}))

@@ -120,3 +120,26 @@ def test_a_move_that_is_cut_short_leaves_one_task_and_can_be_run_again(
 def test_a_move_overwrites_nothing(notes, moving, path, text, error):
     notes.write(path, text)
     notes.refusal(error, moving)
+
+
+def test_a_move_never_replaces_text_that_stands_in_position(notes):
+    person = note("type: person", "position: Senior Engineer")
+    for name in "acdez":
+        notes.write(f"p/{name}.md", "")
+    notes.write("p/b.md", person)
+    project = notes.project()
+    refusal = notes.refusal(FileError, project.place, "b", None, Place())
+    assert refusal.message.startswith("p/b.md: has text in `position`")
+
+    # Renumbering a and b would be fewer writes.
+    project.place("z", None, Place(after="b"))
+    project.place("a", None, Place(before="d"))
+    assert notes.ids() == list("bzcade")
+    assert notes.read("p/b.md") == person
+
+
+def test_a_move_between_two_notes_with_text_in_position_is_refused(notes):
+    for name in "ab":
+        notes.write(f"p/{name}.md", note("position: Goalkeeper"))
+    notes.write("p/z.md", "")
+    notes.refusal(FileError, notes.project().place, "z", None, Place(after="a"))

@@ -4,7 +4,7 @@ import os
 import pytest
 
 from dibs.core.board import Patch
-from dibs.core.errors import DuplicateIdError, FileError
+from dibs.core.errors import DuplicateIdError, FileError, NotFoundError
 from dibs.vault.store import Vault
 from tests.support.vaults import note
 
@@ -231,3 +231,37 @@ def test_asking_for_an_id_and_then_changing_it_reads_the_other_files_once(notes,
     assert project.has("a")
     notes.write("p/copy.md", note("id: a"))
     notes.refusal(DuplicateIdError, project.update, "a", Patch(status="todo"))
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("Plan", "[[Plan]]"),
+        ("Plan", "\n  - [[Plan]]"),
+        ("Plan", '"[[p/Plan.md#Costs|the plan]]"'),
+        ("Plan, revised", '"[[Plan, revised]], 2021"'),
+    ],
+)
+def test_a_blocker_may_be_any_link_to_a_note_even_one_with_another_id(notes, name, value):
+    notes.write("p/n.md", note(f"blocked_by: {value}"))
+    for status, blocked in (("todo", True), ("done", False)):
+        notes.write(f"p/{name}.md", note("id: 2021", f"status: {status}"))
+        project = notes.project()
+        assert project.get("n").blocked_by[0] == name
+        assert project.get("n").blocked is blocked
+        assert any(card.blocked for card in project.scan()) is blocked
+
+
+def test_check_warns_of_tags_and_a_color_that_yaml_takes_for_comments(notes):
+    notes.write("p/a.md", note("tags: #home #garden", "color: #ff0000"))
+    notes.write("p/b.md", note("tags: # none yet", "color:", body="tags: #home\n"))
+    assert notes.problems() == [("invalid-value", "warning", "p/a.md", line) for line in (2, 3)]
+
+
+@pytest.mark.parametrize("typed", ["01K5Z", "01k5zq8x", "Garden plan", "p/Garden plan.md"])
+def test_an_id_that_is_nearly_right_lists_the_task_and_changes_nothing(notes, typed):
+    notes.write("p/Garden plan.md", note("id: 01K5ZQ8X"))
+    notes.write("p/Other.md", "")
+    refusal = notes.refusal(NotFoundError, notes.project().update, typed, Patch(status="done"))
+    assert refusal.details == ("01K5ZQ8X  p/Garden plan.md",)
+    assert notes.vault().not_found(typed).details == refusal.details

@@ -9,13 +9,7 @@ from typing import TYPE_CHECKING, Any
 from dibs.core import clock, files
 from dibs.core.board import Column, Patch, Place, find_column, require_column, require_version
 from dibs.core.cards import TODO, Card, FullCard, Listing, version_of
-from dibs.core.errors import (
-    DuplicateIdError,
-    FileError,
-    InvalidInputError,
-    NotFoundError,
-    shell_word,
-)
+from dibs.core.errors import DuplicateIdError, FileError, InvalidInputError, shell_word
 from dibs.core.home import Home
 from dibs.core.problems import unreadable
 from dibs.core.text import decode, fold, typed_title
@@ -23,6 +17,7 @@ from dibs.vault import ids, listing
 from dibs.vault.index_file import IndexFile
 from dibs.vault.layout import Layout, join, stem_of
 from dibs.vault.manifest import Manifest
+from dibs.vault.near import not_found
 from dibs.vault.notes import Note, NoteFolder
 from dibs.vault.ordering import STEP, positions_for
 from dibs.vault.task import Task
@@ -133,14 +128,18 @@ class TaskBoard:
         with self._writing():
             draft = self._draft(card_id, if_version)
             task = draft.note.readable()
-            cards = self.scan().cards
+            notes = list(self.notes.read_all())
+            cards = listing.list_notes(notes, self.name, self.columns(), root=self.root).cards
+            worded = {n.path for n in notes if n.task and n.task.has_unusable("position")}
             counts = Counter(ids.composed(card.id) for card in cards)
             column, others, at = self._gap(cards, draft.note, status, place)
             if column != listing.column_of(self.columns(), task.status):
                 draft.apply(Patch(status=column))
             ranks = [(_position(card), ids.composed(card.id)) for card in others]
+            fixed = [index for index, card in enumerate(others) if card.path in worded]
+            rank = (task.position, ids.composed(task.id))
             neighbours = []
-            for index, position in positions_for(ranks, at, (task.position, ids.composed(task.id))):
+            for index, position in positions_for(ranks, at, rank, fixed):
                 if index is None:
                     draft.set_position(position)
                 elif note := self.notes.read(others[index].path.rpartition("/")[2]):
@@ -188,10 +187,7 @@ class TaskBoard:
         notes = self.notes.find(card_id)
         if not notes:
             place = f"--vault {shell_word(self.root)} -p {shell_word(self.name)}"
-            raise NotFoundError(
-                f"{self.name} has no task {card_id!r:.200}",
-                f"see its tasks: dibs list {place}",
-            )
+            raise not_found(self.name, card_id, [self.notes], f"see its tasks: dibs list {place}")
         if len(notes) > 1:
             paths = listing.original_first(ids.composed(card_id), (note.path for note in notes))
             message = f"{card_id} names {'two' if len(paths) == 2 else len(paths)} tasks"

@@ -1,6 +1,7 @@
 """What is wrong in a vault."""
 
 import os
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
@@ -50,7 +51,7 @@ def _check_project(project: TaskBoard) -> list[Problem]:
         return note
 
     notes = map(inspected, project.notes.read_all())
-    found = listing.list_notes(notes, project.name, (), (), full=False, root=project.root)
+    found = listing.list_notes(notes, project.name, (), root=project.root)
     return problems + [
         replace(problem, severity="error") if problem.code == DUPLICATE_ID else problem
         for problem in found.problems
@@ -76,9 +77,15 @@ def _check_task(note: Note, task: Task) -> Iterator[Problem]:
         message = "starts like front matter, but is read as text"
         hint = "put `---` on the very first line, and on a line of its own after the keys"
         yield Problem("misplaced-front-matter", "warning", note.path, 1, message, hint)
-    if not (task.unusable or misspelt or renamed):
+    empty = [key for key in ("tags", "color") if task.values.get(key, "") is None]
+    if not (task.unusable or misspelt or renamed or empty):
         return
     lines = frontmatter.key_lines(note.text)
+    for key in empty:
+        if re.search(rf"(?m)^{key}: ++#\w", note.text[: frontmatter.split(note.text).end]):
+            message = f"{key} is empty, because YAML takes what follows # for a comment"
+            hint = "write it as [one, two]" if key == "tags" else "put the value in quotes"
+            yield Problem("invalid-value", "warning", note.path, lines.get(key), message, hint)
     for key, raw in task.unusable:
         name = next((name for name in fields.spellings(key) if task.values.get(name)), key)
         yield _unusable(note.path, lines.get(name), name, raw, fields.EXPECTED.get(key, "text"))

@@ -7,9 +7,9 @@ from contextlib import contextmanager
 
 from dibs.core import clock, files
 from dibs.core.board import Patch
-from dibs.core.errors import FileError
+from dibs.core.errors import FileError, InvalidInputError
 from dibs.core.text import encode_like, typed_title
-from dibs.vault import changes
+from dibs.vault import changes, fields
 from dibs.vault.editor import Editor
 from dibs.vault.notes import Note
 
@@ -41,12 +41,21 @@ class Draft:
         ):
             patch = patch._replace(title=None)
         shown = {"id": self._task.id, **self._task.details}
-        fields = {k: v for k, v in patch.fields.items() if not v or v != shown.get(k)}
-        patch = patch._replace(fields=fields)
+        given = {k: v for k, v in patch.fields.items() if not v or v != shown.get(k)}
+        patch = patch._replace(fields=given)
         with self.editing() as editor:
             changes.apply_patch(editor, patch, clock.now())
+        blockers = fields.items_of("blocked_by", editor.values.get("blocked_by"))
+        if self._task.id in blockers and self._task.id not in self._task.blocked_by:
+            raise InvalidInputError(f"{self._task.id} can't block itself", "name another task")
 
     def set_position(self, position: float) -> None:
+        if self._task.has_unusable("position"):
+            raise FileError(
+                self.note.path,
+                "has text in `position`, which this move would replace with a number",
+                "give that key another name in the note, or move the task without naming a place",
+            )
         with self.editing() as editor:
             editor.set("position", changes.short_number(position))
 
@@ -62,6 +71,8 @@ class Draft:
 
     def touch(self) -> None:
         """Note the time of an edit, if there was one and it didn't set the time itself."""
+        if self._task.has_unusable("updated_at"):
+            return
         with self.editing() as editor:
             key = changes.spelling_in(editor, "updated_at")
             if self.changed and editor.values.get(key) == self._task.values.get(key):

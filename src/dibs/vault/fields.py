@@ -1,12 +1,13 @@
 """The keys that a task knows, and how each one's value is read. Junk raises ValueError."""
 
 import math
+import re
 from collections.abc import Callable
 from datetime import datetime
 from typing import Any
 
 from dibs.vault import dates
-from dibs.vault.ids import composed, is_id
+from dibs.vault.ids import SUFFIX, composed, is_id
 from dibs.vault.scalars import Raw
 
 DEFAULT_POSITION = 1000.0
@@ -110,10 +111,17 @@ def tag(raw: Raw) -> str:
 
 
 def blocker(raw: Raw) -> str:
-    """An id, which Obsidian's users write as a link."""
+    """An id or a link to a note. Without quotes, YAML reads `[[link]]` as lists."""
+    linked = isinstance(raw, list)
+    while isinstance(raw, list) and len(raw) == 1:
+        raw = raw[0]
     text = line(raw)
-    linked = text.startswith("[[") and text.endswith("]]")
-    return text[2:-2].partition("|")[0] if linked else text
+    if text.startswith("[[") and text.endswith("]]"):
+        linked, text = True, text[2:-2]
+    if not linked:
+        return text
+    path = text.partition("|")[0].partition("#")[0]
+    return file_name(path.rpartition("/")[2].strip().removesuffix(SUFFIX))
 
 
 def reminder(raw: Raw) -> str:
@@ -126,6 +134,8 @@ def items_of(key: str, raw: Raw) -> list[Raw]:
         return raw
     if not isinstance(raw, str):
         return [] if raw is None else [raw]
+    if key == "blocked_by":  # a comma in a link is part of the note's name
+        return [part.strip() for part in re.findall(r"(?:\[\[[^\[\]]*+\]\]|[^,])+", raw)]
     if key != "attachments":
         return [part.strip() for part in raw.split(",")]
     if raw.startswith("["):

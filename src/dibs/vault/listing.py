@@ -10,6 +10,7 @@ from dibs.core.errors import shell_word
 from dibs.core.problems import Problem, duplicate_id, unreadable
 from dibs.core.text import fold, searchable
 from dibs.vault.ids import composed
+from dibs.vault.layout import stem_of
 from dibs.vault.notes import Note
 from dibs.vault.task import Task
 
@@ -54,9 +55,9 @@ def list_notes(
     notes: Iterable[Note],
     project: str,
     columns: Sequence[Column],
-    words: Sequence[str],
+    words: Sequence[str] = (),
     *,
-    full: bool,
+    full: bool = False,
     root: str,
 ) -> Listing:
     make = full_card_of if full else card_of
@@ -76,6 +77,7 @@ def list_notes(
         if column is None:
             column = by_status[task.status] = column_of(columns, task.status)
         by_id[key] = column
+        by_id.setdefault(composed(stem_of(note.name)), column)  # a link has the file's name
         if not words or _holds(task, words):
             card = make(note, task, project, column)
             rows.append(

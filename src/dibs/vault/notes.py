@@ -110,15 +110,14 @@ class NoteFolder:
         return found
 
     def ids_where(self, task_ids: Iterable[str], test: Callable[[Task], bool]) -> set[str]:
-        """Those of `task_ids` whose tasks pass `test`."""
-        index = self.index()
-        return {
-            task_id
-            for task_id in task_ids
-            for note in map(self.read, index.get(composed(task_id), ()))
-            if note and note.task and self.admits(note)
-            if composed(note.id) == composed(task_id) and test(note.task)
-        }
+        """Those of `task_ids` whose tasks pass `test`. A file's name serves if no task has it."""
+        index, passing = self.index(), set()
+        for task_id in task_ids:
+            notes = map(self.read, index.get(composed(task_id), ()))
+            tasks = [note.task for note in notes if note and note.task and self.admits(note)]
+            if any(map(test, [t for t in tasks if composed(t.id) == composed(task_id)] or tasks)):
+                passing.add(task_id)
+        return passing
 
     def index(self) -> dict[str, list[str]]:
         """The names of the files that may have each id, on the board or not."""

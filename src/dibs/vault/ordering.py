@@ -1,6 +1,6 @@
 """The positions that put a task at a place in its column, changing as few others as possible."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import pairwise
 
 STEP = 1000.0
@@ -9,9 +9,14 @@ STEP = 1000.0
 Rank = tuple[float, str]
 
 
-def positions_for(column: Sequence[Rank], at: int, task: Rank) -> list[tuple[int | None, float]]:
+def positions_for(
+    column: Sequence[Rank], at: int, task: Rank, fixed: Collection[int] = ()
+) -> list[tuple[int | None, float]]:
     """New positions that put `task` before `column[at]`, each with an index in `column`, or None
-    for the task. Written in this order, they keep the others in order at every step."""
+    for the task. Written in this order, they keep the others in order at every step.
+
+    The indexes in `fixed` get one only if there is no other way.
+    """
 
     def fits(position: float) -> bool:
         rank = (position, task[1])
@@ -29,10 +34,12 @@ def positions_for(column: Sequence[Rank], at: int, task: Rank) -> list[tuple[int
     for neighbour in column[max(at - 1, 0) : at + 1]:
         if fits(neighbour[0]):
             return [(None, neighbour[0])]
+    room_above = min((index for index in fixed if index >= at), default=len(column)) - at
+    room_below = at - 1 - max((index for index in fixed if index < at), default=-1)
     for count in range(1, len(column) + 1):
-        if at + count <= len(column) and (spread := between(at, at + count)):
+        if count <= room_above and (spread := between(at, at + count)):
             return list(zip([None, *range(at, at + count)], spread, strict=True))[::-1]
-        if count <= at and (spread := between(at - count, at)):
+        if count <= room_below and (spread := between(at - count, at)):
             return list(zip([*range(at - count, at), None], spread, strict=True))
     everyone = [*range(at), None, *range(at, len(column))]
     return [(index, STEP * n) for n, index in enumerate(everyone, 1)]

@@ -10,7 +10,7 @@ from dibs.core.cards import FullCard
 from dibs.core.errors import InvalidInputError, NotFoundError, did_you_mean, shell_word
 from dibs.core.home import Home
 from dibs.core.problems import Problem
-from dibs.vault import ids
+from dibs.vault import ids, near
 from dibs.vault.layout import ROOT_PROJECT, Layout, join, project_name
 from dibs.vault.project import Project
 
@@ -95,6 +95,12 @@ class Vault:
         if not self.layout.admits_folder(folder):
             ids.refuse_name("project name", name, "names a folder that is skipped or excluded")
         return self._open(self._name_of(folder), folder)
+
+    def not_found(self, card_id: str) -> NotFoundError:
+        """The error for an id that no project has."""
+        folders = (project.notes for project in self.projects())
+        hint = f"look for it: dibs search --vault {shell_word(self.root)} WORDS"
+        return near.not_found("the vault", card_id, folders, hint)
 
     def move_task(
         self,

@@ -61,6 +61,10 @@ class Task:
         self.kind = kind.lower() or None if isinstance(kind, str) else None
         self.blocked_by = tuple(self._read_list("blocked_by")) if "blocked_by" in values else ()
 
+    def has_unusable(self, key: str) -> bool:
+        """Such a value is somebody's text, as in `position: Engineer`, and must stay."""
+        return any(name == key for name, _ in self.unusable)
+
     def _read(self, key: str, reader: Callable[[Raw], Value]) -> Value | None:
         raw = self.values.get(key) or self.values.get(OLDER_NAMES.get(key, key))
         if not raw:
