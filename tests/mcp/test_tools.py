@@ -113,7 +113,7 @@ def test_a_refusal_has_the_command_lines_words_and_hint(repo, agent):
     ticket = agent.call("ticket_create", title="One")["id"]
     for tool, arguments, command in [
         ("ticket_close", {"id": ticket[:7]}, ["close", ticket[:7]]),
-        ("ticket_create", {"title": "A", "kind": "epic"}, ["add", "epic", "A"]),
+        ("ticket_create", {"title": "A", "kind": "epic"}, ["add", "A", "--kind=epic"]),
         (
             "ticket_comment",
             {"id": ticket, "body": "A", "re": 4},
@@ -172,3 +172,14 @@ if sys.platform == "linux":  # other systems refuse such a name
     def test_a_file_name_that_is_not_utf8_breaks_no_answer(repo, agent):
         repo.write(os.fsdecode(b"docs/ticket/0000001-gr\xf6\xdfe.md"), f"# Size\n\n{HEAD}")
         assert agent.call("ticket_list")["cards"][0]["path"] == "docs/ticket/0000001-gr??e.md"
+
+
+def test_values_that_a_client_sends_as_strings_of_json_mean_the_same(agent):
+    card = agent.call("ticket_create", title="One", tag='["a", "b"]', set='{"Assignee": "bo"}')
+    assert (card["tags"], card["extra"]) == (["a", "b"], {"Assignee": "bo"})
+    assert agent.call("ticket_list", open="true", limit=5.0)["total"] == 1
+
+
+def test_a_page_of_no_rows_counts_them_and_leads_to_no_other(agent):
+    agent.call("ticket_create", title="One")
+    assert agent.call("ticket_list", limit=0) == {"total": 1, "next_offset": None, "cards": []}

@@ -1,6 +1,8 @@
 """A tool's arguments: their JSON Schema, and the reading of what an agent sent."""
 
+import json
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from dibs.core.errors import InvalidInputError, did_you_mean
@@ -65,23 +67,38 @@ def read_arguments(
 
 
 def _text(value: Any) -> str:
-    # An RFD's number, and some ids, arrive as JSON numbers.
+    # An RFD's number, and some ids, arrive as JSON numbers; to JSON Schema, 5.0 is an integer.
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
     if type(value) not in (str, int):
         raise ValueError
     return str(value)
 
 
 def _texts(value: Any) -> list[str]:
+    value = _unquoted(value, list)
     return [_text(item) for item in (value if isinstance(value, list) else [value])]
 
 
 def _flag(value: Any) -> bool:
+    value = _unquoted(value, bool)
     if not isinstance(value, bool):
         raise ValueError
     return value
 
 
 def _pairs(value: Any) -> dict[str, Any]:
+    value = _unquoted(value, dict)
     if not isinstance(value, dict):
         raise ValueError
+    return value
+
+
+def _unquoted(value: Any, kind: type) -> Any:
+    """Some clients send an array, an object or a boolean as a string of JSON."""
+    with suppress(ValueError, RecursionError):
+        # `[[1234]]` is JSON too, but it is meant as a link to a note.
+        if isinstance(value, str) and not value.startswith("[["):
+            parsed = json.loads(value)
+            return parsed if isinstance(parsed, kind) else value
     return value

@@ -49,7 +49,7 @@ def page(
     end = offset + limit
     return {
         "total": len(rows),
-        "next_offset": end if end < len(rows) else None,
+        "next_offset": end if offset < end < len(rows) else None,
         key: [to_json(row) for row in rows[offset:end]],
     }
 
