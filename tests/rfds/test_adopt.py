@@ -145,3 +145,14 @@ def test_an_adoption_cut_short_is_finished_without_mapping_anything_twice(
             new, f"Was {old}", "RFD 1016, ../1022-a/"
         )
     assert codes(folder) == []
+
+
+def test_adopting_maps_each_way_of_citing_and_names_what_it_is_unsure_of(repo):
+    repo.write("doc/adr/0001-a b.md", adr(1, "A"))
+    repo.write("doc/adr/0002-c.md", adr(2, "C"))
+    unsure = "adr-0002 https://example.org/0002-c.md\n"
+    repo.write("NOTES.md", f"ADR0002, ADR#2, ADR-0001/0002 [a](doc/adr/0001-a%20b.md)\n{unsure}")
+    notes = rfds(repo).adopt(**SITE).notes
+    mapped = "RFD 1002, RFD 1002, RFD 1001/1002 [a](rfd/1001-a%20b/README.md)\n"
+    assert repo.read("NOTES.md") == mapped + unsure
+    assert notes[-1].endswith("unchanged: adr-0002 (NOTES.md:2), 0002-c (NOTES.md:2)")

@@ -2,6 +2,7 @@ import shutil
 
 import pytest
 
+from dibs.core.plan import Plan
 from tests.support.repos import Repo
 from tests.support.rfds import (
     adr,
@@ -79,6 +80,27 @@ def test_a_number_that_was_thrown_away_is_not_issued_again(repo):
     repo.git("restore", ".")
     shutil.rmtree(repo.path / "rfd")
     assert rfds(repo).new("Kept").number == "1001"
+
+
+def test_a_run_that_is_cut_short_keeps_its_number_from_all_but_its_own_retry(repo, monkeypatch):
+    start_site(repo).commit()
+    other = repo.worktree("other")
+
+    def cut_short(title):
+        with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
+            patch.setattr(Plan, "apply", lambda plan: 1 / 0)
+            rfds(repo).new(title)
+
+    cut_short("A")
+    assert rfds(repo).new("A").number == "1000"
+    cut_short("B")
+    assert rfds(other).new("B").number == "1002"
+    repo.git("restore", ".")
+    shutil.rmtree(repo.path / "rfd")
+    assert rfds(repo).new("B").number == "1003"
+    repo.git("restore", ".")
+    shutil.rmtree(repo.path / "rfd")
+    assert rfds(repo).new("B").number == "1004"
 
 
 def test_plain_numbers_count_branches_and_worktrees_too(repo):

@@ -20,6 +20,8 @@ A = "rfd/1000-a"
 NAMES_DETAILS = readme(1000, "a", "See DETAILS.md.")
 
 REJECTED = [
+    ("bad-number", {"rfd/1002/README.md": readme(1002, "c")}),
+    ("bad-number", {"rfd/1002_c/README.md": readme(1002, "c")}),
     ("missing-row", {"rfd/1002-c/README.md": readme(1002, "c")}),
     ("missing-row", {"rfd/2000-c/README.md": readme(2000, "c")}),
     ("missing-folder", {"SERIALS.usda": row_register({**SLUGS, 1002: "c"})}),

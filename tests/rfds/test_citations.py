@@ -14,6 +14,11 @@ from dibs.rfds.phases import find_phases
         ("RFD\xa01015's, (RFD-1016)", ["1015", "1016"]),
         ("RFDs 1015, 1016 and\n1017 say", ["1015", "1016", "1017"]),
         ("RFD 1015, 2026", ["1015"]),
+        ("In RFD 1015, 1000 users took RFD 1016 to 1024 bytes", ["1015", "1016"]),
+        ("RFD 2015, 2026-03-04", ["2015"]),
+        ("RFD 1015, 1016 and 1017; RFD 7 and 8 others", ["1015", "1016", "1017", "7"]),
+        ("RFD 1015/1016, RFDs 1-2, RFD 1017-2", ["1015", "1016", "1", "2", "1017"]),
+        ("RFD1015, RFD #7, RFD#8, RFD3", ["1015", "7", "8"]),
         ("an RFD\n\n1015 people", []),
         ("1. Write an RFD\n2. Discuss it", []),
         ("XRFD 1015, RFD 107c, RFD 1.5, ADR 7", []),
@@ -60,6 +65,11 @@ def test_which_files_take_a_number(name, digits):
         ("# ADR-0005: A\n\n* Status: rejected\n", "A", "rejected"),
         ("<!--\n# no\n-->\n# RFD 005: A\n\n- **Status**: In Review\n", "A", "In Review"),
         ("0005 - A\n========\n\n| Status | **Done** |\n", "A", "Done"),
+        ("# A\n\n| Date | Status |\n|--|--|\n| 2026 | Done |\n", "A", "Done"),
+        ("# A\n\n| Status | Done |\n|--|--|\n| Date | 2026 |\n", "A", "Done"),
+        ("# A\n\n| Part | Owner | Status |\n|-|-|-|\n| a | b | c |\n| d | e | f |\n", "A", None),
+        ("A\n===\n\nStatus\n------\n\nContext\n-------\n", "A", None),
+        ("# A\n\n## Status\n\nDone\n---\n", "A", "Done"),
         ("# 2024: the plan\n\n## Notes\n\nStatus: none\n", "2024: the plan", None),
     ],
 )
@@ -84,10 +94,12 @@ def test_phases_are_subsections_or_items(plan):
 
 
 @pytest.mark.parametrize(
-    "piece", ["RFD ", "RFD" + " " * 999, "<!--", " ", "\n", "*", "## Status\n", "---\n"]
+    "piece",
+    ["RFD ", "RFD" + " " * 999, "<!--", " ", "\n", "*", "## Status\n", "---\n", "|", "|-\n", "~"],
 )
 def test_a_megabyte_of_almost_anything_is_read_in_one_pass(piece):
     text = piece * (2**20 // len(piece)) + "\n"
     assert not list(citations.find_citations(text))
     assert document.title_and_state(text, "1") == ("", None)
     assert not find_phases(text)
+    assert document.find_state(f"**State:** {text}") is not None

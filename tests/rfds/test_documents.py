@@ -176,6 +176,15 @@ def test_a_symlink_out_of_the_repository_is_neither_read_nor_written(repo, folde
     assert "symlink" in refusal(folder, rfds(repo).new, "A")
 
 
+def test_superseding_keeps_the_old_states_remark_and_every_successor(folder):
+    write_site(folder, {1000: "a"})
+    folder.write("rfd/1000-a/README.md", readme(1000, "a", state="published (legal agreed)"))
+    for title in ("B", "C"):
+        rfds(folder).new(title, supersedes=1000)
+    state = "moved (superseded by RFD 1002) (superseded by RFD 1001) (legal agreed)"
+    assert folder.read("rfd/1000-a/README.md") == readme(1000, "a", state=state)
+
+
 class Killed(BaseException):
     pass
 
@@ -217,9 +226,6 @@ def test_a_change_cut_short_at_any_write_is_finished_by_running_it_again(folder,
             except Killed:
                 pass
         CHANGES[name](rfds(place))
-        if n == 0 and name == "new":  # the number was issued, and no plan was saved
-            assert [rfd.number for rfd in rfds(place).list()] == ["1000", "1001", "1003"]
-        else:
-            assert place.snapshot() == whole.snapshot()
+        assert place.snapshot() == whole.snapshot()
         assert dibs.open(place).check().problems == ()
     assert n > 3

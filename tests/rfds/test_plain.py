@@ -124,3 +124,64 @@ def test_any_word_is_a_state_and_a_deleted_number_stays_used(repo):
     rfds(repo).delete(1)
     assert rfds(repo).new("B").path == "docs/decisions/0002-b.md"
     assert "need a register" in refusal(repo, rfds(repo).new, "C", details=True)
+
+
+@pytest.mark.parametrize(
+    "head",
+    [
+        "| Status | Date | Author |\n|---|---|---|\n| %s | 2026 | Bo |\n",
+        "## Status\n\n~~Proposed~~ %s\n",
+        "## Status\n\n2026-03-04: _%s_\n",
+        "## Status: %s\n",
+        "Status\n------\n\n%s\n",
+        "## Status\n\nSupersedes [1. A](0001-a.md)\n\nAmended by [3. C](0003-c.md)\n\n%s\n",
+    ],
+)
+def test_a_state_is_found_and_changed_among_what_stands_around_it(folder, head):
+    path = "doc/adr/0002-b.md"
+    folder.write(path, "# B\n\n" + head % "Accepted")
+    assert rfds(folder).list()[0].state == "Accepted"
+    assert rfds(folder).state(2, "Rejected").state == "Rejected"
+    assert folder.read(path) == "# B\n\n" + head % "Rejected"
+    made = rfds(folder).new("C", supersedes=2)
+    assert [rfd.state for rfd in rfds(folder).list()] == ["Superseded", "Proposed"]
+    assert "0002-b.md" in folder.read(made.path)
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("# A\n\n## Status\n\nAccepted by Bo\n", "\nRejected (was: Accepted by Bo)\n"),
+        ("---\nstatus: accepted, for now\n---\n# A\n", 'status: "Rejected, for now"\n'),
+        ("# A\n\n## Status\n\nrejected by Bo\n", "\nRejected by Bo\n"),
+    ],
+)
+def test_a_new_state_loses_nothing_that_was_said_of_the_old(folder, old, new):
+    folder.write("doc/adr/0001-a.md", old)
+    assert rfds(folder).state(1, "Rejected").state == "Rejected"
+    assert new in folder.read("doc/adr/0001-a.md")
+
+
+@pytest.mark.parametrize("choices", ["[open | done | see [ADR-5](5.md)] <!-- a -->", "open | done"])
+def test_a_templates_choice_of_states_becomes_one_state(folder, choices):
+    folder.write("docs/adr/template.md", f"# [title]\n\n* Status: {choices}\n")
+    assert folder.read(rfds(folder).new("A").path) == "# A\n\n* Status: proposed\n"
+
+
+@pytest.mark.parametrize(
+    "name", ["ADR-007-a.md", "adr7.md", "0007_a.md", "0007-a.rst", "0007.md", "0007/README.md"]
+)
+def test_a_number_under_a_name_that_is_not_listed_is_named_and_stays_taken(repo, name):
+    for other in (name, "2026_review.md", "adr-2026-03-04-notes.md", "0900_figure.png"):
+        repo.write(f"doc/adr/{other}", "# A\n")
+    (problem,) = rfds(repo).list().problems
+    assert (problem.path, codes(repo)) == (f"doc/adr/{name.partition('/')[0]}", ["bad-number"])
+    assert rfds(repo).new("B").number == "0008"
+    assert "left out" in refusal(repo, rfds(repo).adopt, site=1, name="acme", pen=32473)
+
+
+def test_a_retitle_follows_a_link_that_is_percent_encoded(repo):
+    repo.write("doc/adr/0001-größe x.md", adr(1, "A"))
+    repo.write("README.md", "[A](doc/adr/0001-gr%C3%B6%C3%9Fe%20x.md)\n")
+    rfds(repo).retitle(1, "B")
+    assert repo.read("README.md") == "[A](doc/adr/0001-b.md)\n"

@@ -4,7 +4,7 @@ import pytest
 
 from dibs.rfds import fetch
 from dibs.rfds.pen import PenLayer, SiteRow, new_pen_layer
-from tests.support.repos import Folder
+from tests.support.repos import Folder, Repo
 from tests.support.rfds import (
     PEN,
     array_register,
@@ -259,3 +259,30 @@ def test_a_remote_layer_never_leads_to_this_disk():
         == "https://example.org/etc/S.usda"
     )
     assert fetch.beside("https://example.org/a/pen.usda", "../../../S") == "https://example.org/S"
+
+
+def test_paths_between_repositories_hold_from_a_worktree_anywhere(tmp_path):
+    handbook = start_site(Repo.init(tmp_path / "handbook"), "A")
+    labs, work = Repo.init(tmp_path / "labs"), Repo(tmp_path / "far/away")
+    labs.git("worktree", "add", "-qb", "work", work.path)
+    rfds(work).init(site=2, name="labs", pen=32473, pen_layer=str(handbook.path / "pen-32473.usda"))
+    rfds(work).new("B")
+    assert [serial.number for serial in rfds(work).serials()] == ["1000", "2000"]
+    work.commit()
+    labs.git("merge", "work")
+    labs.git("worktree", "remove", work.path)
+    handbook.commit()
+    handbook.git("worktree", "add", "-qb", "work", work.path)
+    for place in (labs, handbook, work):
+        assert [serial.number for serial in rfds(place).serials()] == ["1000", "2000"]
+
+
+def test_only_a_command_that_has_skip_missing_suggests_it(folder):
+    start_site(folder).write("dibs.toml", '[rfds.sources.2]\nregister = "gone.usda"\n')
+    assert "--skip-missing" in refusal(folder, rfds(folder).serials)
+    assert ["--skip-missing" in problem.hint for problem in problems(folder)] == [False]
+
+
+def test_a_source_that_is_no_site_is_named(folder):
+    start_site(folder).write("dibs.toml", '[rfds.sources.labs]\nregister = "labs.usda"\n')
+    assert "[rfds.sources.labs]" in refusal(folder, rfds(folder).sites)

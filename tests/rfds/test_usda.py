@@ -79,8 +79,17 @@ def listed(value):
     return value if isinstance(value, str | int) else list(value)
 
 
+def plain(value):
+    """A value's data without its places."""
+    if isinstance(value.data, list):
+        return [plain(item) for item in value.data]
+    if isinstance(value.data, dict):
+        return {key: plain(entry.value) for key, entry in value.data.items()}
+    return value.data
+
+
 def as_dibs_reads(prim):
-    attributes = {name: usda.plain(entry.value) for name, entry in prim.attributes.items()}
+    attributes = {name: plain(entry.value) for name, entry in prim.attributes.items()}
     return prim.name, attributes, [as_dibs_reads(child) for child in prim.children]
 
 
@@ -94,7 +103,7 @@ def as_usd_reads(prim):
 def test_generated_layers_read_the_same_as_in_usd(text):
     theirs, ours = usd_layer(text), usda.parse(text, "layer.usda")
     assert [*map(as_dibs_reads, ours.prims)] == [*map(as_usd_reads, theirs.rootPrims)]
-    custom = {key: usda.plain(entry.value) for key, entry in ours.custom.items()}
+    custom = {key: plain(entry.value) for key, entry in ours.custom.items()}
     assert custom == {key: listed(value) for key, value in theirs.customLayerData.items()}
 
 

@@ -108,3 +108,15 @@ def test_eight_clones_at_once_reserve_eight_numbers_and_merge_cleanly(site):
         clone.commit()
         site.git("pull", "--no-rebase", "--no-edit", clone.path)
     assert_all_landed(site)
+
+
+def test_the_hint_settles_the_conflict_that_plain_git_finds_in_a_register(repo):
+    start_site(repo).commit()
+    for place in (repo.worktree("side"), repo):
+        rfds(place).new("Same")
+        place.commit()
+    repo.git("merge", "side", code=1)
+    assert "dibs init && git checkout -m SERIALS.usda" in repo.refused("rfd", "serials")
+    repo.dibs("init")
+    repo.git("checkout", "-m", "SERIALS.usda")
+    assert [serial.number for serial in rfds(repo).serials()] == ["1000", "1001"]

@@ -1,5 +1,6 @@
 """Moves plain or hexadecimal numbers into a site, in one simultaneous mapping."""
 
+import re
 from collections.abc import Iterator
 
 from dibs.core.citations import Citation, LineFinder, rewrite
@@ -23,6 +24,8 @@ _STATE_OF = {
     **{state: state for state in document.STATES},
 }
 _MOST_PLACES_LISTED = 10
+_NEEDLES = ("RFD", "ADR", "rfd-", "adr-", "rfd ", "adr ", "**Implements", "**Promoted")
+_LOOSE = r"(?i)(?<![a-z0-9])(?:adr|rfd)s?[ _#-]{0,2}([0-9][0-9a-f]{0,8})(?![a-z0-9])"
 # Stands for a heading's new number while the citations are mapped, so that it isn't mapped again.
 # Text that has been decoded holds no NUL.
 _OWN_NUMBER = "\0"
@@ -62,10 +65,14 @@ class _Adoption:
         self._site = site
         self._hexadecimal = hexadecimal
         self._left_alone: list[str] = []
+        self._leftovers: list[str] = []
         #: The new number of everything that is cited, and how it was written.
         self.cited: dict[int, str] = {}
         self._files = layout.plain_entries(layout.folder, hexadecimal=hexadecimal)
         self.moves = self._mapping()
+        self._old_numbers = {
+            m.old.digits.lstrip("0") for m in self.moves if m.old.digits != m.new.digits
+        }
 
     def new_main(self, move: links.Move) -> str:
         return self._plan.final_path(self._layout.main_file(move.old))
@@ -76,13 +83,7 @@ class _Adoption:
             edits.move(plan, self._layout, *move)
             planning.vacate(plan, move.old.path)
         finder = links.Links(self.moves, self._layout.exists)
-        needles = [
-            "RFD",
-            "ADR",
-            "**Implements",
-            "**Promoted",
-            *(links.stem(m.old) for m in self.moves),
-        ]
+        needles = [*_NEEDLES, *(name for m in self.moves for name in links.spellings(m.old))]
         moving = {entry.path for entry in self._files}
         headed = {path: move for move in self.moves for path in self._headed_files(move)}
         for path in sorted({*links.files_holding(plan.home, needles), *headed}):
@@ -96,7 +97,9 @@ class _Adoption:
             changes = [*finder.edits(text, path, plan.final_path(path))]
             if path in moving:
                 changes += _outside(links.outward_edits(text, path, plan.final_path(path)), changes)
-            text = rewrite(text, [*changes, *self._citation_edits(text, path)])
+            changes += self._citation_edits(text, path)
+            self._note_leftovers(text, path, changes, finder)
+            text = rewrite(text, changes)
             if path in headed:
                 text = text.replace(_OWN_NUMBER, headed[path].new.digits, 1)
             plan.write(path, text)
@@ -104,9 +107,11 @@ class _Adoption:
     def notes(self, limit: int) -> list[str]:
         notes = []
         if places := self._left_alone:
-            more = ", …" * (len(places) > _MOST_PLACES_LISTED)
-            listed = ", ".join(places[:_MOST_PLACES_LISTED]) + more
-            notes.append(f"these citations have no place in the site, and are unchanged: {listed}")
+            notes.append(
+                f"these citations have no place in the site, and are unchanged: {_listed(places)}"
+            )
+        if places := self._leftovers:
+            notes.append(f"these may mean an old number, and are unchanged: {_listed(places)}")
         mains = (self._layout.main_file(move.old) for move in self.moves)
         lengths = [planning.read_clean(self._plan, path).count("\n") for path in mains]
         if long := [length for length in lengths if length > limit]:
@@ -138,6 +143,12 @@ class _Adoption:
             path = join(folder, f"{number}-{old.slug}")
             path += "" if old in folders else f"/{document.MAIN_NAMES[0]}"
             moves[number] = links.Move(old, Entry(str(number), old.slug, path))
+        for path, stray in layout.strays().items():
+            if not self._hexadecimal and numbers.into_site(str(stray), self._site) not in moves:
+                raise InvalidInputError(
+                    f"{path} has a number, but isn't named NNN-slug.md, and would be left out",
+                    "rename it so, or move it out of that folder; then run this again",
+                )
         return [moves[number] for number in sorted(moves)]
 
     def _new_number(self, old: Entry) -> int:
@@ -169,8 +180,24 @@ class _Adoption:
             self.cited.setdefault(number, cited.digits)
             lead = text[cited.start : cited.digits_start]
             if lead.startswith("ADR"):
-                lead = "RFD" + lead[3:].replace("-", " ", lead in ("ADR-", "ADRs-"))
+                lead = re.sub(r"^(RFDs?)[-#]?$", r"\1 ", "RFD" + lead[3:])
             yield Citation(cited.start, cited.end, f"{lead}{number}")
+
+    def _note_leftovers(
+        self, text: str, path: str, changes: list[Citation], finder: links.Links
+    ) -> None:
+        """What is too unsure to rewrite, such as `adr-7` or a URL, is for the user to judge."""
+        changed = {offset for change in changes for offset in range(change.start, change.end)}
+        loose = (m for m in re.finditer(_LOOSE, text) if m[1].lstrip("0") in self._old_numbers)
+        renamed = (m for m, move in finder.mentions(text) if move.old.path != move.new.path)
+        line_at = LineFinder(text).line_at
+        for match in (*loose, *renamed):
+            if changed.isdisjoint(range(*match.span())):
+                self._leftovers.append(f"{match[0]} ({path}:{line_at(match.start())})")
+
+
+def _listed(places: list[str]) -> str:
+    return ", ".join(places[:_MOST_PLACES_LISTED]) + ", …" * (len(places) > _MOST_PLACES_LISTED)
 
 
 def _headed(text: str, path: str, old: Entry) -> str:

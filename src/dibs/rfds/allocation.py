@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from dibs.core import files
 from dibs.core.errors import FileError
-from dibs.core.home import Home
+from dibs.core.home import Home, path_key
 from dibs.core.text import decode
 from dibs.rfds import numbers
 from dibs.rfds.layout import Layout
@@ -17,9 +17,16 @@ _ISSUED = "issued-rfds"
 
 
 class Sequence:
-    """One site's numbers or, with no `register`, those of a plain folder."""
+    """One site's numbers or, with no `register`, those of a plain folder.
 
-    def __init__(self, home: Home, layout: Layout, register: Register | None) -> None:
+    A number that `command` was issued in this worktree is offered to it again until it calls
+    `finish`, so that a run that is cut short leaves no gap.
+    """
+
+    def __init__(
+        self, home: Home, layout: Layout, register: Register | None, command: str = ""
+    ) -> None:
+        self._attempt = _attempt(home, command) if command else ""
         self._home = home
         self._layout = layout
         self.register = register
@@ -45,17 +52,20 @@ class Sequence:
     def taken_here(self) -> set[int]:
         """What this worktree holds, and what any worktree of the clone has been given."""
         log = files.read_state(self._home.state_path(_ISSUED)).decode(errors="replace")
-        rows = (line.partition(" ") for line in log.split("\n"))
-        issued = {int(n) for n, _, key in rows if key == self._key and numbers.is_decimal(n)}
+        finished = log.rfind(f"\n{self._attempt}")
+        # Each line is the number, perhaps the attempt that it went to, and the sequence's key.
+        lines = re.finditer(rf"(?m)^([0-9]{{1,9}})(:\w++)? {re.escape(self._key)}$", log)
+        issued = {int(m[1]) for m in lines if m[2] != self._attempt or m.start() < finished}
         names = self._layout.names_in(self._layout.folder)
         return {*issued, *self._numbers_in(names), *(self.register.rows if self.register else ())}
 
     def issue(self, number: int) -> None:
-        files.append_line(self._home.state_path(_ISSUED), f"{number} {self._key}")
+        files.append_line(self._home.state_path(_ISSUED), f"{number}{self._attempt} {self._key}")
 
     def _numbers_in(self, names: Iterable[str]) -> list[int]:
-        split = numbers.split_name if self.register else numbers.split_plain_name
-        digits = (parts[0] for name in names if (parts := split(name)))
+        if not self.register:
+            return [n for name in names if (n := _plain_number(name))]
+        digits = (parts[0] for name in names if (parts := numbers.split_name(name)))
         return [int(d) for d in digits if numbers.is_decimal(d) and self.has_room_for(int(d))]
 
     def _elsewhere(self) -> tuple[list[bytes], set[str], list[bytes]]:
@@ -81,7 +91,7 @@ class Sequence:
     def _highest_in_tree(self, tree: bytes) -> int:
         """`tree` is git's own form of a folder: entries of mode, space, name, NUL and hash."""
         if not self.register:
-            names = re.findall(rb"1[02]0[0-7]{3} ([0-9]++-[^\0]*+)\0", tree)
+            names = re.findall(rb"1[02]0[0-7]{3} ([^\0]*+)\0", tree)
             return max(self._numbers_in(map(os.fsdecode, names)), default=0)
         # The entries are sorted, and a site's numbers have one width, so the last is the highest.
         end = len(tree)
@@ -110,6 +120,21 @@ class Sequence:
             except FileError:  # as in the middle of a merge; a gap does less harm than a clash
                 highest = bound
         return highest
+
+
+def finish(home: Home, command: str) -> None:
+    """Note that a command has made its document, so that its next run needs a new number."""
+    with suppress(FileError):  # the document is there to hold its number
+        files.append_line(home.state_path(_ISSUED), _attempt(home, command))
+
+
+def _attempt(home: Home, command: str) -> str:
+    return f":{path_key(f'{home.root} {command}')}"
+
+
+def _plain_number(name: str) -> int | None:
+    parts = numbers.split_plain_name(name)
+    return int(parts[0]) if parts else numbers.stray_number(name)
 
 
 def _differing_part(data: bytes, known: bytes) -> tuple[int, int]:

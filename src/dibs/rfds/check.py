@@ -1,5 +1,6 @@
 """The rules that `dibs check` holds registers and folders to. It uses no network."""
 
+import re
 from collections.abc import Iterable, Iterator
 
 from dibs.core.base import Base
@@ -12,8 +13,9 @@ from dibs.rfds.check_documents import check_document
 from dibs.rfds.layout import Entry, Layout, join
 from dibs.rfds.register import ALLOCATED, Register
 from dibs.rfds.sources import Sources, as_warning
-from dibs.rfds.store import RfdStore, duplicates, refuse_second_author
+from dibs.rfds.store import RfdStore, duplicates, refuse_second_author, strays
 
+_NEARLY_NAMED = r"(?i)(?:rfd-?[0-9]|[0-9]++(?:[_ ]|$))[^.]*+"
 _TAKE_A_NUMBER = "take a number for it, and move its text there: dibs rfd new TITLE"
 
 
@@ -29,7 +31,7 @@ def check(store: RfdStore, base: Base | None, texts: Iterable[tuple[str, str]]) 
     if base:
         problems += history.went_missing(store.home, layout, base, registers)
     if layout.plain:
-        return problems + list(_unreadable_documents(layout, entries))
+        return [*problems, *strays(layout), *_unreadable_documents(layout, entries)]
     problems += _misnamed(layout)
     problems += _rows_and_folders(layout, registers, entries, all_read=all_read)
     cited = list(texts)
@@ -87,6 +89,11 @@ def _misnamed(layout: Layout) -> Iterator[Problem]:
         if not numbers.is_site_number(entry.digits) and (not at_top or layout.is_rfd(entry)):
             message = f"{entry.digits} is not a site's digit and three more decimal digits"
             yield Problem("bad-number", "error", entry.path, None, message, _TAKE_A_NUMBER)
+    for name in layout.names_in(layout.folder):
+        path = join(layout.folder, name)
+        if re.fullmatch(_NEARLY_NAMED, name) and layout.is_rfd(Entry("", "", path)):
+            message = "is an RFD's folder, but is not named NNNN-slug"
+            yield Problem("bad-number", "error", path, None, message, _TAKE_A_NUMBER)
     for entry in [] if at_top else layout.plain_entries(layout.folder):
         message = "is a numbered file, but an RFD with a serial is a folder with a README.md"
         yield Problem("bad-number", "error", entry.path, None, message, _TAKE_A_NUMBER)

@@ -7,6 +7,9 @@ from typing import NamedTuple
 # A wrapped line may go on after the marks of a quotation or of a comment in code.
 _GAP = r"(?:[ \t]*+(?:\r\n?|\n)[ \t>]*+(?:(?:#|//[/!]?|--|;++|\*)[ \t]++)?|[ \t\xa0]++)"
 _END = r"(?![A-Za-z0-9]|\.[0-9])"
+# In "RFD 1015, 1000 requests were made", the second number is an amount.
+_NOUN = r"\s++(?!(?:and|or)\b)\w"
+_NO_DATE = r"(?!-[01][0-9]-[0-3][0-9])"
 _DECIMAL, _HEXADECIMAL = r"[0-9]{1,9}+", r"[0-9][0-9a-fA-F]{3}"
 _TICKET_FIELD = r"(?im)^[-*+] ++\*\*(?:implements|promoted[ _-]to)(?:\*\*:|:\*\*)[ \t]*+([^\r\n]*+)"
 
@@ -24,17 +27,17 @@ class Cited(NamedTuple):
 
 
 def find_citations(text: str, *, adr: bool = False, hexadecimal: bool = False) -> Iterator[Cited]:
-    """`RFD 1015`, `RFD-1015` and each number of `RFDs 1015 and 1016`; with `adr`, `ADR 7` too."""
+    """`RFD 1015`, `RFD-1015` and each number of `RFD 1015 and 1016`; with `adr`, `ADR 7` too."""
     number = f"({_HEXADECIMAL if hexadecimal else _DECIMAL}){_END}"
     for word in ("RFD", "ADR") if adr else ("RFD",):
         if word not in text:
             continue
-        for match in re.finditer(rf"{word}(?<![A-Za-z0-9]{word})(s?)(?:{_GAP}|-){number}", text):
+        pattern = rf"{word}(?<![A-Za-z0-9]{word})(s?)(?:{_GAP}#?|[-#]|(?=0|[0-9]{{4}})){number}"
+        for match in re.finditer(pattern, text):
             if _starts_list_item(text, match):
                 continue
             yield Cited(match[2], match.start(), match.end())
-            if match[1]:
-                yield from _further_numbers(text, match.end(), number)
+            yield from _further_numbers(text, match, number)
 
 
 def _starts_list_item(text: str, match: re.Match[str]) -> bool:
@@ -44,9 +47,15 @@ def _starts_list_item(text: str, match: re.Match[str]) -> bool:
     return wrapped and short and text.startswith((". ", ") "), match.end())
 
 
-def _further_numbers(text: str, position: int, number: str) -> Iterator[Cited]:
-    more = re.compile(rf"(?:,?{_GAP}(?:and|or|to|&)|,){_GAP}{number}")
+def _further_numbers(text: str, first: re.Match[str], number: str) -> Iterator[Cited]:
+    """After a singular, only a number that is written like the first: "RFD 1015 and 1016"."""
+    more = re.compile(rf"(?:(?:,?{_GAP}(?:and|or|to|&)|,){_GAP}|[-/\u2013]){number}{_NO_DATE}")
+    position, digits = first.end(), first[2]
     while match := more.match(text, position):
+        is_alike = len(match[1]) == len(digits) > 2 and match[1][0] == digits[0]
+        is_amount = re.search(",|to", match[0]) and re.compile(_NOUN).match(text, match.end())
+        if not first[1] and (is_amount or not is_alike):
+            return
         yield Cited(match[1], *match.span(1))
         position = match.end()
 

@@ -10,7 +10,7 @@ from dibs.core.markdown import Fences, refuse_conflict_markers
 from dibs.core.plan import Plan, unfinished_plan
 from dibs.core.text import clean, restyle, trim_blank_lines, typed_text, typed_title
 from dibs.rfds import document, numbers, planning, register_edit, templates
-from dibs.rfds.allocation import Sequence
+from dibs.rfds.allocation import Sequence, finish
 from dibs.rfds.layout import Entry, Layout
 from dibs.rfds.register import ALLOCATED, Register
 from dibs.rfds.store import RfdStore
@@ -39,14 +39,17 @@ def create(store: RfdStore, draft: Draft, *, reserve: bool = False) -> Rfd:
 
     def make(plan: Plan) -> None:
         layout = store.layout()
-        sequence = _sequence(store, layout, draft)
+        sequence = _sequence(store, layout, draft, command)
         number = reserved or next_number(store, sequence)
         rfd = _plan_files(plan, store, layout, sequence.register, draft, sequence.written(number))
         plan.report = rfd.to_json()
         if not reserved:
             sequence.issue(number)
 
-    return Rfd(**planning.run(store.home, command, make).report)
+    with store.home.lock():
+        report = planning.run(store.home, command, make).report
+        finish(store.home, command)
+    return Rfd(**report)
 
 
 def next_number(store: RfdStore, sequence: Sequence, also_taken: Iterable[int] = ()) -> int:
@@ -90,9 +93,9 @@ def _reserve(store: RfdStore, draft: Draft) -> int:
         taken.update([number], remote.reserved())
 
 
-def _sequence(store: RfdStore, layout: Layout, draft: Draft) -> Sequence:
+def _sequence(store: RfdStore, layout: Layout, draft: Draft, command: str = "") -> Sequence:
     if not layout.plain:
-        return Sequence(store.home, layout, _open_register(store, layout, draft.site))
+        return Sequence(store.home, layout, _open_register(store, layout, draft.site), command)
     if error := layout.unregistered():
         raise error
     if draft.site or draft.details or draft.skill:
@@ -100,7 +103,7 @@ def _sequence(store: RfdStore, layout: Layout, draft: Draft) -> Sequence:
             "--site, --details and --skill need a register, and this repository has none",
             "leave them out, or move to one: dibs rfd adopt --site 1 --name NAME --pen PEN",
         )
-    return Sequence(store.home, layout, None)
+    return Sequence(store.home, layout, None, command)
 
 
 def _open_register(store: RfdStore, layout: Layout, site: int | None) -> Register:
@@ -237,6 +240,6 @@ def _supersede(plan: Plan, store: RfdStore, layout: Layout, draft: Draft, new: E
         planning.write_clean(plan, path, plain_style.superseded(text, successor))
         return plain_style.link(layout, text, old, old_title)
     # On the state's own line, since one more could take the README over its limit.
-    marked = document.with_state(text, f"moved (superseded by RFD {new.digits})", whole=True)
+    marked = document.with_state(text, f"moved (superseded by RFD {new.digits})")
     planning.write_clean(plan, path, marked)
     return f"RFD {old.digits}"

@@ -13,7 +13,13 @@ from dibs.rfds import fetch, numbers, planning
 from dibs.rfds.layout import Layout, join
 from dibs.rfds.pen import PenLayer, SiteRow, new_pen_layer
 from dibs.rfds.register import FROZEN_KEY, Register
-from dibs.rfds.sources import Sources, pen_layer_location, read_pen_layer
+from dibs.rfds.sources import (
+    Sources,
+    main_worktree,
+    pen_layer_location,
+    read_pen_layer,
+    source_settings,
+)
 from dibs.rfds.store import RfdStore
 from dibs.rfds.usda_tokens import quote
 
@@ -44,7 +50,7 @@ class Directory:
             location = layout.absolute(join(layout.top, name))
             layer = PenLayer(new_pen_layer(pen), name)
             for other in own:
-                layer = PenLayer(self._with_site(layer, location, layout, other), name)
+                layer = PenLayer(self._with_site(layer, location, other), name)
             notes.append(
                 f"{name} is now the one list of this PEN's sites: every further repository must "
                 "name it with --pen-layer, or two of them may take one digit"
@@ -58,7 +64,7 @@ class Directory:
                 f"Once {register.path} is pushed, add its address to `subLayers` there.",
             ]
             return notes
-        text = self._with_site(layer, location, layout, register)
+        text = self._with_site(layer, location, register)
         return notes + self._write(plan, location, layer, text)
 
     def set_frozen(self, plan: Plan, register: Register) -> list[str]:
@@ -88,14 +94,17 @@ class Directory:
             raise
 
     def _row(self, register: Register) -> SiteRow:
-        common = self._store.home.common_dir
-        clone = os.path.dirname(common) if os.path.basename(common) == ".git" else self._root
-        repository = os.path.basename(clone) or "repository"
+        repository = os.path.basename(main_worktree(self._store.home)) or "repository"
         return SiteRow(register.site, register.name, repository, register.arc, register.frozen)
 
-    def _with_site(self, layer: PenLayer, location: str, layout: Layout, register: Register) -> str:
-        path = files.relative(layout.absolute(register.path), os.path.dirname(location))
+    def _with_site(self, layer: PenLayer, location: str, register: Register) -> str:
+        path = files.relative(self._lasting(register.path, location), os.path.dirname(location))
         return layer.with_site(self._row(register), path if path[0] == "." else f"./{path}")
+
+    def _lasting(self, path: str, layer: str) -> str:
+        """Where `path` is to a layer. Seen from outside, a further worktree will soon be gone."""
+        is_own = files.is_inside(layer, self._root)
+        return os.path.join(self._root if is_own else main_worktree(self._store.home), path)
 
     def _refuse_used_digit(
         self, layer: PenLayer, layout: Layout, register: Register, own: list[Register], pen: str
@@ -107,7 +116,7 @@ class Directory:
             )
         sources = Sources(self._store, offline=True).gather(layout, own, self._location)
         owners = {site: other.name for site, other in sources.registers.items()}
-        owners |= {int(site): "a source" for site in self._store.config.rfds.get("sources", {})}
+        owners |= dict.fromkeys(source_settings(self._store), "a source")
         # Its very own row is no rival: a run that was cut short leaves one, and so may a person.
         own_row = str(self._row(register))
         owners |= {site: row.owner for site, row in layer.sites.items() if str(row) != own_row}
@@ -135,7 +144,7 @@ class Directory:
 
     def _remember(self, plan: Plan, layout: Layout, location: str) -> list[str]:
         """Plan `pen_layer` in the settings, so that later commands find the same layer."""
-        folder = self._store.config.folder
+        folder = self._lasting(layout.top, location)
         setting = location if fetch.is_url(location) else files.relative(location, folder)
         line = f"pen_layer = {quote(setting)}"
         path, table = join(layout.top, "dibs.toml"), "rfds"

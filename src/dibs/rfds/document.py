@@ -17,6 +17,8 @@ STATES = (
 MAIN_NAMES = ("README.md", "index.md")
 DETAILS, SKILL = "DETAILS.md", "SKILL.md"
 FRONT_MATTER, FIELD, SECTION = "front matter", "field", "section"
+#: What YAML reads as something other than text, unless it is quoted.
+YAML_WORDS = ("true", "false", "null", "yes", "no", "on", "off")
 
 _USUAL_HEAD = re.compile(r"# RFD [0-9]++: (\S.*+)\n\n\*\*State:\*\* ([a-z]++)\n")
 _HIDDEN = r"(?>(?:\s++|(?s:<!--.*?-->))*)"
@@ -28,6 +30,19 @@ _NUMBERED = (
 _FIELD = (
     r"(?im)^[ \t]*+(?:[-*+|>][ \t]++)?[*_]{0,2}+(?:%s)"
     r"(?:[*_]{0,2}+[ \t]*+[:|]|:)(?:[*_]{2}(?!\w)|\*\*)?[ \t\xa0]*+([^\n|]*+)"
+)
+_ONE_ROW_TABLE = r"(?m)^(\|.*+)\n\|[ :|]*+-[ :|-]*+\n(\|.*+)\n(?!\|)"
+_LABEL = r"(?i)state|status|date|authors?|deciders|owner|created|updated|version"
+# adr-tools keeps an ADR's links to others in this section, and they may come before the state.
+_LINK_LINE = r"(?:[a-z]++(?<=s)|(?:amended|clarified|extended) by) \[.*+"
+_STATE_SECTION = (
+    r"(?im)^(?:###?+[ \t\xa0]++(?:state|status)(?::|[ \t]*+\n)|(?:state|status):?[ \t]*+\n-{3,}+)"
+    rf"{_HIDDEN}(?>(?:{_LINK_LINE}{_HIDDEN})*)(.*)"
+)
+# Marks, a date, and earlier states that are struck through may all come first.
+_STATE_WORDS = (
+    r"(?>(?:~~[^~]*+~~|\d{4}-\d\d-\d\d|[\W_])*)"
+    r"(\w(?>(?:[^\W_]|[-_](?=[^\W_]))*)(?: (?!(?:by|on|as|since) )[^\W\d][\w-]*+)?)"
 )
 
 
@@ -129,12 +144,12 @@ def find_state(text: str) -> State | None:
     if value := front_matter_value(text, "state|status"):
         return _state(text, FRONT_MATTER, value)
     fences = Fences(text)
-    section = rf"(?im)^###?+[ \t\xa0]++(?:state|status):?[ \t]*+\n{_HIDDEN}(.*)"
-    for found in re.finditer(section, text):
+    for found in re.finditer(_STATE_SECTION, text):
         if found.start() not in fences:
-            if found[1].startswith("#") or not found[1]:
+            underlined = found[0][0] != "#" and text.startswith(("\n---", "\n==="), found.end())
+            if found[1].startswith("#") or not found[1] or underlined:
                 return None
-            return _state(text, SECTION, Span(found.start(1), found.end(1)))
+            return _state(text, SECTION, Span(*found.span(1)))
     return None
 
 
@@ -142,51 +157,69 @@ def find_field(text: str, names: str) -> Span | None:
     """The value of a line such as `**State:** x`, above the first section. `names` is a pattern."""
     start = content_start(text)
     section = re.compile(r"(?m)^##").search(text, start)
+    end = section.start() if section else len(text)
     fences = Fences(text)
-    for line in re.compile(_FIELD % names).finditer(text, start):
-        if section and line.start() > section.start():
-            break
-        if line.start() not in fences:
+    cell = _cell_below(text, names, start, end) if "|" in text else None
+    for line in re.compile(_FIELD % names).finditer(text, start, end):
+        is_header = cell and "|" in line[0]
+        if line.start() not in fences and not is_header:
             return Span(line.start(1), line.start(1) + len(line[1].rstrip()))
+    return cell if cell and cell.start not in fences else None
+
+
+def _cell_below(text: str, names: str, start: int, end: int) -> Span | None:
+    """The value in a table that has a column for each field, and one row."""
+    for table in re.compile(_ONE_ROW_TABLE).finditer(text, start, end):
+        labels = [label.strip(" \t*_:") for label in table[1].strip().strip("|").split("|")]
+        # In `| Status | Accepted |`, the header is itself the first of a row for each field.
+        if len(labels) == 2 and not all(re.fullmatch(_LABEL, label) for label in labels):
+            continue
+        cells = re.compile(r"\| ?+([^|]*+)").finditer(text, *table.span(2))
+        for label, cell in zip(labels, cells, strict=False):
+            if re.fullmatch(names, label, re.IGNORECASE):
+                return Span(cell.start(1), cell.start(1) + len(cell[1].rstrip()))
     return None
 
 
 def _state(text: str, style: str, value: Span) -> State:
-    words = re.search(r"\w[\w-]*+(?: (?!(?:by|on|as|since) )[^\W\d][\w-]*+)?", value.of(text))
+    words = re.match(_STATE_WORDS, value.of(text))
     if not words:
         return State(style, value, value)
-    start = value.start + words.start()
+    start = value.start + words.start(1)
     # "In Review" is one state, but "Accepted with changes to the API" is a state and a remark.
     is_all = not re.match(r" [^\W\d]", text[value.start + words.end() : value.end])
-    word = words[0] if is_all else words[0].partition(" ")[0]
+    word = words[1] if is_all else words[1].partition(" ")[0]
     return State(style, value, Span(start, start + len(word)))
 
 
 def with_state(text: str, new: str, *, whole: bool = False) -> str:
-    """Change the state's word or, with `whole`, all of its value."""
+    """Change the state's word, and keep what is said beside it; or, with `whole`, change all."""
     state = find_state(text)
     if state is None:
         return with_line_below_heading(text, f"**State:** {new}")
+    value, word = state.value, state.word
+    if not whole:
+        # "Superseded by ADR 7" would be untrue with another first word.
+        if text.startswith(" by ", word.end) and word.of(text).lower() != new.lower():
+            new = f"{new} (was: {value.of(text)})"
+        else:
+            new = text[value.start : word.start] + new + text[word.end : value.end]
     if state.style == FRONT_MATTER:
-        return with_front_matter_value(text, state.value, new)
-    names_another = text.startswith(" by ", state.word.end)
-    gap = " " if text[state.value.start - 1] in ":*" and not state.value.of(text) else ""
-    return (state.value if whole or names_another else state.word).replaced(text, gap + new)
+        return with_front_matter_value(text, value, new)
+    gap = " " if text[value.start - 1] in ":*" and not value.of(text) else ""
+    return value.replaced(text, gap + new)
 
 
 def with_front_matter_value(text: str, value: Span, new: str) -> str:
     from json import dumps
 
     quoted = text[value.start - 1] in "\"'"
-    is_plain = re.fullmatch(r"[^\W\d][\w -]*+", new) and new.lower() not in _YAML_WORDS
+    is_plain = re.fullmatch(r"[^\W\d][\w -]*+", new) and new.lower() not in YAML_WORDS
     source = new if is_plain and not quoted else dumps(new, ensure_ascii=False)
     if quoted and is_plain:
         return value.replaced(text, new)
     gap = " " if text[value.start - 1] == ":" else ""
     return Span(value.start - quoted, value.end + quoted).replaced(text, gap + source)
-
-
-_YAML_WORDS = ("true", "false", "null", "yes", "no", "on", "off")
 
 
 def with_title(text: str, digits: str, title: str) -> str:

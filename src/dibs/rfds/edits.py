@@ -158,6 +158,6 @@ def _retitle_files(plan: Plan, layout: Layout, old: Entry, new: Entry, title: st
 
 def _rewrite_links(plan: Plan, layout: Layout, change: links.Move) -> None:
     finder = links.Links([change], layout.exists)
-    for path in links.files_holding(plan.home, [links.stem(change.old)]):
+    for path in links.files_holding(plan.home, links.spellings(change.old)):
         if text := plan.read_text_file(path):
             plan.write(path, rewrite(text, finder.edits(text, path, path)))

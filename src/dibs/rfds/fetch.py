@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 TIMEOUT_SECONDS = 15.0
 MISSING = "missing-register"
 _MAX_REDIRECTS = 5
-_HINT = "correct its address in the settings or the composing layer, or pass --skip-missing"
+_HINT = "clone it there, or correct its address in the settings or the composing layer"
 
 
 def is_url(location: str) -> bool:

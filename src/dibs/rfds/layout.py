@@ -103,6 +103,11 @@ class Layout:
         ]
         return sorted(found, key=lambda entry: int(entry.digits, 16))
 
+    def strays(self) -> dict[str, int]:
+        """What has a number in a plain folder, under a name that dibs doesn't read."""
+        names = self.names_in(self.folder) if self.plain else []
+        return {join(self.folder, name): n for name in names if (n := numbers.stray_number(name))}
+
     def numbered_folders(self, folder: str) -> list[Entry]:
         """The subfolders named like `1015-slug`, whether or not the number is well formed."""
         if not self.names_in(folder):

@@ -3,8 +3,9 @@
 import os
 import posixpath
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
+from urllib.parse import quote
 
 from dibs.core import files
 from dibs.core.citations import Citation, rewrite
@@ -34,21 +35,33 @@ def stem(entry: Entry) -> str:
     return f"{entry.digits}-{entry.slug}"
 
 
+def spellings(entry: Entry) -> list[str]:
+    """A document's name as it is, and as an editor writes it in a link."""
+    return list(dict.fromkeys([stem(entry), stem(_encoded(entry))]))
+
+
+def _encoded(entry: Entry) -> Entry:
+    return Entry(*(quote(part, errors="surrogateescape") for part in entry))
+
+
 class Links:
     """Rewrites every mention of some documents' names at once."""
 
     def __init__(self, moves: Iterable[Move], exists: Callable[[str], bool]) -> None:
-        self._moves = {stem(move.old): move for move in moves}
+        self._moves = {
+            stem(spelt.old): spelt for move in moves for spelt in (Move(*map(_encoded, move)), move)
+        }
         self._exists = exists
         odd = sorted((s for s in self._moves if not re.fullmatch(_NAME, s)), key=len, reverse=True)
         self._pattern = re.compile("|".join([*(rf"(?<![\w-]){re.escape(s)}" for s in odd), _NAME]))
 
+    def mentions(self, text: str) -> Iterator[tuple[re.Match[str], Move]]:
+        found = self._pattern.finditer(text)
+        return ((match, self._moves[match[0]]) for match in found if match[0] in self._moves)
+
     def edits(self, text: str, path: str, new_path: str) -> Iterator[Citation]:
         """The changes to the file at `path`, which is to be at `new_path`."""
-        for match in self._pattern.finditer(text):
-            move = self._moves.get(match[0])
-            if move is None:
-                continue
+        for match, move in self.mentions(text):
             folder = _path_before(text, match.start())
             if self._means_another(move, folder, path):
                 continue
@@ -105,9 +118,7 @@ def _new_target(move: Move, folder: str, path: str, new_path: str) -> str:
     return _relative(move.new.path, new_path)
 
 
-def outward_edits(
-    text: str, path: str, new_path: str, moved: Mapping[str, str] = {}
-) -> Iterator[Citation]:
+def outward_edits(text: str, path: str, new_path: str) -> Iterator[Citation]:
     """The changes that keep a moving file's relative links on their targets."""
     if parent(path) == parent(new_path):
         return
@@ -120,8 +131,7 @@ def outward_edits(
         line = text[max(link.start() - _LONGEST_PATH, 0) : link.start()].rpartition("\n")[2]
         if line.count("`") % 2:
             continue
-        place = _resolve(target, path)
-        new = _relative(moved.get(place, place), new_path) + "/" * target.endswith("/")
+        new = _relative(_resolve(target, path), new_path) + "/" * target.endswith("/")
         if posixpath.normpath(new) != posixpath.normpath(target):
             yield Citation(*link.span(1), new)
 

@@ -8,6 +8,11 @@ SITES = range(1, 10)
 SITE_SIZE = 1000
 ENTERPRISES = "1.3.6.1.4.1"
 DOCUMENTS_CATEGORY = "1"
+# Digits with no prefix or leading zero, like those of a year or a date, are likelier no number.
+_STRAY = (
+    r"(?i)(?:(?:adr|rfd)[-_ ]?|(?=0))(?!(?:19|20)\d\d(?:\d{4})?(?!\d))([0-9]{1,9})"
+    r"(?:(?:[-_ .].*)?\.(?:md|markdown|rst|adoc))?"
+)
 
 
 def site_of(number: int) -> int:
@@ -105,6 +110,12 @@ def split_plain_name(name: str, *, hexadecimal: bool = False) -> tuple[str, str]
     parts = split_name(name[:-3]) if name.endswith(".md") else None
     is_number = parts and (hexadecimal or is_decimal(parts[0]))
     return parts if is_number and not is_template(name) else None
+
+
+def stray_number(name: str) -> int | None:
+    """The number in a name that is nearly a document's: `ADR-7-x.md`, `007_x.rst` or `0007`."""
+    found = None if split_plain_name(name) else re.fullmatch(_STRAY, name)
+    return int(found[1]) if found and int(found[1]) else None
 
 
 def is_template(name: str) -> bool:

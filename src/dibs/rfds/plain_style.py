@@ -45,7 +45,9 @@ def new_text(
 
     text = document.with_number(re.sub(_PLACEHOLDER, fill, text), digits, digits)
     state = document.find_state(text)
-    if state and re.search(r"[{\[|<]|^$", state.value.of(text)):
+    if state and re.search(r"[{\[|<]|^$", state.value.of(text) + _further_choices(text, state)):
+        end = state.value.end
+        text = text[:end] + text[end + len(_further_choices(text, state)) :]
         text = document.with_state(text, _FIRST_STATE, whole=True)
     dated = document.find_field(text, "date") or document.front_matter_value(text, "date")
     if dated and "YYYY" in dated.of(text):
@@ -55,6 +57,18 @@ def new_text(
     if not (heading := document.find_heading(text, digits)) or not _has_title(text, heading, title):
         text = document.with_title(text, digits, title)
     return _with_body(text, body) if body else text
+
+
+def _label(text: str, value: document.Span) -> str:
+    """All that stands before a value on its line."""
+    return text[text.rfind("\n", 0, value.start) + 1 : value.start]
+
+
+def _further_choices(text: str, state: document.State) -> str:
+    """A field ends at a bar, but a template's `[proposed | accepted]` goes on to the line's end."""
+    rest = text[state.value.end : text.index("\n", state.value.end)]
+    is_row = "|" in _label(text, state.value) or re.match(r"[ |*]*+\w++\**+:", rest)
+    return rest if rest.lstrip().startswith("|") and not is_row else ""
 
 
 def _has_title(text: str, heading: document.Heading, title: str) -> bool:
@@ -100,11 +114,11 @@ def _head_like(entry: Entry, text: str) -> str:
     fields, front = [], []
     for names, placeholder in keys.items():
         if value := document.find_field(text, names):
-            label = text[text.rfind("\n", 0, value.start) + 1 : value.start]
+            label = _label(text, value)
             if not label.startswith("|"):
                 fields.append((value.start, label + placeholder))
         elif placeholder != "AUTHOR" and (value := document.front_matter_value(text, names)):
-            key = text[text.rfind("\n", 0, value.start) + 1 : value.start].partition(":")[0]
+            key = _label(text, value).partition(":")[0]
             front.append(f"{key}: {placeholder}")
     lines = [line for _, line in sorted(fields)]
     is_list = all(line.startswith(("- ", "* ", "+ ")) for line in lines)
@@ -133,10 +147,10 @@ def with_field(text: str, key: str, value: str) -> str:
     if state is None or state.style == document.FRONT_MATTER:
         return document.with_line_below_heading(text, f"{key} {value}")
     end = text.index("\n", state.value.end)
-    label = text[text.rfind("\n", 0, state.value.start) + 1 : state.value.start]
-    if state.style == document.SECTION:
+    label, renamed = re.subn("(?i)state|status", key, _label(text, state.value))
+    if state.style == document.SECTION or not renamed:
         return f"{text[:end]}\n\n{key} {value}{text[end:]}"
-    line = re.sub("(?i)state|status", key, label) + value + text[state.value.end : end]
+    line = label + value + " |" * label.startswith("|")
     gap = "\n" if label.startswith(("- ", "* ", "+ ", "|")) else "\n\n"
     return text[:end] + gap + line + text[end:]
 

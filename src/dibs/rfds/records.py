@@ -127,8 +127,8 @@ class RfdRecords:
         digits = change.old.removeprefix("RFD ")
         if not self._layout.plain:
             return [digits]
-        name = change.path.rpartition("/")[2].removesuffix(".md")
-        return ["RFD", *["ADR"] * self._layout.cites_adrs, name, "**Implements", "**Promoted"]
+        names = links.spellings(self._required_entry(change.path))
+        return ["RFD", *["ADR"] * self._layout.cites_adrs, *names, "**Implements", "**Promoted"]
 
     def citations(self, change: Renumbering, path: str, text: str) -> Iterable[Citation]:
         old = self._required_entry(change.path)

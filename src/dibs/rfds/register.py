@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from dibs.core.citations import LineFinder
-from dibs.core.errors import FileError
+from dibs.core.errors import FileError, shell_word
 from dibs.core.problems import DUPLICATE_ID
 from dibs.rfds import numbers, usda
 from dibs.rfds.usda import Entry, Prim, Value
@@ -13,6 +13,7 @@ from dibs.rfds.usda_tokens import CORRECT_IT
 ALLOCATED, DELETED, UNUSED = "allocated", "deleted", "unused"
 SCOPES = {ALLOCATED: "Allocated", DELETED: "Deleted", UNUSED: "Unused"}
 FROZEN_KEY = "decommissioned"
+_MERGE_AGAIN = "during the merge, have it done again by row: dibs init && git checkout -m"
 
 
 class Row(NamedTuple):
@@ -60,6 +61,16 @@ def read_register(text: str, path: str) -> "Register":
     return register
 
 
+def _parse(text: str, path: str) -> usda.Layer:
+    try:
+        return usda.parse(text, path, repeats_allowed=True)
+    except FileError as error:
+        # Rows look alike, so git's markers cut through them, and keeping both sides breaks them.
+        if error.code == "conflict-markers":
+            error.hint = f"{_MERGE_AGAIN} {shell_word(path)}"
+        raise
+
+
 class Register:
     """Raises if the tables can't be made out. What is wrong with single rows goes in `faults`."""
 
@@ -68,7 +79,7 @@ class Register:
         self.path = path
         self.faults: list[FileError] = []
         self.line_at = LineFinder(text).line_at
-        self.layer = usda.parse(text, path, repeats_allowed=True)
+        self.layer = _parse(text, path)
         if (sublayers := self.layer.metadata.get("subLayers")) and sublayers.value.data:
             raise self._error("has subLayers, but a register holds one site alone", sublayers.start)
         self.scope = self._site_scope()

@@ -21,7 +21,9 @@ def all_serials(
     else:
         sources = _gather(store, offline=offline)
     if sources.failures and not skip_missing:
-        raise sources.failures[0]
+        failure = sources.failures[0]
+        failure.hint += "; to do without it: --skip-missing"
+        raise failure
     rows = (
         _serial(store, register, register.rows[serial])
         for _, register in sorted(sources.registers.items())

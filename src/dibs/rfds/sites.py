@@ -13,7 +13,7 @@ from dibs.rfds.layout import Layout, join
 from dibs.rfds.register import Register
 from dibs.rfds.serials import site_of
 from dibs.rfds.site_values import Site, SiteChange
-from dibs.rfds.sources import Sources
+from dibs.rfds.sources import Sources, source_settings
 from dibs.rfds.store import RfdStore
 
 
@@ -72,12 +72,14 @@ def init(
 
     def make(plan: Plan) -> None:
         layout = store.layout()
+        adopt = planning.command_line("dibs", "rfd", "adopt", *new.options)
         if layout.plain:
-            _refuse_to_strand(layout, planning.command_line("dibs", "rfd", "adopt", *new.options))
+            _refuse_to_strand(layout, adopt)
         new.plan(plan, layout)
         if layout.plain and layout.entries():
             plan.report["notes"].append(
-                f"the documents in {layout.folder} have no serials, so dibs no longer lists them"
+                f"the documents in {layout.folder} have no serials, so dibs no longer lists them; "
+                f"to give them some, undo this and run: {adopt}"
             )
 
     plan = planning.run(store.home, planning.command_line("rfd", "init", *new.options), make)
@@ -130,7 +132,7 @@ def upgrade(store: RfdStore) -> list[Site]:
 def full_site_error(store: RfdStore, register: Register) -> DibsError:
     layout = store.layout()
     sources = Sources(store, offline=True).gather(layout, store.registers(layout, []))
-    used = {register.site, *sources.registers, *map(int, store.config.rfds.get("sources", {}))}
+    used = {register.site, *sources.registers, *source_settings(store)}
     if sources.pen:
         used |= {*sources.pen.sites, *sources.pen.reserved}
     message = f"site {register.site} is full: {numbers.numbers_of(register.site)[-1]} is issued"

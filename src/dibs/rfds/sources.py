@@ -3,7 +3,9 @@
 import os
 from collections.abc import Sequence
 
-from dibs.core.errors import FileError
+from dibs.core import files
+from dibs.core.errors import FileError, InvalidInputError
+from dibs.core.home import Home
 from dibs.core.problems import Problem
 from dibs.rfds import fetch, numbers
 from dibs.rfds.layout import Layout, join
@@ -13,7 +15,32 @@ from dibs.rfds.store import RfdStore, refuse_second_author
 
 
 def located(store: RfdStore, setting: str) -> str:
-    return setting if fetch.is_url(setting) else store.config.path(setting)
+    return setting if fetch.is_url(setting) else _nearby(store.home, store.config.path(setting))
+
+
+def main_worktree(home: Home) -> str:
+    """The folder that a clone was made as: paths between repositories start and end there."""
+    common = home.common_dir
+    return os.path.dirname(common) if os.path.basename(common) == ".git" else home.root
+
+
+def _nearby(home: Home, location: str) -> str:
+    """A further worktree may lie anywhere, so `../handbook` is also tried from the main one."""
+    if fetch.is_url(location) or files.is_inside(location, home.root) or os.path.exists(location):
+        return location
+    other = os.path.normpath(os.path.join(main_worktree(home), fetch.shown(location, home.root)))
+    return other if os.path.exists(other) else location
+
+
+def source_settings(store: RfdStore) -> dict[int, dict[str, str]]:
+    """What the settings say of each other site."""
+    sources = store.config.rfds.get("sources", {})
+    for digit in sources.keys() - map(str, numbers.SITES):
+        raise InvalidInputError(
+            f"the settings have [rfds.sources.{digit}], but a site is one digit from 1 to 9",
+            "name it by the site's digit, as in [rfds.sources.3]",
+        )
+    return {int(digit): source for digit, source in sources.items()}
 
 
 def pen_layer_location(store: RfdStore, layout: Layout) -> str | None:
@@ -53,8 +80,7 @@ class Sources:
     ) -> "Sources":
         self.registers = {register.site: register for register in own}
         self._seen = {os.path.realpath(layout.absolute(path)) for path in layout.registers}
-        for digit, source in self._store.config.rfds.get("sources", {}).items():
-            site = numbers.typed_site(digit)
+        for site, source in source_settings(self._store).items():
             if site in self.registers:
                 continue
             if "register" in source:
@@ -110,8 +136,9 @@ class Sources:
         listed = pen.sites.keys() - pen.reserved
         # A sublayer doesn't say whose it is, so it can be done without only if every site is known.
         one_each = len(pen.sublayers) <= len(listed)
-        places = [fetch.beside(location, sublayer) for sublayer in pen.sublayers]
-        named = {fetch.shown(place, self._store.home.root) for place in places}
+        home = self._store.home
+        places = [_nearby(home, fetch.beside(location, sublayer)) for sublayer in pen.sublayers]
+        named = {fetch.shown(place, home.root) for place in places}
         preferred = {site: r for site, r in self.registers.items() if r.path not in named}
         failures: list[FileError] = []
         for place in sorted(places, key=fetch.is_url):

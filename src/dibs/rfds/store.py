@@ -93,7 +93,7 @@ class RfdStore:
                 results.append(describe(layout, entry, arcs, developed)[0])
             except FileError as error:
                 results.problems.append(unreadable(error))
-        results.problems += duplicates(layout, entries)
+        results.problems += duplicates(layout, entries) + strays(layout)
         if not entries and (unregistered := layout.unregistered()):
             results.problems.append(unreadable(unregistered))
         return results
@@ -178,6 +178,12 @@ def duplicates(layout: Layout, entries: list[Entry]) -> list[Problem]:
         for same in by_number.values()
         if len(same) > 1
     ]
+
+
+def strays(layout: Layout) -> list[Problem]:
+    message = "is not listed, since it isn't named NNN-slug.md; its number stays taken"
+    hint = "to have it listed, rename it: digits, a hyphen, any words, and .md"
+    return [Problem("bad-number", "warning", path, None, message, hint) for path in layout.strays()]
 
 
 def refuse_second_author(registers: Iterable[Register], register: Register) -> None:

@@ -1,6 +1,6 @@
 """The text of a new RFD in a site."""
 
-from dibs.rfds.document import DETAILS
+from dibs.rfds.document import DETAILS, YAML_WORDS
 
 PROBLEM_PROMPT = "What is wrong or missing, and for whom?"
 DECISION_PROMPT = "What will be done about it, and why that rather than something else?"
@@ -32,7 +32,7 @@ def skill(slug: str, title: str) -> str:
     from json import dumps
 
     name = skill_name(slug)
-    is_word = name[0].isalpha() and name not in ("true", "false", "null", "yes", "no", "on", "off")
+    is_word = name[0].isalpha() and name not in YAML_WORDS
     return (
         f"---\nname: {name if is_word else dumps(name)}\n"
         f"description: {dumps(f'Use this when you work on: {title}', ensure_ascii=False)}\n---\n\n"

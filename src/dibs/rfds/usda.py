@@ -70,15 +70,6 @@ def parse(text: str, path: str, *, repeats_allowed: bool = False) -> Layer:
     return _Parser(text, path, repeats_allowed).layer()
 
 
-def plain(value: Value) -> Any:
-    """A value's data without its places."""
-    if isinstance(value.data, list):
-        return [plain(item) for item in value.data]
-    if isinstance(value.data, dict):
-        return {key: plain(entry.value) for key, entry in value.data.items()}
-    return value.data
-
-
 class _Parser(Tokens):
     def __init__(self, text: str, path: str, repeats_allowed: bool) -> None:
         super().__init__(text, path)

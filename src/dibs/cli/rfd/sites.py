@@ -79,6 +79,8 @@ def serials(
     else:
         _print_serials(out, found)
     out.problems(found.problems)
+    if not found and not found.problems:
+        out.note("no register has a serial", "for the documents of a plain folder: dibs rfd list")
 
 
 @click.command(epilog=examples("dibs rfd resolve 'RFD 1015'", "dibs rfd resolve --hex 107c"))
