@@ -22,9 +22,9 @@ _PAINTED = "() => performance.getEntriesByName('board-painted')[0]?.startTime"
 
 @contextmanager
 def serving(vault):
-    with serving_process(vault, "--vault", vault) as (process, printed):
-        with Client(printed["url"]) as client:
-            yield process, client
+    started = serving_process(vault, "--vault", vault)
+    with started as (process, printed), Client(printed["url"]) as client:
+        yield process, client
 
 
 def full_list(client, path):

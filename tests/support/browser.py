@@ -37,6 +37,12 @@ def titles(page, column):
     return page.locator(f'.cards[data-column="{column}"] .title')
 
 
+def follow(link):
+    """Click, and wait until the next page has run its scripts."""
+    with link.page.expect_navigation():
+        link.click()
+
+
 def hold_over(page, source, target, height=0.2):
     """Pick up one element with the mouse, and hold it at a fraction of another's height."""
     start, end = source.bounding_box(), target.bounding_box()

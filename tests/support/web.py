@@ -48,7 +48,7 @@ def serving(folder, **places):
         with Client(server.url) as client:
             yield client
     finally:
-        server.should_exit = True
+        server.stop()
         thread.join()
 
 

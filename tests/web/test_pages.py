@@ -72,6 +72,16 @@ def test_a_checklist_in_code_is_neither_counted_nor_tickable(api, work):
     assert re.findall(r'data-line="(\d)"', text_of(api, "/ticket/T-0000005")) == ["0", "1"]
 
 
+def test_a_tick_changes_one_byte_of_a_note_however_it_was_saved(api, work):
+    text = "\ufeff---\r\nzip: 01234\r\n---\r\n\r\n\r\n> * [ ] a  \r\n\r\nNo last newline"
+    work.write("notes/Home/n.md", text)
+    line, source = re.search(
+        r'data-line="(\d)" data-source="(.*?)"', api.get("/task/Home/n").text
+    ).groups()
+    api.ok("POST", "/ui/Home/n/tick", {"line": line, "source": unescape(source), "checked": True})
+    assert work.read("notes/Home/n.md") == text.replace("[ ]", "[x]")
+
+
 def test_a_card_that_cant_be_shown_says_why(api, work):
     put_ticket(work, "0000001", "Twin")
     page = api.get("/ticket/T-0000001")
@@ -87,7 +97,7 @@ def test_an_rfd_shows_its_details_and_its_tickets(api, work):
     dibs.open(work).edit("T-0000004", implements="RFD 1000")
     assert "in development" in api.get("/rfd").text
     html = text_of(api, "/rfd/1000")
-    assert "DETAILS.md" in html
+    assert '<section id="DETAILS.md">' in html
     assert "Delta" in html.partition("Tickets")[2]
     assert "urn:oid:1.3.6.1.4.1.32473.1.1.1000" in api.get("/serials").text
 

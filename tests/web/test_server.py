@@ -108,7 +108,7 @@ def test_the_browser_is_sent_to_the_board(work):
     def open_browser(link):
         with Client(link) as api:
             opened.append(api.get("/", follow_redirects=True).url.path)
-        server.should_exit = True
+        server.stop()
 
     server.run_until_stopped(open_browser)
     assert opened == ["/board/tickets"]

@@ -1,9 +1,10 @@
 import json
+import os
 
 import pytest
 
 import dibs
-from tests.support.tickets import put_ticket
+from tests.support.tickets import put_ticket, ticket_text
 from tests.support.vaults import note
 from tests.support.web import ODD_NAME, task_url
 
@@ -187,6 +188,15 @@ def test_broken_files_and_duplicates_are_reported_while_the_rest_is_listed(api, 
     codes = {problem["code"] for problem in api.ok("GET", "/api/problems")}
     assert codes == {"duplicate-id", "conflict-markers"}
     assert len(json.loads(api.get("/api/tasks").text, parse_constant=pytest.fail)) == 10
+
+
+def test_a_file_name_that_is_not_unicode_stops_no_list_or_page(api, work):
+    work.write(os.fsdecode(b"docs/ticket/0000005-gr\xf6\xdfe.md"), ticket_text("Size"))
+    work.write(os.fsdecode(b"notes/Home/gr\xf6\xdfe.md"), "Text")
+    assert "T-0000005" in api.ids("/api/tasks")
+    assert "rename the file" in api.get("/api/problems").text
+    for path in ("/board/tickets", "/board/Home", "/ui/tickets", "/ticket/T-0000005"):
+        api.get(path).raise_for_status()
 
 
 def test_filters_choose_tasks(api, work):

@@ -95,7 +95,8 @@ def search(boards: Boards, project: str, q: str) -> Response:
 @router.get("/ui/{project}/{id}/mentions")
 def mentions(boards: Boards, project: str, id: str) -> Response:
     """The lines of files that are not Markdown, such as code, that name a card."""
-    found = Workspace(boards.stores, boards.board(project).name).cited_by(id)
+    board = boards.board(project)
+    found = Workspace(boards.stores, board.name).cited_by(id) if board.home.in_git else ()
     places = [f"{at.path}:{at.line}" for at in found if not at.path.lower().endswith(".md")]
     return answer(places[:_MOST_MENTIONS])
 

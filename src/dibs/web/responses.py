@@ -4,6 +4,7 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
+from pydantic_core import to_json
 from starlette.responses import Response
 
 from dibs.core.errors import (
@@ -16,8 +17,12 @@ from dibs.core.errors import (
 
 _STATUSES = {NotFoundError: 404, DuplicateIdError: 409, ClaimedError: 409, StaleVersionError: 412}
 
-#: ASCII only, so that even a file name that is not valid Unicode can be sent.
-encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
+
+def encode(value: Any) -> bytes:
+    try:
+        return to_json(value, inf_nan_mode="null")
+    except ValueError:  # a file's name that is not valid Unicode can be sent only as escapes
+        return json.dumps(value).encode()
 
 
 def status_of(error: DibsError) -> int:

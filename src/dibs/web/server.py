@@ -1,11 +1,14 @@
 """Listens on a port, and serves until it is interrupted."""
 
+import asyncio
 import errno
 import secrets
 import socket
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
+from types import FrameType
 
 import uvicorn
 from fastapi import FastAPI
@@ -27,6 +30,7 @@ class Server(uvicorn.Server):
     ) -> None:
         stores.boards(project)  # a vault or project that isn't there is refused now
         self.token = None if host == LOOPBACK else secrets.token_urlsafe(24)
+        self._wake: Callable[[], object] = lambda: None
         self._socket = _listen(host, port)
         self._app: FastAPI = create_app(stores, project, self.token)
         name = socket.gethostname() if host in ("0.0.0.0", "::", "") else host
@@ -40,6 +44,7 @@ class Server(uvicorn.Server):
                 ws="none",
                 proxy_headers=False,
                 server_header=False,
+                date_header=False,
                 timeout_graceful_shutdown=_GRACE_SECONDS,
             )
         )
@@ -55,6 +60,24 @@ class Server(uvicorn.Server):
             threading.Thread(target=open_browser, args=[self.link], daemon=True).start()
         with self._socket, suppress(KeyboardInterrupt):
             self.run([self._socket])
+
+    def stop(self) -> None:
+        """May be called from any thread."""
+        self.should_exit = True
+        self._wake()
+
+    def handle_exit(self, sig: int, frame: FrameType | None) -> None:
+        super().handle_exit(sig, frame)
+        self._wake()
+
+    async def main_loop(self) -> None:
+        # uvicorn's own loop looks at `should_exit` ten times a second, even when idle.
+        stopped = asyncio.Event()
+        self._wake = partial(asyncio.get_running_loop().call_soon_threadsafe, stopped.set)
+        await self.on_tick(0)
+        if not self.should_exit:
+            await stopped.wait()
+        self._wake = lambda: None
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         # Event streams never end by themselves.

@@ -19,8 +19,8 @@ from dibs.workspace.stores import Stores
 
 Value = TypeVar("Value")
 
-# File times can be as coarse as two seconds, so a younger file may change and keep its stat.
-_SETTLED_NS = 2_500_000_000
+# A file younger than this may change again and keep its stat: the second is for whole seconds.
+_SETTLED_NS, _COARSE_NS = 50_000_000, 2_500_000_000
 
 
 class Snapshot:
@@ -98,6 +98,7 @@ def folder_of(board: Board) -> str:
 
 def _stats(folder: str) -> Hashable:
     """What changes when any file in a folder does. None if that can't be relied on."""
+    started = time.time_ns()
     try:
         with os.scandir(folder) as entries:
             stats = [
@@ -106,5 +107,9 @@ def _stats(folder: str) -> Hashable:
             ]
     except OSError:
         return None
-    newest = max((row[2] for row in stats), default=0)
-    return tuple(stats) if time.time_ns() - newest > _SETTLED_NS else None
+    # On Windows, ctime is when a file was made, and only mtime follows its changes.
+    newest = max(
+        (mtime if os.name == "nt" else ctime for _, mtime, ctime, _, _ in stats), default=0
+    )
+    wait = _SETTLED_NS if newest % 1_000_000_000 else _COARSE_NS
+    return tuple(stats) if started - newest > wait else None

@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 
 import dibs
 from bench.generate import RARE_WORD, write_tickets
-from tests.support.browser import card, hold_over, titles
+from tests.support.browser import card, follow, hold_over, titles
 from tests.support.tickets import put_ticket
 from tests.support.vaults import note
 from tests.support.web import eventually
@@ -132,8 +132,8 @@ def test_filters_search_lanes_and_sorting_survive_a_reload(visit):
     page.get_by_label("Search this board").fill("WALRUS")
     expect(page.locator("tbody a")).to_have_text(["Gamma"])
     page.reload()
-    page.locator("tbody a").get_by_text("Gamma").click()
-    page.locator("#back").click()
+    follow(page.locator("tbody a").get_by_text("Gamma"))
+    follow(page.locator("#back"))
     expect(page.locator("tbody a")).to_have_text(["Gamma"])
     page.get_by_label("Search this board").fill("nothing")
     page.get_by_role("button", name="Clear the search").click()

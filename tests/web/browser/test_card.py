@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
 import dibs
-from tests.support.browser import card
+from tests.support.browser import card, follow
 from tests.support.web import ODD_NAME, eventually
 
 ALPHA = "docs/ticket/0000001-alpha.md"
@@ -66,7 +66,7 @@ def test_a_failed_save_keeps_the_typed_text_until_it_can_be_saved(visit, work, e
     (work.path / ALPHA).unlink()
     expect(page.locator("#unavailable")).to_contain_text("T-0000001 is not in this worktree")
     page.get_by_role("button", name="Save").click()
-    expect(page.locator("#editor .failure")).to_contain_text("T-0000001 is not in this worktree")
+    expect(page.locator("#editor .failure")).to_contain_text("there is no ticket T-0000001")
     expect(page.get_by_label("Description")).to_have_value("An hour's work")
     work.git("restore", ALPHA)
     expect(page.locator("#unavailable")).to_be_hidden()
@@ -80,7 +80,7 @@ def test_a_note_with_any_name_can_be_opened_edited_attached_to_and_deleted(visit
     page = visit("/board/Home")
     card(page, ODD_NAME).get_by_role("link").press("Shift+ArrowLeft")
     eventually(lambda: "status: in-progress" in work.read(path))
-    card(page, ODD_NAME).click()
+    follow(card(page, ODD_NAME))
     expect(page.locator("h1")).to_have_text(ODD_NAME)
     upload = {"name": "50% #2.txt", "mimeType": "text/plain", "buffer": b"half"}
     page.get_by_label("Attach a file").set_input_files(upload)

@@ -2,7 +2,7 @@ from playwright.sync_api import expect
 
 from dibs.web.site import build_site
 from dibs.workspace.stores import Stores
-from tests.support.browser import card, titles
+from tests.support.browser import card, follow, titles
 from tests.support.rfds import start_site
 from tests.support.web import ODD_NAME
 
@@ -20,19 +20,19 @@ def test_the_site_works_from_files_with_no_server(work, open_page):
     expect(page.locator(".card .title")).to_have_text(["Gamma"])
 
     page.goto((work.path / "_site/ticket/index.html").as_uri())
-    page.locator("tbody").get_by_role("link", name="Beta").click()
-    page.locator(".prose").get_by_role("link", name="T-0000001").click()
+    follow(page.locator("tbody").get_by_role("link", name="Beta"))
+    follow(page.locator(".prose").get_by_role("link", name="T-0000001"))
     expect(page.get_by_role("checkbox", name="two")).to_be_disabled()
 
-    page.get_by_role("link", name="Home").click()
-    card(page, ODD_NAME).click()
-    page.get_by_role("link", name="milk").click()
+    follow(page.get_by_role("link", name="Home"))
+    follow(card(page, ODD_NAME))
+    follow(page.get_by_role("link", name="milk"))
     expect(page.locator("h1")).to_have_text("Buy milk")
 
-    page.get_by_role("link", name="Serials").click()
+    follow(page.get_by_role("link", name="Serials"))
     page.get_by_label("Search the serials").fill("cron")
     expect(page.locator("tbody tr:visible")).to_have_count(1)
-    page.get_by_role("link", name="drop-cron").click()
+    follow(page.get_by_role("link", name="drop-cron"))
     expect(page.locator("h1")).to_have_text("Drop cron")
     page.keyboard.press("t")
     expect(page.locator("html")).to_have_css("color-scheme", "dark")

@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 import dibs
 from dibs.web.site import build_site
 from dibs.workspace.stores import Stores
-from tests.support.browser import card
+from tests.support.browser import card, follow
 from tests.support.rfds import start_site
 from tests.support.vaults import note
 
@@ -42,19 +42,20 @@ def test_script_and_html_stay_text_everywhere(api, work, open_page, static):
     expect(page.get_by_role("checkbox", name=TAG).first).to_be_visible()
     page.keyboard.press("Escape")
     assert is_inert()
-    card(page, TITLE).click()
+    follow(card(page, TITLE))
     expect(page.locator("h1")).to_have_text(TITLE)
     expect(page.locator(".prose > p:first-child")).to_have_text([TITLE, TITLE])
     assert is_inert()
-    page.locator("#text").get_by_role("link", name=TAG).click()
+    follow(page.locator("#text").get_by_role("link", name=TAG))
     expect(page.locator("h1")).to_have_text(NAME)
     expect(page.get_by_role("link", name=f"{NAME}.html")).to_be_visible()
     assert is_inert()
-    page.locator("#back").click()
+    follow(page.locator("#back"))
     expect(page.locator(".column h2").last).to_have_text(TAG)
-    assert static or "<b>" in page.locator("#problems li").first.text_content()
+    if not static:
+        expect(page.locator("#problems")).to_contain_text("'<b>'")
     assert is_inert()
-    page.get_by_role("link", name="RFDs").click()
-    page.get_by_role("link", name=TITLE).click()
+    follow(page.get_by_role("link", name="RFDs"))
+    follow(page.get_by_role("link", name=TITLE))
     expect(page.locator("h1")).to_have_text(TITLE)
     assert is_inert()

@@ -40,7 +40,7 @@ def tasks_of(snapshot: Snapshot) -> list[Task]:
 
 def encoded_tasks(snapshot: Snapshot) -> bytes:
     """All the tasks as JSON, without the brackets around them."""
-    return encode(tasks_of(snapshot))[1:-1].encode()
+    return encode(tasks_of(snapshot))[1:-1]
 
 
 def ticket_positions(snapshot: Snapshot) -> dict[str, float]:

@@ -24,7 +24,6 @@
 
   const show = (open) => {
     form.hidden = !open;
-    byId("edit").hidden = open;
     (open ? form.elements.title : byId("edit")).focus();
   };
 

@@ -77,9 +77,10 @@
     if (document.hidden) return;
     events = new EventSource("/api/events");
     events.addEventListener("error", () => showConnection(false));
-    events.addEventListener("change", () => {
+    events.addEventListener("change", async () => {
       showConnection(true);
-      if (!dibs.isLeaving) for (const listener of listeners) listener();
+      // One at a time, so that the cards don't wait behind the sidebar and the banner.
+      for (const listener of listeners) if (!dibs.isLeaving) await listener();
     });
   };
   document.addEventListener("visibilitychange", connect);

@@ -5,7 +5,7 @@
   const { counted, icon, make } = dibs;
   const banner = dibs.byId("problems");
   const MOST = 100;
-  // Checking reads every file, so the page's own update goes first.
+  // Checking reads every file, so it waits for a burst of changes to end.
   const DELAY_MS = 250;
   let shown = "[]";
   let timer;

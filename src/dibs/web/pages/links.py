@@ -4,7 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
-from urllib.parse import unquote
+from urllib.parse import quote, unquote
 
 from markupsafe import Markup, escape
 
@@ -76,7 +76,10 @@ class Links:
         path = unquote(address.partition("#")[0])
         for found in self._candidates(path):
             if record := self._catalog.by_file.get(posixpath.join(self._root, found)):
-                return self.record(record)
+                target = self.record(record)
+                if isinstance(record, Rfd) and found != record.path and found.endswith(".md"):
+                    return target._replace(href=f"{target.href}#{quote(posixpath.basename(found))}")
+                return target
         return self._attachment(path) or Target(None, f"{path} has no page here")
 
     def picture(self, path: str) -> str | None:

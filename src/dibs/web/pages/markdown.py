@@ -14,7 +14,7 @@ from dibs.web.pages.catalog import WIKI_LINK, wiki_names
 from dibs.web.pages.links import Links, Target
 
 # Beyond this, parsing would keep a reader waiting for many seconds.
-_LONGEST = 512 * 1024
+_LONGEST = 256 * 1024
 _BOX = re.compile(r"\[([ xX])\][ \t]++(?=\S)")
 _ABSOLUTE = re.compile(r"(?i)[a-z][a-z0-9+.-]*+:|//")
 _TAGS = {"input", "span", "a", "img", "p", "br", "hr", "blockquote", "pre", "code", "em", "strong"}
@@ -44,6 +44,8 @@ def _wiki_link(state: StateInline, silent: bool) -> bool:
 
 _parser = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
 _parser.inline.ruler.before("link", "wiki_link", _wiki_link)
+# The parser builds its tables on first use, which two threads mustn't do at once.
+_parser.parse("> [a]")
 
 
 def render(text: str, links: Links, *, tickable: bool = False) -> Markup:

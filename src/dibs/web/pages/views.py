@@ -27,6 +27,9 @@ from dibs.web.pages.links import Links
 from dibs.web.pages.properties import properties
 from dibs.web.pages.urls import SiteUrls, Urls
 
+# Listing every board on every card's page would make a site grow as their product.
+_MOST_BOARDS_BESIDE_CARDS = 30
+
 
 class Pages:
     def __init__(self, catalog: Catalog, urls: Urls) -> None:
@@ -129,18 +132,18 @@ class Pages:
         catalog = self._catalog
         if self._titles is None:
             self._titles = [(board.name, board.title, board.archived) for board in catalog.boards]
-        html = (
-            _templates()
-            .get_template(f"{template}.html")
-            .render(
-                title=title,
-                urls=self._urls,
-                workspace=catalog.name,
-                boards=self._titles,
-                has_rfds=bool(catalog.layout),
-                has_serials=bool(catalog.layout and not catalog.layout.plain),
-                **values,
-            )
+        boards = self._titles
+        if not self._urls.live and template == "card" and len(boards) > _MOST_BOARDS_BESIDE_CARDS:
+            boards = [board for board in boards if board[0] == values["here"]]
+        page = _templates().get_template(f"{template}.html")
+        html = page.render(
+            title=title,
+            urls=self._urls,
+            workspace=catalog.name,
+            boards=boards,
+            has_rfds=bool(catalog.layout),
+            has_serials=bool(catalog.layout and not catalog.layout.plain),
+            **values,
         )
         return html.encode(errors="replace")
 
