@@ -199,5 +199,12 @@ def test_the_folder_is_listed_once_in_a_while_and_not_for_each_task(repo, worksp
     assert len(listings) <= 10
 
 
+def test_tasks_in_a_deeper_folder_are_not_left_out_in_silence(repo, workspace):
+    write_task(repo, "task-1")
+    write_task(repo, "task-2", where="tasks/2025")
+    [problem] = import_backlog(workspace, "backlog").problems
+    assert (problem.code, problem.path) == ("left-out", "backlog/tasks/2025")
+
+
 def test_a_folder_that_is_no_backlog_is_refused(repo):
     assert "has no tasks/ or completed/" in repo.refused("import", "backlog", "missing")

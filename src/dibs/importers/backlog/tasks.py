@@ -74,19 +74,27 @@ class Backlog:
         return {}
 
     def _left_out(self) -> Iterator[Problem]:
-        for folder in _LEFT_OUT:
+        inner = [
+            f"{folder}/{name}"
+            for folder in _TASK_FOLDERS
+            for name in self._entries(folder)
+            if name[0] != "."
+        ]
+        for folder in (*_LEFT_OUT, *inner):
             if count := len(self._names(folder)):
                 message = f"is left out, with its {count} file{'s' * (count > 1)}"
                 hint = "to import one of them, copy it to tasks/ and run this again"
                 path = os.path.normpath(os.path.join(self._shown, folder))
                 yield Problem("left-out", "warning", path, None, message, hint)
 
-    def _names(self, folder: str) -> list[str]:
+    def _entries(self, folder: str) -> list[str]:
         path = os.path.join(self._root, folder)
-        names = sorted(files.names_in(path)) if os.path.isdir(path) else []
+        return sorted(files.names_in(path)) if os.path.isdir(path) else []
+
+    def _names(self, folder: str) -> list[str]:
         return [
             f"{folder}/{name}"
-            for name in names
+            for name in self._entries(folder)
             if name.lower().endswith(".md") and name[0] != "." and name.lower() != "readme.md"
         ]
 
