@@ -42,6 +42,8 @@ EXPECTED = {
 }
 KNOWN_KEYS = frozenset(("type", *EXPECTED, *OLDER_NAMES, *OLDER_NAMES.values()))
 
+_BLOCKER = r"(?>(?:\[\[[^\[\]]*+\]\]|[^,\[]++|\[)+)"
+
 
 def spellings(key: str) -> tuple[str, ...]:
     return (key, OLDER_NAMES[key]) if key in OLDER_NAMES else (key,)
@@ -135,7 +137,7 @@ def items_of(key: str, raw: Raw) -> list[Raw]:
     if not isinstance(raw, str):
         return [] if raw is None else [raw]
     if key == "blocked_by":  # a comma in a link is part of the note's name
-        return [part.strip() for part in re.findall(r"(?:\[\[[^\[\]]*+\]\]|[^,])+", raw)]
+        return [part.strip() for part in re.findall(_BLOCKER, raw)]
     if key != "attachments":
         return [part.strip() for part in raw.split(",")]
     if raw.startswith("["):
