@@ -5,9 +5,12 @@ from typing import Any
 import click
 
 from dibs import Workspace
-from dibs.cli.content import body_options, field_options, read_body
+from dibs.cli.content import body_options, field_options, read_body, warn_of_unknown_blockers
 from dibs.cli.options import board_options, examples
 from dibs.cli.output import Output
+from dibs.core.errors import InvalidInputError, shell_word
+from dibs.tickets.values import KINDS
+from dibs.workspace.api import stores_of
 
 
 @click.command(
@@ -32,10 +35,16 @@ def add(
 ) -> None:
     """File a new card, and print its id."""
     *first, title = words
-    if first[1:]:
-        raise click.UsageError('put the title in quotes: dibs add bug "Two words"')
+    if first[1:] or (not first and not kind and title in KINDS):
+        raise click.UsageError('give the title, in quotes: dibs add bug "Two words"')
+    if first and first[0].lower() not in KINDS and not stores_of(workspace)[0].vault:
+        quoted = shell_word(" ".join(words))
+        hint = f"use one of {', '.join(KINDS)}, or quote the title: dibs add {quoted}"
+        raise InvalidInputError(f"{first[0]!r} is not a kind", hint)
     if first and kind and first[0].lower() != kind.lower():
         raise click.UsageError(f"the kind is given twice: {first[0]} and {kind}")
     kind = first[0] if first else kind
     card = workspace.add(title, kind=kind, body=read_body(body, body_file), **fields)
     out.changed(card, card.path)
+    if fields["blocked_by"]:
+        warn_of_unknown_blockers(workspace, out, card)

@@ -47,6 +47,10 @@ def comment(
     """Add to a ticket's thread, or redact a comment."""
     if sum(given is not None for given in (text, body, body_file, redact)) != 1:
         raise click.UsageError("give one of TEXT, --body, --body-file and --redact")
+    if text == "-":
+        text, body_file = None, "-"
+    if redact is not None and re is not None:
+        raise click.UsageError("--re goes with a new comment, not with --redact")
     if redact is not None:
         out.changed(workspace.redact(id, redact, reason=reason or "deleted"), f"#{redact} redacted")
     elif reason:

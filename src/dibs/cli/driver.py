@@ -1,5 +1,6 @@
 """`dibs init`, and the command that git runs once it has."""
 
+import shutil
 import sys
 
 import click
@@ -18,6 +19,8 @@ def init(workspace: Workspace, out: Output, undo: bool) -> None:
     """Let git merge tickets field by field in this clone."""
     changes = workspace.init(undo=undo)
     out.result({"changed": list(changes)}, changes or ["Nothing to change."])
+    if not undo and not shutil.which("dibs"):
+        out.warn("dibs is not on PATH, so git will merge without it", "add its folder to PATH")
     if not undo and any(".gitattributes" in change for change in changes):
         out.note("commit .gitattributes; every other clone runs dibs init once, too")
 

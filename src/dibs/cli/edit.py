@@ -6,9 +6,10 @@ from typing import Any
 import click
 
 from dibs import FullCard, Workspace
-from dibs.cli.content import body_options, field_options, read_body
+from dibs.cli.content import body_options, field_options, read_body, warn_of_unknown_blockers
 from dibs.cli.options import board_options, examples, force_option, id_argument, list_option
 from dibs.cli.output import Output
+from dibs.core.text import fold
 from dibs.workspace.api import stores_of
 
 
@@ -32,10 +33,27 @@ def edit(
 ) -> None:
     """Change a card. With no options, open it in your editor."""
     changes["body"] = read_body(changes["body"], body_file)
-    if any(value or value == "" for value in changes.values()):
-        out.changed(workspace.edit(id, force=force, **changes))
-    else:
+    if not any(value or value == "" for value in changes.values()):
         out.changed(_in_editor(workspace, id))
+        return
+    if both := {fold(key) for key in changes["fields"]} & set(map(fold, changes["unset"])):
+        raise click.UsageError(f"{min(both)} is both set and unset")
+    old_path = workspace.show(id).path if changes["title"] else None
+    card = workspace.edit(id, force=force, **changes)
+    out.changed(card)
+    if changes["blocked_by"]:
+        warn_of_unknown_blockers(workspace, out, card)
+    if old_path not in (None, card.path) and not changes["to_project"]:
+        _warn_of_broken_links(workspace, out, str(old_path), card)
+
+
+def _warn_of_broken_links(workspace: Workspace, out: Output, old_path: str, card: FullCard) -> None:
+    from dibs.workspace.mentions import files_naming
+
+    board = stores_of(workspace)[0].board_of(card.id, card.project)
+    if linking := files_naming(board.home, old_path):
+        hint = f"point them at {card.path}, or cite {card.id}, which never changes"
+        out.warn(f"these files link to the old name, {old_path}", hint, linking)
 
 
 def _in_editor(workspace: Workspace, card_id: str) -> FullCard:

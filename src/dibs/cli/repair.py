@@ -48,6 +48,8 @@ def _report(out: Output, repair: "Repair", dry_run: bool, if_nothing: str) -> No
     )
     for note in repair.notes:
         out.note(note)
+    if repair.changes and not dry_run and not out.as_json:
+        out.note("renamed files are new to git, so stage them before you commit", "git add --all")
     for unresolved in repair.unresolved:
         first, *details = unresolved.split("\n")
         message, _, hint = first.rpartition("; ")

@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 @board_options
 def show(workspace: Workspace, out: Output, id: str, history: bool) -> None:
     """Show a card with its thread."""
+    if id[:2].lower() == "t-" and id[9:10] == "#":  # a comment's citation, pasted as it is
+        id = id[:9]
     try:
         card = workspace.show(id)
     except NotFoundError:

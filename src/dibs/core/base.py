@@ -9,6 +9,9 @@ from dibs.core.git import Git
 from dibs.core.home import Home
 
 _USUAL_NAMES = ("main", "master")
+_EVERY_BRANCH = "origin '+refs/heads/*:refs/remotes/origin/*'"
+TOO_SHALLOW = "this clone is too shallow to compare with its base, so clashes were not looked for"
+DEEPEN = f"fetch the history: git fetch --unshallow {_EVERY_BRANCH}"
 
 
 class Base(NamedTuple):
@@ -26,26 +29,51 @@ def find_base(home: Home, chosen: str | None) -> Base | None:
     name = chosen or (default_base_name(home) if home.in_git else None)
     if not name:
         return None
-    commit = git.commit(name)
+    # In full, or a tag with the default branch's name would stand in for it.
+    commit = git.commit(chosen or f"refs/{'remotes' if '/' in name else 'heads'}/{name}")
     if not commit:
         raise InvalidInputError(
             f"the base {name!r} is not a branch or commit in this clone",
-            "fetch it (git fetch), or choose one of these: git branch --all",
+            f"choose one of `git branch --all`, or fetch them all: git fetch {_EVERY_BRANCH}",
         )
     return _base(git, name, commit, current_heads(home))
 
 
 def find_base_and_twin(home: Home, chosen: str | None) -> list[Base]:
-    """The base and, where they differ, the same branch on the other side: `main`, `origin/main`."""
+    """The base and, if it differs, the same branch on the other side: `main`, `origin/main`."""
     base = find_base(home, chosen)
     if base is None:
         return []
     branch = base.name.partition("/")[2] or base.name
-    patterns = (f"refs/heads/{branch}", f"refs/remotes/*/{branch}", f"refs/remotes/*/{base.name}")
-    rows = home.git.text("for-each-ref", "--format=%(objectname) %(refname:lstrip=2)", *patterns)
-    twins = dict(row.split(" ") for row in rows.split("\n") if row)
-    twins.pop(base.commit, None)
-    return [base, *(_base(home.git, name, commit, base.heads) for commit, name in twins.items())]
+    form = "--format=%(objectname) %(refname:lstrip=2)"
+    refs = (f"refs/heads/{branch}", f"refs/remotes/origin/{base.name}")
+    rows = (row.split(" ") for row in home.git.text("for-each-ref", form, *refs).split("\n") if row)
+    twins = [(name, commit) for commit, name in rows if name in (branch, f"origin/{base.name}")]
+    return [base, *(_base(home.git, *twin, base.heads) for twin in twins if twin[1] != base.commit)]
+
+
+def comparable_bases(home: Home, chosen: str | None) -> list[Base]:
+    """The chosen base, or else the local or the remote default, whichever is further on, or both.
+
+    Empty if a shallow clone has too little history to compare with.
+    """
+    bases = (
+        [b for b in [find_base(home, chosen)] if b] if chosen else find_base_and_twin(home, None)
+    )
+    if bases[1:]:
+        others = [base for base in bases if base.name != home.branch()]
+        tips = home.git.text("merge-base", "--independent", *(b.commit for b in others)).split()
+        # Between two that have parted ways, the one that others can see has the last word.
+        bases = sorted((b for b in others if b.commit in tips), key=lambda b: "/" not in b.name)
+    cut_off = not all(base.merge_bases for base in bases) and home.git.is_shallow()
+    return [] if cut_off else bases
+
+
+def why_not_compared(home: Home) -> str:
+    """What to tell a user when there are no `comparable_bases`."""
+    if home.git.is_shallow():
+        return f"{TOO_SHALLOW}; {DEEPEN}"
+    return "no base branch was found to compare with; name one with --base REF"
 
 
 def _base(git: Git, name: str, commit: str, heads: tuple[str, ...]) -> Base:

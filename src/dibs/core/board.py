@@ -103,7 +103,7 @@ def find_column(columns: Sequence[Column], status: str) -> Column | None:
 def require_column(columns: Sequence[Column], status: str) -> Column:
     column = find_column(columns, status)
     if column is None:
-        names = ", ".join(column.name for column in columns)
+        names = ", ".join(dict.fromkeys(column.name for column in columns))
         raise InvalidInputError(f"there is no column {status!r}", f"use one of: {names}")
     return column
 

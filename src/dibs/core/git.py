@@ -3,8 +3,10 @@
 import os
 import re
 import subprocess
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 
+from dibs.core import files
 from dibs.core.errors import GitError
 
 # A hook's environment names its own repository, which may not be the one that dibs was given.
@@ -16,7 +18,16 @@ _REPOSITORY_VARIABLES = {
     "GIT_WORK_TREE",
 }
 # Settings of the user's that would change the output that dibs reads.
-_PLAIN_OUTPUT = ("-c", "log.showSignature=false", "-c", "log.follow=false", "-c", "color.ui=never")
+_PLAIN_OUTPUT = tuple(
+    word
+    for setting in (
+        "color.ui=never",
+        "log.diffMerges=separate",
+        "log.follow=false",
+        "log.showSignature=false",
+    )
+    for word in ("-c", setting)
+)
 
 
 class Git:
@@ -119,11 +130,14 @@ class Git:
         untracked: bool = True,
         commit: str = "",
     ) -> list[str]:
-        """The text files of the working tree, or a commit, that hold any needle in any case."""
+        """The files of the working tree, or a commit, that hold any needle in any case.
+
+        Binary ones too, since an attribute such as `-diff` makes git take text for binary.
+        """
         patterns = os.fsencode("\n".join(needles))
         if not patterns:
             return []
-        args = ["grep", "-I", "-l", "-z", "-i", "-F", "--no-recurse-submodules", "-f", "-"]
+        args = ["grep", "--text", "-l", "-z", "-i", "-F", "--no-recurse-submodules", "-f", "-"]
         if commit:
             found = self.fields(*args, commit, "--", *paths, stdin=patterns, ok=(0, 1))
             return [name.partition(":")[2] for name in found]
@@ -145,6 +159,25 @@ class Git:
             for line in range(int(first), int(first) + int(count))
         }
 
+    def changed_lines(self, old: str, new: str) -> tuple[set[int], set[int]]:
+        """The numbers of the lines that went from `old`, and of those that came in `new`."""
+        with _as_files(old, new) as paths:
+            flags = (
+                "--unified=0",
+                "--inter-hunk-context=0",
+                "--text",
+                "--no-ext-diff",
+                "--no-textconv",
+                "--no-color",
+            )
+            output = self.text("diff", "--no-index", *flags, *paths, ok=(0, 1))
+        hunks = re.findall(r"(?m)^@@ -(\d+),?(\d*) \+(\d+),?(\d*) @@", output)
+        went, came = (
+            {int(hunk[at]) + n for hunk in hunks for n in range(int(hunk[at + 1] or 1))}
+            for at in (0, 2)
+        )
+        return went, came
+
     def merge_text(
         self, base: str, ours: str, theirs: str, marker_size: int = 7
     ) -> tuple[str, bool]:
@@ -153,16 +186,8 @@ class Git:
             return theirs, False
         if base == theirs:
             return ours, False
-        from tempfile import TemporaryDirectory
-
-        from dibs.core.files import write_unsynced
-
-        with TemporaryDirectory() as folder:
-            sides = {"ours": ours, "base": base, "theirs": theirs}
-            for name, text in sides.items():
-                write_unsynced(os.path.join(folder, name), text.encode(errors="surrogateescape"))
-            labels = (word for name in sides for word in ("-L", name))
-            paths = (os.path.join(folder, name) for name in sides)
+        with _as_files(ours, base, theirs) as paths:
+            labels = ("-L", "ours", "-L", "base", "-L", "theirs")
             done = self.attempt("merge-file", "-p", f"--marker-size={marker_size}", *labels, *paths)
         if not 0 <= done.returncode <= 127:
             raise GitError(
@@ -171,6 +196,17 @@ class Git:
                 os.fsdecode(done.stderr).splitlines(),
             )
         return done.stdout.decode(errors="surrogateescape"), done.returncode > 0
+
+
+@contextmanager
+def _as_files(*texts: str) -> Iterator[list[str]]:
+    from tempfile import TemporaryDirectory
+
+    with TemporaryDirectory() as folder:
+        paths = [os.path.join(folder, str(n)) for n in range(len(texts))]
+        for path, text in zip(paths, texts, strict=True):
+            files.write_unsynced(path, text.encode(errors="surrogateescape"))
+        yield paths
 
 
 def pathspec(path: str) -> str:

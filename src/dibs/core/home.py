@@ -43,6 +43,14 @@ class Home:
             )
         return self.git
 
+    def require_worktree(self) -> None:
+        """Refuse a bare repository, where no commit would see a new file."""
+        if _is_bare(self.git_dir or self.root):
+            raise GitError(
+                "this is a bare repository, and not a worktree",
+                "run it in one of these: git worktree list",
+            )
+
     def lock(self) -> AbstractContextManager[None]:
         """The lock that all worktrees of the clone share. Hold it for one write."""
         return files.locked(os.path.join(self._private_dir(), "dibs-lock"))
@@ -108,6 +116,12 @@ def _find_repository(folder: str) -> tuple[str, str]:
         if os.path.exists(os.path.join(dot_git, "HEAD")):
             return root, os.path.realpath(dot_git)
     return folder, ""
+
+
+def _is_bare(git_dir: str) -> bool:
+    if not os.path.isfile(os.path.join(git_dir, "HEAD")):
+        return False
+    return b"bare=true" in files.read_state(os.path.join(git_dir, "config")).replace(b" ", b"")
 
 
 def _common_dir(git_dir: str) -> str:

@@ -60,10 +60,9 @@ def refuse_conflict_markers(text: str, path: str) -> None:
     else:
         if opened is None or opened in fences:
             return
-    raise FileError(
-        path,
-        "has conflict markers from a merge",
-        "edit the file to keep the right lines, and remove the markers",
-        line_at(text, opened),
-        code="conflict-markers",
-    )
+    raise conflict_markers(path, line_at(text, opened))
+
+
+def conflict_markers(path: str, line: int) -> FileError:
+    hint = "edit the file to keep the right lines, and remove the markers"
+    return FileError(path, "has conflict markers from a merge", hint, line, code="conflict-markers")

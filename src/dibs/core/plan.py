@@ -48,12 +48,13 @@ class Plan:
         return step.after if step and step.after is not None else self._on_disk(path)
 
     def read_text_file(self, path: str) -> str:
-        """`read`, for a file found by searching: empty if it is a link or over the limit."""
+        """`read`, for a file found by searching: empty if it is binary, a link or too large."""
         try:
-            return "" if os.path.islink(self._absolute(path)) else self.read(path) or ""
+            text = "" if os.path.islink(self._absolute(path)) else self.read(path) or ""
         except FileError:
             self.skipped.append(path)
             return ""
+        return "" if "\0" in text else text
 
     def write(self, path: str, text: str) -> None:
         """Plan to give a file this raw text, making it if need be."""

@@ -47,6 +47,8 @@ class Merged(NamedTuple):
     conflicted: bool = False
     #: What the driver decided, for it to print.
     notes: Sequence[str] = ()
+    #: The result rests on a guess that a later common version would settle.
+    doubtful: bool = False
 
 
 class RecordKind(Protocol):

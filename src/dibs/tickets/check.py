@@ -6,13 +6,12 @@ from functools import cache
 
 from dibs.core.citations import LineFinder, ticket_citations
 from dibs.core.errors import FileError
-from dibs.core.markdown import Fences
 from dibs.core.problems import Problem, unreadable
-from dibs.core.text import line_at
+from dibs.core.text import fold, line_at
 from dibs.tickets import reading
-from dibs.tickets.fields import first_value
+from dibs.tickets.fields import FIELD_START, first_value
 from dibs.tickets.folder import TicketFolder
-from dibs.tickets.format import comment_fields, parse, reply_number
+from dibs.tickets.format import KEYS, UNHIDE_HINT, hidden_comment, parse, reply_number
 from dibs.tickets.ids import TicketId
 from dibs.tickets.scanning import identify, read_order
 from dibs.tickets.values import Values
@@ -35,7 +34,7 @@ class TicketCheck:
             path = folder.shown(name)
             try:
                 text = folder.read(name)[1]
-                self.problems += self._check(ticket_id, path, text, heads.read(text, path)[1])
+                self.problems += self._check(ticket_id, path, text, *heads.read(text, path)[1:])
             except FileError as error:
                 self.problems.append(unreadable(error))
             except FileNotFoundError:
@@ -66,12 +65,16 @@ class TicketCheck:
                 "dangling-citation", "warning", path, lines.line_at(offset), message, hint
             )
 
-    def _check(self, ticket_id: str, path: str, text: str, values: Values) -> Iterator[Problem]:
+    def _check(
+        self, ticket_id: str, path: str, text: str, values: Values, head_end: int
+    ) -> Iterator[Problem]:
         if not reading.is_sound(values):
             yield from reading.field_problems(ticket_id, path, text)
         if "T-" in text:
             yield from self.citations(path, text)
-        if "\n-----" in text:
+        if text[head_end : head_end + 1].strip():
+            yield from _stray_fields(path, text, head_end)
+        if text.find("**", head_end) >= 0:
             yield from _thread_problems(path, text)
         if "RFD" in text or "ADR" in text or values.known.keys() & {"implements", "promotedto"}:
             self.naming_rfds.append((path, text))
@@ -111,14 +114,28 @@ def _thread_problems(path: str, text: str) -> Iterator[Problem]:
             hint = "correct its Re field, or remove it"
             line = lines.line_at(block.start)
             yield Problem("dangling-citation", "warning", path, line, message, hint)
-    fences = Fences(text[ticket.head.end :])
-    if fences.left_open:
-        opened = ticket.head.end + fences.opened_at
-        rules = re.compile(r"\n-----++[ \t]*+\n").finditer(text, opened)
-        if any(comment_fields(text, rule.end()) for rule in rules):
-            message = "this code fence is never closed, so it hides the comments below it"
-            hint = f"add a line of {fences.left_open} where the code ends"
-            yield Problem("open-fence", "warning", path, line_at(text, opened), message, hint)
+    if (hidden := hidden_comment(ticket)) is not None:
+        message = "this looks like a comment, but reads as part of the text above it"
+        yield Problem(
+            "hidden-comment", "warning", path, line_at(text, hidden), message, UNHIDE_HINT
+        )
+
+
+def _stray_fields(path: str, text: str, head_end: int) -> Iterator[Problem]:
+    """Fields in the same list as the others, below a line that is no field and so ended them."""
+    paragraph = text[head_end:].partition("\n\n")[0]
+    for stray in re.finditer(f"(?m)^{FIELD_START}", paragraph):
+        if fold(stray[2]) in KEYS:
+            message = f"{stray[2]} is read as text, since a line above it is not a field"
+            line = line_at(text, head_end + stray.start())
+            yield Problem(
+                "stray-field",
+                "warning",
+                path,
+                line,
+                message,
+                "write that line as: - **Key**: value",
+            )
 
 
 def _cycles(blockers: Mapping[str, Sequence[str]]) -> Iterator[list[str]]:

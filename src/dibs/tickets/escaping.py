@@ -11,9 +11,15 @@ TEXT_FOLLOWS = "<!-- text -->"
 #: Follows a closing fence that dibs added, because the text left its code open.
 FENCE_CLOSED = "<!-- fence closed -->"
 
+#: What a comment's start looks like once a formatter or a hand has changed its rule.
+ALMOST_A_COMMENT = (
+    rf"(?:-{{3,}}+|\*{{3,}}+|_{{3,}}+)[ \t]*+\n{BLANK_LINES} {{0,3}}[-*+] \*\*(?i:from)[*:]"
+)
+
 # Lines that mean something outside fenced code. Each gains a backslash, as does one that has some.
 _MEANINGFUL = (
     rf"(?=\\*+(?:-{{5,}}+[ \t]*+\n[ \t]*+\n{BLANK_LINES}{FIELD_START}"
+    rf"|{ALMOST_A_COMMENT}"
     rf"|(?:<{{7,}}+|>{{7,}}+)(?: |$)|{FENCE_CLOSED}$))"
 )
 
@@ -21,7 +27,7 @@ _MEANINGFUL = (
 def escape(text: str) -> str:
     """Trimmed `text` as the file holds it."""
     fences = Fences(text)
-    if "-----" in text or "<" in text or ">>>>>>>" in text:
+    if "**" in text or "<" in text or ">>>>>>>" in text:
         text = re.sub(f"(?m)^{_MEANINGFUL}", lambda at: "" if at.start() in fences else "\\", text)
     if fences.left_open:
         text += f"\n{closing(fences)}"
@@ -37,7 +43,7 @@ def unescape(stored: str) -> str:
         rest, _, fence = text.removesuffix(f"\n{FENCE_CLOSED}").rpartition("\n")
         if fence and Fences(rest).left_open == fence:
             text = trim_blank_lines(rest)
-    if "\\-----" not in text and "\\<" not in text and "\\>" not in text:
+    if "\n\\" not in text and not text.startswith("\\"):
         return text
     fences = Fences(text)
     return re.sub(rf"(?m)^\\{_MEANINGFUL}", lambda at: "\\" if at.start() in fences else "", text)

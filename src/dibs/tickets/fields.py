@@ -34,7 +34,7 @@ def read_fields(text: str, position: int, known: Collection[str]) -> list[Field]
     """The block that starts at `position`, after any blank lines."""
     fields: list[Field] = []
     seen: set[str] = set()
-    spaced = False
+    spaced = bulleted = False
     while match := _FIELD.match(text, position):
         gap, bullet, key, raw = match.groups()
         name = fold(key)
@@ -42,14 +42,20 @@ def read_fields(text: str, position: int, known: Collection[str]) -> list[Field]
             # After a blank line the text may begin, and it may begin with a bold list too.
             if name in seen and name not in REPEATABLE:
                 break
+            if bulleted and not bullet:
+                break
             if name not in known and not (bullet and (spaced or len(fields) < 2)):
                 break
             spaced = bool(fields)
         value = " ".join(map(str.strip, raw.split("\n"))).strip()
+        if name in REPEATABLE and value[:2] in ("- ", "* ") and not raw.partition("\n")[0].strip():
+            value = ", ".join(line.strip().lstrip("-* ") for line in raw.split("\n")[1:])
+            name = "labels" if name == "label" else name
         start, position = match.start(4), match.end()
         end = start + len(raw.rstrip())
         fields.append(Field(key.strip(), name, value, match.end(1), position, start, end))
         seen.add(name)
+        bulleted = bool(bullet)
     return fields
 
 

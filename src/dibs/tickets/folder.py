@@ -53,6 +53,13 @@ class TicketFolder:
         data = files.read(self._absolute + name, self.home.root)
         return data, decode(data, self._shown + name)
 
+    def has_fields(self, name: str) -> bool:
+        """Tells tickets from `backend-notes.md` or `2026-plan.md`, which only have such names."""
+        try:
+            return re.search(r"(?im)\*\*status|^# T\d", self.read(name)[1]) is not None
+        except (FileError, FileNotFoundError):
+            return True
+
     def find(self, typed: str, names: list[str]) -> tuple[TicketId, str]:
         """The id that a user means, and the name of its one file."""
         ticket_id = parse_id(typed)
@@ -67,6 +74,8 @@ class TicketFolder:
         near = list(self._near_matches(typed_characters(typed.strip()), names))
         details = near[:8] + ([f"and {len(near) - 8} more"] if near[8:] else [])
         hint = "give one of these ids in full" if near else "look for it: dibs search WORDS"
+        if re.fullmatch(r"T\d{4}", typed):
+            hint = "if this is a ticket's old number, convert the folder: dibs migrate"
         if ticket_id:
             return NotFoundError(f"there is no ticket {ticket_id}", hint, details)
         return NotFoundError(f"{typed!r} is not a whole ticket id", hint, details)

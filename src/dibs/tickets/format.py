@@ -7,7 +7,7 @@ from dibs.core.cards import Comment
 from dibs.core.errors import FileError
 from dibs.core.markdown import Fences, refuse_conflict_markers
 from dibs.core.text import line_at
-from dibs.tickets.escaping import unescape
+from dibs.tickets.escaping import ALMOST_A_COMMENT, unescape
 from dibs.tickets.fields import BLANK_LINES, Field, first_value, read_fields
 
 REQUIRED_KEYS = {"status": "Status", "kind": "Kind", "authors": "Authors", "date": "Date"}
@@ -23,6 +23,7 @@ KEYS = {
 }
 COMMENT_KEYS = ("from", "date", "re")
 COMMENTS_HEADING = "## Comments"
+UNHIDE_HINT = "put five dashes and a blank line above it, and close any code fence before it"
 
 _ABOVE_TITLE = (
     rf"{BLANK_LINES}(?>(?:---[ \t]*+\n(?:.*+\n)*?---[ \t]*+\n)?)"
@@ -130,6 +131,20 @@ def comment_fields(text: str, position: int) -> list[Field] | None:
     """The field block at `position`, if it is a comment's."""
     fields = read_fields(text, position, COMMENT_KEYS)
     return fields if {"from", "date"} <= {field.name for field in fields} else None
+
+
+def hidden_comment(ticket: Ticket) -> int | None:
+    """Where the text has what was a comment, until its rule changed or code was left open."""
+    start = ticket.head.end
+    text = ticket.text[start:]
+    fences = Fences(text)
+    begins = {block.start - start for block in ticket.blocks}
+    for rule in re.finditer(f"(?m)^{ALMOST_A_COMMENT}", text):
+        at = rule.start()
+        quoted = at in fences and not (fences.left_open and at > fences.opened_at)
+        if at not in begins and not quoted and comment_fields(text, text.index("\n", at) + 1):
+            return start + at
+    return None
 
 
 def is_comments_heading(line: str) -> bool:

@@ -7,7 +7,7 @@ from dibs.tickets.format import COMMENTS_HEADING, Ticket, parse, parse_head
 from dibs.tickets.merge_thread import merge_thread
 from dibs.tickets.patching import with_tags
 from dibs.tickets.reading import values_of
-from dibs.tickets.values import COLUMNS, Values, column_of
+from dibs.tickets.values import COLUMNS, Values, blocker_id, blocker_parts, column_of
 
 _LISTS = ("label", "labels", "blockedby")
 _STAGES = [column.name for column in COLUMNS]
@@ -30,7 +30,7 @@ def merge_ticket(sides: Sides) -> Merged | None:
     # Two sound edits of one text can add up to a fence or a rule that neither side wrote.
     if not conflicted and len(parse(text).blocks) != len(thread.blocks):
         return None
-    return Merged(text, conflicted, [*head.notes, *thread.notes])
+    return Merged(text, conflicted, [*head.notes, *thread.notes], thread.doubtful)
 
 
 def _description(ticket: Ticket | None) -> str:
@@ -58,8 +58,20 @@ class _Head:
         base, ours, theirs = (values_of(t.head) if t else Values(()) for t in self._versions)
         tags = merge_items(base.tags, ours.tags, theirs.tags, str.casefold)
         self._text = with_tags(self._text, tags)
-        blockers = merge_items(base.blocked_by, ours.blocked_by, theirs.blocked_by)
-        if blockers != ours.blocked_by:
+        # As they were typed, so that a note beside an id stays.
+        typed = [
+            [
+                part
+                for f in t.head.fields
+                if f.name == "blockedby"
+                for part in blocker_parts(f.value)
+            ]
+            if t
+            else []
+            for t in self._versions
+        ]
+        blockers = merge_items(typed[0], typed[1], typed[2], lambda part: blocker_id(part) or part)
+        if blockers != typed[1]:
             self._text = edit.set_field(self._text, "Blocked by", ", ".join(blockers) or None)
 
     def _merge_field(self, name: str, key: str) -> None:

@@ -38,6 +38,10 @@ class _Entry:
         return ours or theirs or self.first
 
     @property
+    def was_removed(self) -> bool:
+        return "base" in self.versions and len(self.versions) < 3
+
+    @property
     def target(self) -> "_Entry | None":
         return self.changed(lambda written: written.target).target
 
@@ -46,6 +50,8 @@ class Thread(NamedTuple):
     blocks: list[str]
     conflicted: bool
     notes: list[str]
+    #: Each side has a new comment with one author and date: one may be the other, edited.
+    doubtful: bool
 
 
 def merge_thread(sides: Sides, base: Ticket | None, ours: Ticket, theirs: Ticket) -> Thread:
@@ -60,12 +66,26 @@ def merge_thread(sides: Sides, base: Ticket | None, ours: Ticket, theirs: Ticket
     for entry, n in positions.items():
         text, clashed = _merged_text(entry, sides)
         conflicted |= clashed
-        blocks.append(_header(entry, positions) + with_fence_closed(text))
+        header, header_clashed = _merged_header(entry, positions, sides)
+        conflicted |= header_clashed
+        blocks.append(header + with_fence_closed(text))
         was = {w.comment.n for side, w in entry.versions.items() if side != "base"} - {n}
         notes += (
             f"comment #{old} by {entry.first.comment.author} is now #{n}" for old in sorted(was)
         )
-    return Thread(blocks, conflicted, notes)
+        if entry.was_removed:
+            notes.append(
+                f"comment #{n} was kept, though one side removed it; to remove it, redact it"
+            )
+    new_on = {
+        side: {
+            (e.first.comment.author, e.first.comment.date)
+            for e in entries
+            if [*e.versions] == [side]
+        }
+        for side in ("ours", "theirs")
+    }
+    return Thread(blocks, conflicted, notes, bool(new_on["ours"] & new_on["theirs"]))
 
 
 def _enter(entries: list[_Entry], side: str, ticket: Ticket) -> None:
@@ -93,9 +113,7 @@ def _match(entries: Sequence[_Entry], comments: Sequence[Comment]) -> dict[int, 
         return any(written.comment.body == comment.body for written in entry.versions.values())
 
     def redacted(entry: _Entry, comment: Comment) -> bool:
-        known = entry.first.comment
-        in_place = "base" in entry.versions or known.n == comment.n
-        return in_place and (is_redacted(comment.body) or is_redacted(known.body))
+        return is_redacted(comment.body) or is_redacted(entry.first.comment.body)
 
     def edited(entry: _Entry, _: Comment) -> bool:
         return "base" in entry.versions
@@ -111,6 +129,14 @@ def _match(entries: Sequence[_Entry], comments: Sequence[Comment]) -> dict[int, 
             if found := next((entry for entry in group if is_version(entry, comment)), None):
                 matched[comment.n] = found
                 group.remove(found)
+    # Last, a comment whose author or date somebody has corrected.
+    left = {
+        e.first.comment.body: e for group in free.values() for e in group if "base" in e.versions
+    }
+    for comment in comments:
+        known = left.get(comment.body) if comment.n not in matched else None
+        if known and known.first.comment.n == comment.n:
+            matched[comment.n] = left.pop(comment.body)
     return matched
 
 
@@ -118,9 +144,12 @@ def _in_order(entries: list[_Entry], sides: Sides) -> Iterator[_Entry]:
     """Those that have landed keep their places, since others may cite them; then by date."""
     differing = any(len(entry.versions) < 3 for entry in entries)
     landed_text = sides.landed() if differing else None
+    matched = _match(entries, parse(landed_text).comments) if landed_text else {}
+    landed = [matched[n] for n in sorted(matched)]
+    has_landed = set(landed)
+    entries = [entry for entry in entries if not _may_go(entry, entry in has_landed)]
     if landed_text:
-        matched = _match(entries, parse(landed_text).comments)
-        settled = [matched[n] for n in sorted(matched)]
+        settled = [entry for entry in landed if entry.versions.keys() != {"base"}]
     else:
         settled = [entry for entry in entries if "base" in entry.versions]
         if not differing:
@@ -143,10 +172,21 @@ def _in_order(entries: list[_Entry], sides: Sides) -> Iterator[_Entry]:
         yield from reversed(chain)
 
 
-def _header(entry: _Entry, positions: dict[_Entry, int]) -> str:
-    written = entry.changed(lambda version: (version.header, version.target))
-    before, after = written.header
-    return before + (f"#{positions[written.target]}" if written.target else "") + after
+def _may_go(entry: _Entry, has_landed: bool) -> bool:
+    """A comment can be dropped from history until it lands. A reply to it still keeps it."""
+    untouched = len({written.text for written in entry.versions.values()}) == 1
+    return entry.was_removed and untouched and (len(entry.versions) == 1 or not has_landed)
+
+
+def _merged_header(entry: _Entry, positions: dict[_Entry, int], sides: Sides) -> tuple[str, bool]:
+    def header(written: _Written) -> str:
+        target = written.target and (entry.target or written.target)
+        return (f"#{positions.get(target, 0)}" if target else "").join(written.header)
+
+    headers = list(map(header, entry.versions.values()))
+    if len(headers) == 3:
+        return sides.merge_text(*headers)
+    return header(entry.changed(lambda written: written.header)), False
 
 
 def _merged_text(entry: _Entry, sides: Sides) -> tuple[str, bool]:

@@ -1,64 +1,63 @@
 """Planning the move from counter-numbered tickets (`0042-slug.md`, `T0042`) to ids."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 from datetime import datetime
-from typing import NamedTuple
 
-from dibs.core import clock, files
+from dibs.core import clock
 from dibs.core.base import Base
-from dibs.core.citations import Citation, LineFinder, rewrite
-from dibs.core.errors import FileError, GitError
+from dibs.core.changes import log_changes, working_changes
+from dibs.core.errors import DuplicateIdError, FileError, GitError
+from dibs.core.git import pathspec
 from dibs.core.plan import Plan
 from dibs.core.text import clean, decode, restyle
 from dibs.tickets import edit
 from dibs.tickets.allocation import BackdatedIds
 from dibs.tickets.fields import first_value
 from dibs.tickets.first_added import first_added
-from dibs.tickets.folder import ORDER_FILE, TicketFolder
+from dibs.tickets.folder import TicketFolder
 from dibs.tickets.format import parse, parse_head
 from dibs.tickets.ids import WIDTH, TicketId, counter_in_name, id_in_name
-
-# An old citation, or an old file name as a link has it: with `.md`, or without for a site.
-_MENTION = r"(?<![A-Za-z0-9])T(\d{4,6})(?![A-Za-z0-9])|(?<![\w-])(\d{4,6}-[\w%.-]*+)"
-
-
-class _Old(NamedTuple):
-    name: str
-    number: int
-    slug: str
-    day: str | None
+from dibs.tickets.migrate_mentions import Mentions, OldTicket
 
 
 def plan_migration(plan: Plan, folder: TicketFolder, base: Base | None) -> list[TicketId]:
     """Fill `plan`, and return the ids that it gives out."""
     names = sorted(folder.names())
-    olds = [_read_old(folder, name, *found) for name in names if (found := counter_in_name(name))]
+    olds = [
+        _read_old(folder, name, *found)
+        for name in names
+        if (found := counter_in_name(name)) and folder.has_fields(name)
+    ]
     plan.report = {"renamed": [], "undecided": []}
     if ".counter" in names:
         plan.remove(folder.shown(".counter"))
-    if not olds:
-        return []
-    new_ids = _choose_ids(folder, olds, names, base)
+    new_ids = _choose_ids(folder, olds, names, base) if olds else {}
     for old, new_id in new_ids.items():
         path, new_path = folder.shown(old.name), folder.shown(f"{new_id.bare}-{old.slug}.md")
+        if plan.read(new_path) is not None:
+            raise DuplicateIdError(
+                f"{path} is also here as {new_path}, which a merge brought from the base",
+                "migrate first, and then merge: git merge --abort && dibs migrate",
+            )
         raw = plan.read(path) or ""
-        plan.write(path, restyle(raw, _without_own_number(clean(raw))))
+        plan.write(path, restyle(raw, _without_own_number(clean(raw), old.number)))
         plan.move(path, new_path)
         plan.report["renamed"].append({"old": f"T{old.number:04}", "new": new_id, "path": new_path})
-    _Mentions(folder, new_ids).rewrite_all(plan)
+    earlier, own_files = _migrated_before(folder, names, base)
+    if new_ids or earlier:
+        Mentions(folder, new_ids, earlier).rewrite_all(plan, own_files)
     return list(new_ids.values())
 
 
-def _read_old(folder: TicketFolder, name: str, number: int, slug: str) -> _Old:
+def _read_old(folder: TicketFolder, name: str, number: int, slug: str) -> OldTicket:
     head = parse_head(folder.read(name)[1], folder.shown(name))
-    return _Old(name, number, slug, first_value(head.fields, "date"))
+    return OldTicket(name, number, slug, first_value(head.fields, "date"))
 
 
 def _choose_ids(
-    folder: TicketFolder, olds: list[_Old], names: list[str], base: Base | None
-) -> dict[_Old, TicketId]:
+    folder: TicketFolder, olds: list[OldTicket], names: list[str], base: Base | None
+) -> dict[OldTicket, TicketId]:
     home = folder.home
     if home.in_git and home.git.is_shallow():
         raise GitError(
@@ -72,7 +71,7 @@ def _choose_ids(
     added = first_added(home, [folder.shown(old.name) for old in olds])
     now = clock.now()
 
-    def moment(old: _Old) -> datetime:
+    def moment(old: OldTicket) -> datetime:
         return added.get(folder.shown(old.name), now)
 
     for old in sorted(olds, key=lambda old: (moment(old), old.number)):
@@ -82,8 +81,8 @@ def _choose_ids(
 
 
 def _migrated_on_base(
-    folder: TicketFolder, olds: list[_Old], on_base: dict[str, str]
-) -> Iterator[tuple[_Old, TicketId]]:
+    folder: TicketFolder, olds: list[OldTicket], on_base: dict[str, str]
+) -> Iterator[tuple[OldTicket, TicketId]]:
     slugs = {old.slug for old in olds}
     names = sorted(name for name in on_base if id_in_name(name) and name[WIDTH + 1 : -3] in slugs)
     blobs = folder.home.git.objects(on_base[name] for name in names)
@@ -99,64 +98,34 @@ def _migrated_on_base(
             yield old, twin
 
 
-def _without_own_number(text: str) -> str:
+def _migrated_before(
+    folder: TicketFolder, names: list[str], base: Base | None
+) -> tuple[dict[OldTicket, TicketId], set[str]]:
+    """Tickets whose migration this branch has merged in, and the files that it has changed."""
+    if not base or not base.merge_bases:
+        return {}, set()
+    git, paths = folder.home.git, [pathspec(folder.name)]
+    own_files = {change.path for change in working_changes(git, base.merge_bases[0], ["."])}
+    earlier: dict[OldTicket, TicketId] = {}
+    for commit in (
+        log_changes(git, base.merge_bases, paths, "--diff-filter=AD") if own_files else ()
+    ):
+        changed = [folder.name_of(change.path) or "" for change in commit.changes]
+        arrived = {name[WIDTH + 1 : -3]: new for name in changed if (new := id_in_name(name))}
+        for name in set(changed) - set(names):
+            if (old := counter_in_name(name)) and old[1] in arrived:
+                earlier.setdefault(OldTicket(name, *old, None), arrived[old[1]])
+    return earlier, own_files
+
+
+def _without_own_number(text: str, number: int) -> str:
     """A ticket with the id dropped from its heading, and from replies within its own thread."""
     ticket = parse(text)
     for block in reversed(ticket.blocks):
         for field in block.fields:
             reply = re.fullmatch(r"T(\d+)\\?(#\d+)", field.value)
-            if field.name == "re" and reply:
+            if field.name == "re" and reply and int(reply[1]) == number:
                 text = edit.set_value(text, field, reply[2])
                 break
-    heading = re.fullmatch(r"T\d{4,6}\s*+:\s*+(.+)", ticket.head.title)
+    heading = re.fullmatch(r"T\d{4,6}\s*+[-:.\u2013\u2014]\s*+(.+)", ticket.head.title)
     return edit.set_title(text, heading[1]) if heading else text
-
-
-class _Mentions:
-    """Rewrites what names an old ticket, and lists what it can't be sure of."""
-
-    def __init__(self, folder: TicketFolder, new_ids: dict[_Old, TicketId]) -> None:
-        self._folder = folder
-        uses = Counter(old.number for old in new_ids)
-        self._ids = {o.number: new if uses[o.number] == 1 else None for o, new in new_ids.items()}
-        self._stems = {old.name[:-3]: f"{new.bare}-{old.slug}" for old, new in new_ids.items()}
-        self._own = {folder.shown(old.name) for old in new_ids}
-
-    def rewrite_all(self, plan: Plan) -> None:
-        order_file = self._folder.shown(ORDER_FILE)
-        tracked, untracked = self._text_files()
-        for path in sorted({*tracked, *untracked, *self._own, order_file}):
-            text = plan.read_text_file(path)
-            in_folder = self._folder.name_of(path) is not None
-            ours = path == order_file or (
-                path.lower().endswith((".md", ".markdown")) and (in_folder or path in tracked)
-            )
-            lines = LineFinder(text)
-            certain, undecided = [], set()
-            for start, end, replacement in self._find(path, text):
-                if ours and replacement:
-                    certain.append(Citation(start, end, replacement))
-                else:
-                    undecided.add(lines.line_at(start))
-            if certain:
-                plan.write(path, rewrite(text, certain))
-            final = plan.final_path(path)
-            plan.report["undecided"] += [{"path": final, "line": n} for n in sorted(undecided)]
-
-    def _find(self, path: str, text: str) -> Iterator[tuple[int, int, str | None]]:
-        for match in re.finditer(_MENTION, text):
-            if match[1]:
-                if int(match[1]) in self._ids:
-                    yield match.start(), match.end(), self._ids[int(match[1])]
-                continue
-            stem = match[2].rstrip(".").removesuffix(".md")
-            if stem in self._stems and self._folder.is_linked(path, text, match.start()):
-                yield match.start(), match.start() + len(stem), self._stems[stem]
-
-    def _text_files(self) -> tuple[set[str], set[str]]:
-        home = self._folder.home
-        needles = {f"T{number:04}"[:3] for number in self._ids} | set(self._stems)
-        if home.in_git:
-            tracked = set(home.git.files_holding(needles, untracked=False))
-            return tracked, set(home.git.files_holding(needles)) - tracked
-        return set(files.markdown_below(home.root)), set()

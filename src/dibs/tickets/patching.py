@@ -9,7 +9,15 @@ from dibs.core.text import fold, trim_blank_lines, typed_line, typed_text, typed
 from dibs.tickets import edit
 from dibs.tickets.format import KEYS, REQUIRED_KEYS, parse_head
 from dibs.tickets.reading import expectation, values_of
-from dibs.tickets.values import COLUMNS, DEFAULT_KIND, blockers, column_of, split_commas
+from dibs.tickets.values import (
+    COLUMNS,
+    DEFAULT_KIND,
+    blocker_id,
+    blocker_parts,
+    blockers,
+    column_of,
+    split_commas,
+)
 
 _OTHER_NAMES = {"author": "authors", "tags": "labels", "tag": "labels", "label": "labels"}
 # Keys that tickets give no meaning, but that options of `add` and `edit` can set.
@@ -114,7 +122,10 @@ def _value(key: str, given: Any) -> str | None:
     items = given if isinstance(given, list | tuple) else [] if given is None else [given]
     lines = [line for item in items if (line := typed_line(str(item), f"value of {key}"))]
     if key == "Blocked by":
-        lines = list(dict.fromkeys(item for line in lines for item in blockers(line)))
+        parts = (part for line in lines for part in blocker_parts(line))
+        lines = list(
+            dict.fromkeys(part if " " in part else blocker_id(part) or part for part in parts)
+        )
     value = ", ".join(lines)
     if not value:
         return None

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator, Sequence
+from urllib.parse import quote
 
 from dibs.core.citations import TICKET_CITATION, Citation
 from dibs.core.errors import FileError
@@ -109,7 +110,8 @@ class TicketRecords:
             if match[1].lower() == old.bare:
                 yield Citation(match.start(), match.end(1), new)
         stem = change.path.rpartition("/")[2][:-3]
-        for match in re.finditer(rf"(?<![\w-]){re.escape(stem)}(?![\w-])", text):
+        spellings = "|".join(map(re.escape, {stem, quote(stem, errors="surrogateescape")}))
+        for match in re.finditer(rf"(?<![\w-])(?:{spellings})(?![\w-])", text):
             is_name = len(stem) > WIDTH or text.startswith(".md", match.end())
             if is_name and self._folder.is_linked(path, text, match.start()):
                 yield Citation(match.start(), match.start() + WIDTH, new.bare, exact=True)

@@ -13,7 +13,7 @@ from dibs.core.text import decode
 from dibs.tickets import reading
 from dibs.tickets.folder import ORDER_FILE, REFRESH_HINT, TicketFolder
 from dibs.tickets.format import parse
-from dibs.tickets.ids import could_be_ticket, counter_in_name, id_in_name
+from dibs.tickets.ids import WIDTH, could_be_ticket, counter_in_name, id_in_name
 from dibs.tickets.values import COLUMNS, column_of
 
 _ATTEMPTS = 3
@@ -118,10 +118,12 @@ def identify(folder: TicketFolder) -> tuple[dict[str, str], list[Problem]]:
     ids: dict[str, str] = {}
     problems: list[Problem] = []
     for name in sorted(folder.names(), key=str.lower):
-        if ticket_id := id_in_name(name):
+        if (ticket_id := id_in_name(name)) and (
+            not name[:WIDTH].isalpha() or folder.has_fields(name)
+        ):
             ids[name] = ticket_id
         elif could_be_ticket(name):
-            problems.append(_without_id(name, folder.shown(name)))
+            problems.append(_without_id(folder, name))
     if len(set(ids.values())) < len(ids):
         problems += [
             duplicate_id(shared_id, "ticket", paths, REFRESH_HINT)
@@ -149,8 +151,9 @@ def read_order(folder: TicketFolder) -> tuple[bytes | None, dict[str, list[str]]
     return data, parse_order(decode(data, path), path)
 
 
-def _without_id(name: str, path: str) -> Problem:
-    if counter_in_name(name):
+def _without_id(folder: TicketFolder, name: str) -> Problem:
+    path = folder.shown(name)
+    if counter_in_name(name) and folder.has_fields(name):
         message = "is numbered by a counter, so it is not on the board"
         return Problem(
             "counter-ticket", "error", path, None, message, "give it an id: dibs migrate"

@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, NamedTuple
 from dibs.core import clock, files
 from dibs.core.board import Column, Patch, Place, require_column, require_version
 from dibs.core.cards import DONE, Comment, FullCard, Listing, version_of
-from dibs.core.errors import DibsError, InvalidInputError
+from dibs.core.errors import DibsError, FileError, InvalidInputError
 from dibs.core.home import Home
-from dibs.core.text import decode, encode_like
+from dibs.core.text import decode, encode_like, line_at
 from dibs.tickets.folder import ORDER_FILE, TicketFolder, names_with_id, vanished
-from dibs.tickets.format import Ticket, parse, parse_head
-from dibs.tickets.ids import TicketId, parse_id
+from dibs.tickets.format import UNHIDE_HINT, Ticket, hidden_comment, parse, parse_head
+from dibs.tickets.ids import WIDTH, TicketId, parse_id
 from dibs.tickets.reading import full_card, values_of
 from dibs.tickets.values import COLUMNS, PROJECT, column_of
 
@@ -109,14 +109,21 @@ class TicketBoard:
             data = files.check_size(text.encode(), "the new ticket")
             ticket, ticket_id = parse(text), next(fresh_ids)
             issued.remember(self.home, ticket_id)
-            names.append(ticket_id.file_name(ticket.head.title))
-            files.create(self.folder.absolute(names[-1]), data)
-            return self._card(_File(ticket_id, names[-1], data, ticket, names))
+            name = ticket_id.file_name(ticket.head.title)
+            files.create(self.folder.absolute(name), data)
+            unindexed.append(name)
+            blockers = values_of(ticket.head).blocked_by
+            while blockers and unindexed:
+                by_id.setdefault(unindexed[-1][:WIDTH].lower(), []).append(unindexed.pop())
+            near = [other for blocker in blockers for other in by_id.get(blocker[2:], ())]
+            return self._card(_File(ticket_id, name, data, ticket, near))
 
+        # Blockers are looked up here, or each new ticket would search all the names.
+        by_id: dict[str, list[str]] = {}
         with self.home.lock():
-            names = self.folder.names()
-            files.sweep(self.folder.path, names)
-            fresh_ids = issued.fresh_ids(self.home, names)
+            unindexed = self.folder.names()
+            files.sweep(self.folder.path, unindexed)
+            fresh_ids = issued.fresh_ids(self.home, unindexed)
             yield create
 
     def update(self, card_id: str, patch: Patch, if_version: str | None = None) -> FullCard:
@@ -125,8 +132,12 @@ class TicketBoard:
         def change(file: _File) -> str:
             text = patched(file.ticket.text, patch)
             after = parse(text)
-            if (after.head.title, after.body) != (file.ticket.head.title, file.ticket.body):
-                refuse_if_imported(file.id, file.ticket)
+            _guard_imported_text(file, after)
+            hidden = hidden_comment(file.ticket) if after.body != file.ticket.body else None
+            if hidden is not None and hidden < file.ticket.body_end:
+                cause = "has a comment that reads as description, so a new one would erase it"
+                line = line_at(file.ticket.text, hidden)
+                raise FileError(self.folder.shown(file.name), cause, UNHIDE_HINT, line)
             blockers = values_of(after.head).blocked_by
             if file.id in blockers and blockers != values_of(file.ticket.head).blocked_by:
                 raise InvalidInputError(f"{file.id} can't block itself", "name another ticket")
@@ -142,7 +153,9 @@ class TicketBoard:
         with self.home.lock():
             file = self._open(card_id, if_version)
             path = self.folder.shown(file.name)
-            return self._save(file, data, parse(decode(data, path), path))
+            edited = parse(decode(data, path), path)
+            _guard_imported_text(file, edited)
+            return self._save(file, data, edited)
 
     def place(
         self, card_id: str, status: str | None, place: Place, if_version: str | None = None
@@ -227,6 +240,19 @@ class TicketBoard:
         except (DibsError, FileNotFoundError):
             return False
         return any(column_of(values_of(head).known.get("status")) == DONE for head in heads)
+
+
+def _guard_imported_text(file: _File, after: Ticket) -> None:
+    before = file.ticket
+    if (after.head.title, after.body) != (before.head.title, before.body):
+        refuse_if_imported(file.id, after)
+    was, now = (values_of(ticket.head).known for ticket in (before, after))
+    # The import keeps the text of a ticket whose author is not from GitHub.
+    if "github" in now and "github" not in was and now.get("authors", "").startswith("gh:"):
+        raise InvalidInputError(
+            f"the next import would take the text of {file.id} for its own, and replace it",
+            f"say that it is yours: dibs edit {file.id} --set GitHub=NUMBER --author NAME",
+        )
 
 
 def refuse_if_imported(ticket_id: str, ticket: Ticket) -> None:

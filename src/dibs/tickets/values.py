@@ -37,15 +37,27 @@ def split_commas(value: str) -> list[str]:
 
 
 def blockers(value: str) -> list[str]:
-    """The ids and free text of a `Blocked by` value. Free text alone keeps its commas."""
-    items = [blocker_id(part) or part for part in split_commas(value)]
-    return items if any(isinstance(item, TicketId) for item in items) else [value] if value else []
+    """The ids and free text of a `Blocked by` value."""
+    return [blocker_id(part) or part for part in blocker_parts(value)]
+
+
+def blocker_parts(value: str) -> list[str]:
+    """Each blocker as it was typed. Free text alone keeps its commas."""
+    parts = []
+    for part in split_commas(value):
+        words = [word for word in part.split() if word != "and"]
+        parts += words if words[1:] and all(map(blocker_id, words)) else [part]
+    return parts if any(map(blocker_id, parts)) else [value] if value else []
 
 
 def blocker_id(text: str) -> TicketId | None:
-    # Words such as `waiting` and `tomorrow` would fold to ids too.
-    looks_like_id = text[:2].lower() == "t-" or text.lstrip("Tt")[:1].isdigit()
-    return parse_id(text) if looks_like_id and not text.endswith(".md") else None
+    """The id in `T-02wt0kx`, which may be a path, in backticks, a link, or before (a note)."""
+    if text.endswith(")"):
+        text = text.partition("(")[0]
+    text = text.strip(" `[]")
+    # Words such as `waiting` would fold to ids too.
+    name = text.rpartition("/")[2]
+    return parse_id(text) if name[:2].lower() == "t-" or name.lstrip("Tt")[:1].isdigit() else None
 
 
 class Values:

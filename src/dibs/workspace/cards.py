@@ -12,6 +12,7 @@ from dibs.core.problems import DUPLICATE_ID
 from dibs.core.query import Query
 from dibs.core.text import fold, searchable
 from dibs.tickets.store import TicketBoard
+from dibs.tickets.values import KINDS
 from dibs.workspace.claims import Claims
 from dibs.workspace.stores import Stores
 
@@ -52,6 +53,8 @@ class Cards:
             listing = self.scan(board, words)
             if isinstance(board, TicketBoard):
                 refuse_shared_ids(board, listing)
+                refuse_unknown_kinds(query, listing)
+                found.problems += self.stores.missing_folder()
             if ready:
                 from dibs.workspace.next import Readiness
 
@@ -174,3 +177,9 @@ def refuse_shared_ids(board: TicketBoard, listing: Listing) -> None:
         except DuplicateIdError as error:
             others = [problem.message for problem in shared[1:]]
             raise DuplicateIdError(error.message, error.hint, [*error.details, *others]) from None
+
+
+def refuse_unknown_kinds(query: Query, listing: Listing) -> None:
+    for kind in map(str.lower, query.kinds):
+        if kind not in KINDS and not any(card.kind == kind for card in listing):
+            raise InvalidInputError(f"there is no kind {kind!r}", f"use one of: {', '.join(KINDS)}")

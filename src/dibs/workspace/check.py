@@ -5,54 +5,45 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from dibs.core import files
-from dibs.core.base import Base, find_base
+from dibs.core.base import DEEPEN, TOO_SHALLOW, Base, comparable_bases, why_not_compared
 from dibs.core.plan import unfinished_plan
 from dibs.core.problems import Problem
-from dibs.core.records import RecordKind
 from dibs.tickets.check import TicketCheck
 from dibs.tickets.folder import TicketFolder
 from dibs.workspace.mentions import files_that_may_hold, read_texts
 from dibs.workspace.parallel.archive import Archive
 from dibs.workspace.parallel.branch import Branch
-from dibs.workspace.parallel.branch_check import branch_problems
+from dibs.workspace.parallel.branch_check import branch_problems, on_own_file
 from dibs.workspace.parallel.other_branches import unmerged_clashes
+from dibs.workspace.parallel.unmerged import with_unmerged
 from dibs.workspace.results import CheckReport
 from dibs.workspace.stores import Stores
-
-_SHALLOW = Problem(
-    "shallow-clone",
-    "warning",
-    "",
-    None,
-    "this clone is too shallow to compare with its base, so clashes were not looked for",
-    "fetch the history: git fetch --unshallow origin '+refs/heads/*:refs/remotes/origin/*'",
-)
 
 
 def run_check(stores: Stores, base: str | None, *, all_branches: bool, strict: bool) -> CheckReport:
     kinds = stores.record_kinds()
     home = stores.home if stores.vault_is_here else kinds[0].home
-    found = find_base(home, base or (stores.config.base if stores.vault_is_here else None))
-    problems = tree_problems(stores, found)
+    bases = comparable_bases(home, base or (stores.config.base if stores.vault_is_here else None))
+    problems = tree_problems(stores, next(iter(bases), None))
     notes = []
-    if home.in_git and not (found and found.merge_bases) and home.git.is_shallow():
-        problems.append(_SHALLOW)
-    elif found:
-        for kind in kinds:
-            if kind.home.root == home.root:
-                problems += _against_branches(kind, found, all_branches)
-    elif home.in_git:
-        notes.append("no base branch was found to compare with; name one: dibs check --base REF")
-    problems.sort(key=lambda problem: (problem.path, problem.line or 0))
+    if home.in_git and not bases:
+        if home.git.is_shallow():
+            problems.append(Problem("shallow-clone", "warning", "", None, TOO_SHALLOW, DEEPEN))
+        else:
+            notes.append(why_not_compared(home))
+    for kind in (kind for kind in kinds if kind.home.root == home.root and home.in_git):
+        archive = Archive(kind)
+        problems = list(with_unmerged(archive, problems))
+        for branch in (Branch(archive, each) for each in bases):
+            problems = [on_own_file(branch, problem) for problem in problems]
+            problems += branch_problems(branch)
+            if all_branches and branch.base is bases[0]:
+                problems += unmerged_clashes(branch)
+    problems = sorted(
+        dict.fromkeys(problems), key=lambda problem: (problem.path, problem.line or 0)
+    )
     failed = any(strict or problem.severity == "error" for problem in problems)
     return CheckReport(not failed, tuple(problems), tuple(notes))
-
-
-def _against_branches(kind: RecordKind, base: Base, all_branches: bool) -> Iterator[Problem]:
-    branch = Branch(Archive(kind), base)
-    yield from branch_problems(branch)
-    if all_branches:
-        yield from unmerged_clashes(branch)
 
 
 def tree_problems(stores: Stores, base: Base | None = None) -> list[Problem]:
@@ -63,6 +54,7 @@ def tree_problems(stores: Stores, base: Base | None = None) -> list[Problem]:
     folder = stores.tickets.folder
     tickets = TicketCheck(folder)
     problems += tickets.problems
+    problems += stores.missing_folder()
     if stores.has_tickets:
         problems += _citations_outside(folder, tickets)
     if stores.rfds.in_use() or base:

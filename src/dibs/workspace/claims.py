@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from dibs.core import clock, files
-from dibs.core.cards import IN_PROGRESS, TODO, Card, Claim
+from dibs.core.cards import DONE, IN_PROGRESS, TODO, Card, Claim
 from dibs.core.errors import ClaimedError, NotFoundError
 from dibs.tickets.folder import TicketFolder
 from dibs.tickets.ids import parse_id
@@ -59,11 +59,12 @@ class Claims:
             return self.letting_go(card)
         held = self.read()
         starting = column == IN_PROGRESS
-        if card.column == TODO or (starting and (force or card.column != column)):
+        if card.column == TODO or starting:
             elsewhere = self.held_elsewhere(card)
-            if elsewhere and starting and not force:
+            if elsewhere and starting and not force and card.column != column:
                 raise _claimed(elsewhere)
-            if starting or not elsewhere:
+            renewed = card.column == column and card.id in held and not elsewhere
+            if not renewed and (not elsewhere or (starting and force)):
                 time = clock.stamp(clock.now())
                 claim = Claim(card.id, self._home.root, self._home.branch(), time)
                 return self._changing(held, {**held, card.id: Held(claim, card.path)})
@@ -72,16 +73,20 @@ class Claims:
     def letting_go(self, card: Card) -> AbstractContextManager[None]:
         """Wraps the write that reopens or deletes a ticket."""
         held = self.read()
-        mine = card.id in held and self._is_mine(held[card.id].claim, card)
-        return self._changing(held, {k: v for k, v in held.items() if k != card.id or not mine})
+        # Work that is done here has been merged, so whoever did it no longer holds it.
+        over = card.id in held and (card.column == DONE or self._is_mine(held[card.id].claim, card))
+        return self._changing(held, {k: v for k, v in held.items() if k != card.id or not over})
 
     def held_elsewhere(self, card: Card) -> Claim | None:
         entry = self.read().get(card.id)
         if entry is None or self._is_mine(entry.claim, card):
             return None
-        from dibs.workspace.upkeep import still_held
+        from dibs.core.base import find_base_and_twin
+        from dibs.workspace.upkeep import live_claims
 
-        return entry.claim if still_held(self._folder, {card.id: entry}) else None
+        bases = find_base_and_twin(self._home, None)
+        live = live_claims(self._folder, {card.id: entry}, bases).get(card.id)
+        return live.claim if live and not self._is_mine(live.claim, card) else None
 
     def refuse_if_held(self, card: Card) -> None:
         if card.column != IN_PROGRESS and (claim := self.held_elsewhere(card)):

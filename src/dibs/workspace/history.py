@@ -6,70 +6,62 @@ from datetime import UTC, datetime
 
 from dibs.core import clock, files
 from dibs.core.cards import DONE, FullCard
-from dibs.core.changes import Change, diff_changes, log_changes
-from dibs.core.changes import Commit as RawCommit
-from dibs.core.git import Git, pathspec
+from dibs.core.changes import diff_changes, log_changes
 from dibs.core.merging import same_record
-from dibs.core.plan import raw_text
-from dibs.core.records import Gist, RecordKind
-from dibs.core.text import clean, fold
+from dibs.core.records import RecordKind
+from dibs.core.text import fold
+from dibs.workspace.parallel.archive import Archive, Event, Version, versions_of
 from dibs.workspace.results import Commit, History
 
 
 def card_history(kind: RecordKind, root: str, card: FullCard) -> History:
-    git = kind.home.require_git("a card's history")
+    git, archive = kind.home.require_git("a card's history"), Archive(kind)
     path = files.relative(os.path.join(root, card.path), kind.home.root)
-    versions = list(_versions(kind, git, path)) if git.commit("HEAD") else []
-    blobs = git.objects(change.new for _, change in versions if change.new)
-    closed = None
-    for commit, change in versions if fold(card.column) == DONE else ():
-        if fold(_gist(kind, change.path, blobs.get(change.new, b"")).status) != DONE:
-            break
-        closed = _time(commit)
-    commits = (Commit(c.id, c.author, _time(c), c.subject) for c, _ in versions)
+    events = list(_events(archive, path)) if git.commit("HEAD") else []
+    archive.load(versions_of(events))
+
+    def is_done(versions: list[Version]) -> bool:
+        return any(fold(archive.gist(version).status) == DONE for version in versions)
+
+    closings = (event for event in events if is_done(event.after) and not is_done(event.before))
+    closed = next(map(_time, closings), None) if fold(card.column) == DONE else None
+    commits = (Commit(e.commit.id, e.commit.author, _time(e), e.commit.subject) for e in events)
     return History(tuple(commits), closed)
 
 
-def _versions(kind: RecordKind, git: Git, path: str) -> Iterator[tuple[RawCommit, Change]]:
+def _events(archive: Archive, path: str) -> Iterator[Event]:
     """Newest first. `git log --follow` would stray into other short records that look alike."""
     start = ["HEAD"]
-    following: str | None = path if git.objects([f"HEAD:{path}"]) else _committed_name(kind, path)
-    while following and start:
-        commits = log_changes(git, start, [pathspec(following)], "--no-merges", "--topo-order")
-        versions = [(c, c.changes[0]) for c in commits if c.changes and c.changes[0].new]
-        yield from versions
-        if not versions:
+    while start:
+        flags = ("--no-merges", "--date-order")
+        events = [
+            Event(
+                commit,
+                [Version(change.path, change.old) for change in commit.changes if change.old],
+                [Version(change.path, change.new) for change in commit.changes if change.new],
+            )
+            for commit in log_changes(archive.git, start, [archive.files_of(path)], *flags)
+            if any(change.new for change in commit.changes)
+        ]
+        yield from events[:-1]
+        earlier = _under_earlier_name(archive, events[-1]) if events else []
+        yield from (oldest._replace(before=earlier) for oldest in events[-1:])
+        if not earlier:
             return
-        oldest, added = versions[-1]
-        start = oldest.parents
-        following = _earlier_name(kind, git, oldest, added) if start else None
+        start, path = events[-1].commit.parents, earlier[0].path
 
 
-def _committed_name(kind: RecordKind, path: str) -> str | None:
-    """The name in HEAD of a record that has been retitled since."""
-    if kind.id_in_text:
-        return None
-    paths = filter(kind.holds, kind.home.git.tree("HEAD", kind.folder))
-    return next((old for old in paths if kind.record_id(old, "") == kind.record_id(path, "")), None)
+def _under_earlier_name(archive: Archive, first: Event) -> list[Version]:
+    """What the commit that added a file removed, if that was the same record."""
+    if not first.commit.parents:
+        return []
+    span = (first.commit.parents[0], first.commit.id)
+    changes = diff_changes(archive.git, *span, ["*.md"], "--diff-filter=D")
+    removed = [Version(change.path, change.old) for change in changes]
+    archive.load(removed)
+    gist = archive.gist(first.after[0])
+    return [version for version in removed if same_record(archive.gist(version), gist)][:1]
 
 
-def _earlier_name(kind: RecordKind, git: Git, commit: RawCommit, added: Change) -> str | None:
-    removed = diff_changes(git, commit.parents[0], commit.id, ["*.md"], "--diff-filter=D")
-    blobs = git.objects([added.new, *(change.old for change in removed)])
-
-    def record_id(path: str, blob: str) -> str | None:
-        return kind.record_id(path, clean(raw_text(blobs[blob]))) if kind.holds(path) else None
-
-    gist = _gist(kind, added.path, blobs[added.new])
-    own_id = record_id(added.path, added.new)
-    retitled = (c.path for c in removed if own_id and record_id(c.path, c.old) == own_id)
-    renumbered = (c.path for c in removed if same_record(_gist(kind, c.path, blobs[c.old]), gist))
-    return next(retitled, None) or next(renumbered, None)
-
-
-def _gist(kind: RecordKind, path: str, data: bytes) -> Gist:
-    return kind.gist(path, clean(raw_text(data)))
-
-
-def _time(commit: RawCommit) -> str:
-    return clock.stamp(datetime.fromtimestamp(commit.time, UTC))
+def _time(event: Event) -> str:
+    return clock.stamp(datetime.fromtimestamp(event.commit.time, UTC))

@@ -25,9 +25,19 @@ def read_texts(home: Home, paths: Iterable[str]) -> Iterator[tuple[str, str]]:
     """The raw text of those files that can be read."""
     for path in paths:
         try:
-            yield path, raw_text(files.read(os.path.join(home.root, path), home.root))
+            data = files.read(os.path.join(home.root, path), home.root)
         except (FileError, FileNotFoundError):
             continue
+        if b"\0" not in data:
+            yield path, raw_text(data)
+
+
+def files_naming(home: Home, path: str) -> list[str]:
+    """The text files that hold the name of the file at `path`."""
+    name = path.rpartition("/")[2]
+    return [
+        found for found, text in read_texts(home, files_that_may_hold(home, [name])) if name in text
+    ]
 
 
 def find_mentions(kind: RecordKind, root: str, card: FullCard) -> tuple[Location, ...]:

@@ -30,12 +30,21 @@ class Readiness:
         #: Tickets that a base has changed since this branch left it; None if it deleted them.
         self._on_base: dict[str, Card | None] = {}
         self._new_on_base: set[str] = set()
+        self._taken: set[str] = set()
         for each in self._bases if self._folder else ():
             self._read_base(each)
 
     def select(self, listing: Listing, *, upkeep: bool = False) -> list[Card]:
         """The cards that are ready. With `upkeep`, the caller holds the lock."""
-        taken = {key for key, card in self._on_base.items() if not card or card.column != TODO}
+        columns = {card.id: card.column for card in listing} if self._on_base else {}
+        columns |= {key: card.column for key, card in self._on_base.items() if card}
+        taken = {
+            key
+            for key, card in self._on_base.items()
+            if not card
+            or card.column != TODO
+            or any(columns.get(b) != DONE for b in card.blocked_by)
+        }
         if self._folder:
             claims = Claims(self._folder)
             held = claims.read()
@@ -54,12 +63,8 @@ class Readiness:
     def only_on_base(self, listing: Listing) -> list[Card]:
         """Ready tickets that this branch hasn't merged yet. Call `select` first."""
         new = self._new_on_base - self._taken
-        if not new:
-            return []
-        columns = {card.id: card.column for card in listing}
-        cards = [card for key in sorted(new - columns.keys()) if (card := self._on_base[key])]
-        columns |= {key: card.column for key, card in self._on_base.items() if card}
-        return [card for card in cards if all(columns.get(b) == DONE for b in card.blocked_by)]
+        new -= {card.id for card in listing} if new else set()
+        return [card for key in sorted(new) if (card := self._on_base[key])]
 
     def _read_base(self, base: Base) -> None:
         assert self._folder

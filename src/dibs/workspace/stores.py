@@ -10,6 +10,7 @@ from dibs.core.board import Board
 from dibs.core.config import Config, find_config
 from dibs.core.errors import InvalidInputError, NotFoundError, shell_word
 from dibs.core.home import Home, upwards
+from dibs.core.problems import Problem
 from dibs.tickets.folder import TicketFolder
 from dibs.tickets.store import TicketBoard
 from dibs.tickets.values import PROJECT
@@ -64,7 +65,13 @@ class Stores:
             return None
         from dibs.vault.store import Vault
 
-        return Vault(path, self._vault_settings, memo=self._memo, beside_tickets=self.has_tickets)
+        beside = self.has_tickets
+        # A vault at the top of the repository holds the other kinds' folders too.
+        skip = [self.tickets.folder.path] if beside else []
+        if os.path.realpath(path) == self.home.root and self.rfds.in_use():
+            skip.append(os.path.join(self.home.root, self.rfds.records().folder))
+        skip = [folder for folder in map(os.path.normpath, skip) if folder != self.home.root]
+        return Vault(path, self._vault_settings, memo=self._memo, beside_tickets=beside, skip=skip)
 
     @cached_property
     def rfds(self) -> "RfdStore":
@@ -88,6 +95,14 @@ class Stores:
             os.path.realpath(self._from_start(self._vault_dir)), self.home.root
         )
 
+    def missing_folder(self) -> list[Problem]:
+        """A `--dir` that isn't there is as likely a typo as a folder that git didn't carry."""
+        folder = self.tickets.folder
+        if not self._tickets_dir or os.path.isdir(folder.path):
+            return []
+        message, hint = "is not there, so it has no tickets", "check the path given to --dir"
+        return [Problem("no-folder", "warning", folder.name, None, message, hint)]
+
     def all_boards(self) -> list[Board]:
         """Every board, archived ones too."""
         if self.vault is None:
@@ -106,6 +121,7 @@ class Stores:
     def board_for_new(self, project: str | None) -> Board:
         vault = self._chosen_vault(project)
         if vault is None:
+            self.tickets.home.require_worktree()
             return self.tickets
         if project is not None:
             # A vault that is only in the settings takes no new project, so a typo makes none.
@@ -126,7 +142,7 @@ class Stores:
         if len(boards) != 1:
             boards = [board for board in boards if board.has(card_id)]
         if not boards:
-            raise NotFoundError(f"there is no task {card_id!r}", "look for it: dibs search WORDS")
+            raise vault.not_found(card_id)
         names = [board.name for board in boards]
         if len(boards) > 1:
             raise InvalidInputError(f"{card_id!r} is in several projects", _choose(names), names)

@@ -1,12 +1,14 @@
 """Which claims still hold, by what worktrees, branches and the base say of their tickets."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from dibs.core import files
 from dibs.core.base import Base, find_base_and_twin
-from dibs.core.cards import DONE, TODO, Claim
+from dibs.core.cards import DONE, IN_PROGRESS, TODO, Claim
 from dibs.core.errors import DibsError
+from dibs.core.home import Home
 from dibs.core.text import decode
 from dibs.tickets.folder import TicketFolder, names_with_id
 from dibs.tickets.format import parse_head
@@ -30,31 +32,62 @@ def keep_up(board: TicketBoard, base: str | None) -> dict[str, Claim]:
 
 
 def live_claims(
-    folder: TicketFolder, held: Mapping[str, Held], bases: Iterable[Base]
+    folder: TicketFolder, held: Mapping[str, Held], bases: Sequence[Base]
 ) -> dict[str, Held]:
-    live = still_held(folder, held)
-    for base in bases:
-        columns = _columns_in_git(folder, {key: (base.commit, e.path) for key, e in live.items()})
-        live = {key: entry for key, entry in live.items() if columns.get(key) != DONE}
+    """The claims whose worktree or branch has the ticket past Todo, and no base has it done."""
+    on_base = [_columns_at(folder, base.commit, held) for base in bases]
+    held = {key: e for key, e in held.items() if all(each.get(key) != DONE for each in on_base)}
+    columns = {k: _column_in_worktree(folder, k, e.claim.worktree, e.path) for k, e in held.items()}
+    branches = {
+        key: (f"refs/heads/{entry.claim.branch}", entry.path)
+        for key, entry in held.items()
+        if columns[key] in (TODO, DONE) and entry.claim.branch
+    }
+    committed = _columns_in_git(folder, branches)
+    merged = _merged_branches(folder, bases) if DONE in committed.values() else set()
+    live = {}
+    for key, entry in held.items():
+        if committed.get(key) == DONE and entry.claim.branch in merged:
+            continue  # the base had it done, and has reopened it
+        if columns[key] != TODO or committed.get(key, TODO) != TODO:
+            live[key] = entry
+        elif all(each.get(key, TODO) == TODO for each in on_base):
+            live |= _where_it_went(folder, key, entry)
     return live
 
 
-def still_held(folder: TicketFolder, held: Mapping[str, Held]) -> dict[str, Held]:
-    """The claims whose worktree or branch has the ticket past Todo."""
-    columns = {key: _column_in_worktree(folder, key, entry) for key, entry in held.items()}
-    doubtful = {
-        key: (f"refs/heads/{entry.claim.branch}", entry.path)
-        for key, entry in held.items()
-        if columns[key] == TODO and entry.claim.branch
+def _where_it_went(folder: TicketFolder, key: str, entry: Held) -> dict[str, Held]:
+    """People claim first and then branch, or move the worktree; the claim goes with the work."""
+    home = folder.home
+    for root in (home.root, *home.other_worktrees()):
+        if _column_in_worktree(folder, key, root, entry.path) == IN_PROGRESS:
+            return {
+                key: Held(
+                    replace(entry.claim, worktree=root, branch=Home(root).branch()), entry.path
+                )
+            }
+    names = home.git.text("for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads").split()
+    for name, data in home.git.objects(f"refs/heads/{name}:{entry.path}" for name in names).items():
+        if _column(data) != TODO:
+            branch = name.removeprefix("refs/heads/").partition(":")[0]
+            return {key: Held(replace(entry.claim, branch=branch), entry.path)}
+    return {}
+
+
+def _merged_branches(folder: TicketFolder, bases: Sequence[Base]) -> set[str]:
+    args = ("for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads")
+    return {
+        n for base in bases for n in folder.home.git.text(*args, f"--merged={base.commit}").split()
     }
-    columns |= _columns_in_git(folder, doubtful)
-    return {key: entry for key, entry in held.items() if columns[key] != TODO}
 
 
-def _column_in_worktree(folder: TicketFolder, ticket_id: str, entry: Held) -> str:
-    root = entry.claim.worktree
+def _columns_at(folder: TicketFolder, commit: str, held: Mapping[str, Held]) -> dict[str, str]:
+    return _columns_in_git(folder, {key: (commit, entry.path) for key, entry in held.items()})
+
+
+def _column_in_worktree(folder: TicketFolder, ticket_id: str, root: str, path: str) -> str:
     try:
-        data = files.read_if_present(os.path.join(root, entry.path), root)
+        data = files.read_if_present(os.path.join(root, path), root)
         if data is None:
             there = os.path.join(root, folder.name)
             for name in names_with_id(TicketId(ticket_id), files.names_in(there)):

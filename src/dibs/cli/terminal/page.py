@@ -1,5 +1,6 @@
 """One card, with its Markdown and its thread."""
 
+from markdown_it import MarkdownIt
 from rich.console import Console, RenderableType
 from rich.markdown import Markdown
 from rich.padding import Padding
@@ -16,6 +17,8 @@ _WIDEST = 100
 _DEEPEST_REPLY = 4
 # Beyond this, rendering would keep the reader waiting.
 _LONGEST_RENDERED = 200_000
+# rich drops HTML, so `Vec<T>` would lose its end. Read this way, it is text.
+_PARSER = MarkdownIt("commonmark", {"html": False}).enable(["strikethrough", "table"])
 
 
 def print_page(card: FullCard) -> None:
@@ -58,12 +61,8 @@ def _reading_console() -> Console:
 def _rendered(text: str) -> RenderableType:
     if len(text) > _LONGEST_RENDERED:
         return Text(safe(text))
-    from markdown_it import MarkdownIt
-
     rendered = Markdown("", code_theme="ansi_dark", hyperlinks=False)
-    # rich drops HTML, so `Vec<T>` would lose its end. Read this way, it is text.
-    parser = MarkdownIt("commonmark", {"html": False}).enable(["strikethrough", "table"])
-    rendered.parsed = parser.parse(safe(text))
+    rendered.parsed = _PARSER.parse(safe(text))
     for token in rendered.parsed:
         for child in token.children or ():
             child.content = safe(child.content)  # `&#27;` has become the character itself

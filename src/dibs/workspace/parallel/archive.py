@@ -7,7 +7,7 @@ from typing import NamedTuple
 from dibs.core import files
 from dibs.core.changes import Change, Commit, log_changes
 from dibs.core.errors import FileError
-from dibs.core.git import pathspec
+from dibs.core.git import pathspec, pattern_starting
 from dibs.core.merging import same_record
 from dibs.core.plan import raw_text
 from dibs.core.records import Gist, RecordKind
@@ -41,6 +41,12 @@ class Archive:
         self.git = kind.home.git
         self.paths = [pathspec(kind.folder)]
         self._texts: dict[str, str] = {}
+
+    def files_of(self, path: str) -> str:
+        """A pathspec for a record under any title: where the id is in the name, it comes first."""
+        start = len(self.kind.folder) + bool(self.kind.folder)
+        lead = path[:start] + path[start:].partition("-")[0].removesuffix(".md")
+        return pathspec(path) if self.kind.id_in_text else pattern_starting(lead)
 
     def on_disk(self, path: str, root: str | None = None) -> Version:
         return Version(path, os.path.join(root or self.kind.home.root, path))

@@ -1,7 +1,6 @@
 """Which of two records with one id each line means, judged by when the line was written."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from difflib import SequenceMatcher
+from collections.abc import Collection, Container, Iterator, Mapping, Sequence
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -31,6 +30,14 @@ class Loser(NamedTuple):
     lineage: Lineage | None = None
     #: The rival has this record's very file name, so a link could mean either.
     same_name: bool = False
+    #: False if the shared commits' citations mean this record too, so that none is in doubt.
+    contested: bool = True
+    #: The record has its new id already, and only lines that surely missed that are wanted.
+    settled: bool = False
+    #: A commit whose lines are the rival's too, having come here without their history.
+    copied_from: str | None = None
+    #: The last commits that had this record and not yet its rival.
+    before_merge: Sequence[str] = ()
 
 
 class Found(NamedTuple):
@@ -49,6 +56,9 @@ def attribute(kind: RecordKind, plan: Plan, loser: Loser) -> Iterator[Found]:
     for path, citations in cited.items():
         open_lines = {n for n, _ in citations} - inherited.get(path, set())
         verdicts = _judge(kind, loser, path, texts[path], open_lines, moved_lines)
+        if not open_lines:
+            doubtful = _written_by_both(kind, loser, path, texts[path], {n for n, _ in citations})
+            verdicts = dict.fromkeys(doubtful, Verdict.UNDECIDED)
         for line, citation in citations:
             exact = citation.exact and not loser.same_name
             yield Found(
@@ -67,16 +77,17 @@ def _inherited_lines(
     """The lines that the shared commits have too, and whether one of their citations has gone."""
     inherited: dict[str, set[int]] = {}
     moved_lines = False
-    for commit in loser.shared:
+    for commit in filter(None, (*loser.shared, loser.copied_from)):
         git = kind.home.git
         paths = {*texts, *git.files_holding(kind.needles(loser.change), commit=commit)}
         blobs = git.objects(f"{commit}:{path}" for path in paths if not kind.is_index(path))
         for name, data in blobs.items():
-            path, old = name.partition(":")[2], raw_text(data)
+            path, old = name.partition(":")[2], "" if b"\0" in data else raw_text(data)
             path = path if texts.get(path) else _retitled(kind, loser, path, texts)
-            kept = _kept_lines(old, texts.get(path, ""))
-            inherited.setdefault(path, set()).update(kept.values())
-            moved_lines |= any(line not in kept for line, _ in _by_line(kind, loser, path, old))
+            went, stayed = _compare(kind, old, texts.get(path, ""))
+            inherited.setdefault(path, set()).update(stayed)
+            if commit in loser.shared and loser.contested:
+                moved_lines |= any(n in went for n, _ in _by_line(kind, loser, path, old))
     return inherited, moved_lines
 
 
@@ -88,20 +99,29 @@ def _retitled(kind: RecordKind, loser: Loser, path: str, texts: Mapping[str, str
     return next((p for p in others if kind.record_id(p, "") == kind.record_id(path, "")), path)
 
 
-def _kept_lines(old: str, new: str) -> dict[int, int]:
-    """The numbers of the lines that stayed, before and after. Line ends don't count."""
-    before, after = ([line.rstrip("\r") for line in text.split("\n")] for text in (old, new))
-    if before == after:
-        return {n: n for n in range(1, len(before) + 1)}
-    blocks = SequenceMatcher(None, before, after).get_matching_blocks()
-    return {a + n: b + n for a, b, size in blocks for n in range(1, size + 1)}
+def _compare(kind: RecordKind, old: str, new: str) -> tuple[Container[int], set[int]]:
+    """The lines of `old` that went, and those of `new` that stayed. Line ends don't count."""
+    old, new = (text.replace("\r\n", "\n").removesuffix("\n") + "\n" for text in (old, new))
+    went, came = kind.home.git.changed_lines(old, new) if old != new else (set(), set())
+    return went, set(range(1, new.count("\n") + 1)) - came
+
+
+def _written_by_both(
+    kind: RecordKind, loser: Loser, path: str, text: str, lines: set[int]
+) -> set[int]:
+    """Those of the base's `lines` that this side had too before the merge, which made them one."""
+    if not lines or not loser.before_merge:
+        return set()
+    own = kind.home.git.objects(f"{commit}:{path}" for commit in loser.before_merge).values()
+    own_lines = {line for data in own for line in raw_text(data).split("\n")}
+    return {n for n, line in enumerate(text.split("\n"), 1) if n in lines and line in own_lines}
 
 
 def _judge(
     kind: RecordKind, loser: Loser, path: str, text: str, lines: Collection[int], moved_lines: bool
 ) -> dict[int, Verdict]:
     if not loser.rivals or not lines:
-        return dict.fromkeys(lines, Verdict.LOSER)
+        return dict.fromkeys(lines, Verdict.UNDECIDED if moved_lines else Verdict.LOSER)
     if loser.lineage is None or not kind.home.in_git:
         return dict.fromkeys(lines, Verdict.UNDECIDED)
     writers = kind.home.git.blame(path, raw_bytes(text))
@@ -116,6 +136,7 @@ class _Seen:
 
     def __init__(self, loser: Loser, lineage: Lineage, commits: set[str]) -> None:
         self._on_branch = bool(loser.shared)
+        self._settled = loser.settled
         self._own = lineage.names(loser.change.path)
         self._rivals = set().union(*map(lineage.names, loser.rivals))
         wanted = {name for commit in commits for name in (commit, *self._parents(commit)) if name}
@@ -125,6 +146,8 @@ class _Seen:
         own, rivals = self._held[commit] & self._own, self._held[commit] & self._rivals
         if own and not rivals:
             return Verdict.LOSER
+        if self._settled:
+            return Verdict.WINNER
         if self._on_branch and moved_lines:
             return Verdict.UNDECIDED
         if rivals and not own:

@@ -6,14 +6,13 @@ from typing import NamedTuple
 
 from dibs.core.base import Base
 from dibs.core.changes import diff_changes, working_changes
-from dibs.core.merging import same_record
+from dibs.core.merging import same_title
 from dibs.workspace.parallel.archive import (
     Archive,
     Difference,
     Event,
     Version,
     lineages,
-    slug_of,
     versions_of,
 )
 
@@ -28,15 +27,6 @@ class Clash(NamedTuple):
     #: The base's record with that id, and whether the base still has it.
     their_path: str
     still_there: bool
-
-
-class Renumbered(NamedTuple):
-    """A record that this branch has under an id which the base has since replaced."""
-
-    record_id: str
-    path: str
-    new_id: str
-    new_path: str
 
 
 class Branch:
@@ -121,12 +111,8 @@ class Branch:
         return [
             self._clash(record_id, theirs)
             for record_id, (ours, theirs) in sides.items()
-            if not self._is_on_base(record_id, ours, theirs)
+            if not self.archive.same(ours, theirs)
         ]
-
-    def _is_on_base(self, record_id: str, ours: list[Version], theirs: list[Version]) -> bool:
-        # The base's history may hold this record too, from before it was given another id.
-        return self.archive.same(ours, theirs) and not self._renumbered(record_id, ours)
 
     def _clash(self, record_id: str, theirs: list[Version]) -> Clash:
         at_tip = self.base_changed.get(record_id, Difference([], [])).after
@@ -134,40 +120,8 @@ class Branch:
             record_id, self.new[record_id][0].path, (at_tip or theirs)[0].path, bool(at_tip)
         )
 
-    @cached_property
-    def renumbered(self) -> list[Renumbered]:
-        """Tickets that reached the base by another route, and lost a clash on the way."""
-        found = []
-        for record_id, (before, after) in self.base_changed.items():
-            if record_id in self.new:
-                ours, held = self.own_versions(record_id), self.new[record_id]
-            elif before and after and {v.path for v in before} != {v.path for v in after}:
-                ours = before
-                held = self.changed[record_id].after if record_id in self.changed else before
-            else:
-                continue
-            if held and (twin := self._renumbered(record_id, ours)):
-                path = held[0].path
-                new_path = twin[1].path.removesuffix(slug_of(twin[1].path)) + slug_of(path)
-                found.append(Renumbered(record_id, path, twin[0], new_path))
-        return found
-
-    def _renumbered(self, record_id: str, ours: list[Version]) -> tuple[str, Version] | None:
-        """The id and file that the base has for our record, if it gave our id to another."""
-        archive = self.archive
-        arrivals = [key for key, d in self.base_changed.items() if d.after and not d.before]
-        holder = self._at_tip(record_id) if archive.kind.noun == "ticket" and arrivals else []
-        if not holder or archive.same(ours, holder):
-            return None
-        slugs = {slug_of(version.path) for version in ours}
-        for other_id in arrivals:
-            versions = self._at_tip(other_id) if other_id not in self.changed else []
-            if any(slug_of(v.path) in slugs and self._surely_same(ours, v) for v in versions):
-                return other_id, versions[0]
-        return None
-
-    def _at_tip(self, record_id: str) -> list[Version]:
-        """The base's record with an id that it has changed: the latest version, then the others."""
+    def on_base(self, record_id: str) -> list[Version]:
+        """The base's record with an id that it has changed: its latest version, then others."""
         latest = self.base_changed.get(record_id, Difference([], [])).after[:1]
         groups = lineages(self._base_events_since.get(record_id, ())) if latest else []
         return [*latest, *(version for group in groups if latest[0] in group for version in group)]
@@ -176,14 +130,14 @@ class Branch:
     def _base_events_since(self) -> dict[str, list[Event]]:
         return self.archive.events([self.base.commit, *(f"^{h}" for h in self.base.heads)], "-c")
 
-    def _surely_same(self, ours: list[Version], theirs: Version) -> bool:
-        """A title alone is not enough: two people can file the same one."""
-        archive, other = self.archive, self.archive.gist(theirs)
-        return any(
-            archive.text(version) == archive.text(theirs)
-            or (gist.description and other.description and same_record(gist, other))
-            for version, gist in zip(ours, map(archive.gist, ours), strict=True)
-        )
+    def is_reused(self, record_id: str) -> bool:
+        """Whether an inherited id has both another title and another date now."""
+        before, after = self.changed.get(record_id, Difference([], []))
+        archive = self.archive
+        if len(before) != 1 or len(after) != 1 or archive.text(before[0]) == archive.text(after[0]):
+            return False
+        old, new = archive.gist(before[0]), archive.gist(after[0])
+        return bool(old.date and new.date) and old.date != new.date and not same_title(old, new)
 
     def ids_on_base(self) -> set[str]:
         """Ids that the base has or had, and that the working tree may lack."""

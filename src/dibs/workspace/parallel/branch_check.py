@@ -1,13 +1,16 @@
 """What `check` says of a branch: its clashes with the base, and two traps that look like none."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from dibs.core.changes import Change, diff_changes, working_changes
 from dibs.core.errors import shell_word
-from dibs.core.merging import same_title
+from dibs.core.plan import Plan
 from dibs.core.problems import DUPLICATE_ID, Problem
 from dibs.workspace.parallel.archive import Difference, Version
+from dibs.workspace.parallel.attribution import Loser, Verdict, attribute
 from dibs.workspace.parallel.branch import Branch
+from dibs.workspace.parallel.following import renumbered_in_merges, renumbered_on_base
 
 
 def branch_problems(branch: Branch) -> Iterator[Problem]:
@@ -17,44 +20,56 @@ def branch_problems(branch: Branch) -> Iterator[Problem]:
         message = f"{clash.record_id} also names {clash.their_path} ({whose})"
         hint = f"give this branch's {noun} a new id: dibs refresh"
         yield Problem(DUPLICATE_ID, "error", clash.path, None, message, hint)
-    for moved in branch.renumbered:
-        if moved.record_id not in branch.new:
-            message = f"{moved.record_id} is {moved.new_id} on {base}, where it lost a clash"
-            hint = "follow it before merging, so that citations stay right: dibs refresh"
-            yield Problem("renumbered-on-base", "warning", moved.path, None, message, hint)
+    clashing = {clash.record_id for clash in branch.clashes}
+    moved = [loser for loser in renumbered_on_base(branch) if loser.change.old not in clashing]
+    yield from _stale_ids(branch, moved)
     yield from _reused_ids(branch)
-    yield from _false_renames(branch)
+    yield from _false_renames(branch, {loser.change.old for loser in moved})
+
+
+def on_own_file(branch: Branch, problem: Problem) -> Problem:
+    """Put a duplicate id on the file that this branch added, where a pull request will show it."""
+    if problem.code != DUPLICATE_ID:
+        return problem
+    added = (v.path for sides in branch.changed.values() if not sides.before for v in sides.after)
+    return replace(problem, path=next((p for p in added if p in problem.message), problem.path))
+
+
+def _stale_ids(branch: Branch, moved: list[Loser]) -> Iterator[Problem]:
+    kind, code, hint = branch.archive.kind, "renumbered-on-base", "follow the new id: dibs refresh"
+    for loser in (*moved, *renumbered_in_merges(branch)):
+        old, new, path, _ = loser.change
+        if not loser.settled:
+            message = f"{old} is {new} on {branch.base.name}, where it lost a clash"
+            yield Problem(
+                code, "error" if old in branch.new else "warning", path, None, message, hint
+            )
+        for found in attribute(kind, Plan(kind.home, "check"), loser):
+            if found.verdict is Verdict.LOSER and not found.citation.exact:
+                message = f"cites {old}, but the ticket that it meant is now {new}"
+                yield Problem(code, "error", found.path, found.line, message, hint)
 
 
 def _reused_ids(branch: Branch) -> Iterator[Problem]:
-    archive = branch.archive
-    pairs = {
-        record_id: (before[0], after[0])
-        for record_id, (before, after) in branch.changed.items()
-        if len(before) == len(after) == 1
-    }
-    archive.load(version for pair in pairs.values() for version in pair)
-    for record_id, (before, after) in pairs.items():
-        if archive.text(before) == archive.text(after):
-            continue
-        old, new = archive.gist(before), archive.gist(after)
-        if old.date and new.date and old.date != new.date and not same_title(old, new):
-            message = f"{record_id} has another title and date than {before.path}: is it reused?"
-            hint = (
-                f"if this is another {archive.kind.noun}, give it its own id: "
-                f"dibs refresh {shell_word(after.path)}"
-            )
-            yield Problem("reused-id", "warning", after.path, None, message, hint)
+    kept = {key: sides for key, sides in branch.changed.items() if sides.before and sides.after}
+    branch.archive.load(version for sides in kept.values() for side in sides for version in side)
+    for record_id in filter(branch.is_reused, kept):
+        before, after = (side[0].path for side in kept[record_id])
+        message = f"{record_id} has another title and date than {before}: is it reused?"
+        noun = branch.archive.kind.noun
+        hint = f"if this is another {noun}, give it its own id: dibs refresh {shell_word(after)}"
+        yield Problem("reused-id", "warning", after, None, message, hint)
 
 
-def _false_renames(branch: Branch) -> Iterator[Problem]:
+def _false_renames(branch: Branch, renumbered: set[str]) -> Iterator[Problem]:
     """git may take a deleted record and a new one for a rename, and merge edits into the new."""
     archive, since, base = branch.archive, branch.merge_bases[0], branch.base
-    hint = f"merge so that only exact renames count: git merge -X find-renames=100% {base.name}"
+    merge = f"git merge -X find-renames=100% {base.name}"
+    hint = f"merge so that only exact renames count, then dibs refresh: {merge}"
     if _deletes_and_adds(branch.changed):
         changes = working_changes(archive.git, since, archive.paths, "-M", "--diff-filter=R")
         for old_id, change in _mispaired(branch, changes, on_disk=True):
-            message = f"git takes this for a rename of the deleted {change.old_path}"
+            message = f"git takes this for a rename of {change.old_path}"
             if old_id in branch.base_changed and branch.base_changed[old_id].after:
                 message += f", and would merge {base.name}'s edits of that one into it"
                 yield Problem("false-rename", "error", change.path, None, message, hint)
@@ -66,17 +81,14 @@ def _false_renames(branch: Branch) -> Iterator[Problem]:
             archive.git, since, base.commit, archive.paths, "-M", "--diff-filter=R"
         )
         for old_id, change in _mispaired(branch, changes, on_disk=False):
-            if old_id in edited and all(m.record_id != old_id for m in branch.renumbered):
-                message = (
-                    f"{base.name} deleted this, and git would merge its edits into {change.path}"
-                )
+            if old_id in edited and old_id not in renumbered:
+                message = f"git would merge these edits into {change.path} on {base.name}"
                 yield Problem("false-rename", "error", change.old_path, None, message, hint)
 
 
 def _deletes_and_adds(changed: dict[str, Difference]) -> bool:
-    return not all(d.after for d in changed.values()) and not all(
-        d.before for d in changed.values()
-    )
+    before, after = ({v.path for sides in changed.values() for v in sides[n]} for n in (0, 1))
+    return bool(before - after and after - before)
 
 
 def _mispaired(
@@ -94,6 +106,9 @@ def _mispaired(
     archive.load(version for pair in pairs.values() for version in pair)
     for change, (old, new) in pairs.items():
         old_id = archive.record_id(old)
-        unrelated = old_id != archive.record_id(new) and archive.text(old) != archive.text(new)
-        if old_id and unrelated and not same_title(archive.gist(old), archive.gist(new)):
+        if not old_id or old_id == archive.record_id(new):
+            continue
+        successors = (branch.changed if on_disk else branch.base_changed)[old_id].after
+        retitled = any(version.path != old.path for version in successors)
+        if retitled or not archive.same([old], [new]):
             yield old_id, change

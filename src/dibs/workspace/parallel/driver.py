@@ -1,14 +1,12 @@
 """The merge driver: what git runs when both sides have changed a record."""
 
 import os
-import re
 from collections.abc import Iterator
 from functools import cache, partial
 
 from dibs.core import files
 from dibs.core.base import find_base_and_twin
 from dibs.core.errors import DibsError
-from dibs.core.git import pattern_starting
 from dibs.core.merging import same_record, same_title
 from dibs.core.plan import raw_bytes, raw_text
 from dibs.core.records import Merged, RecordKind, Sides
@@ -65,12 +63,12 @@ def _merge(kind: RecordKind, path: str, sides: Sides, marker_size: int) -> Merge
         )
         return Merged(_whole_conflict(sides, marker_size), True, [note])
     merged = try_merge(kind, path, sides) if sides.base else None
-    if merged and not merged.conflicted:
+    if merged and not (merged.conflicted or merged.doubtful):
         return merged
     # After a squash or a cherry-pick, the sides share a later version than git knows of.
     shared = past.latest_shared(sides)
     if shared and (retried := try_merge(kind, path, sides._replace(base=shared))):
-        return merged if merged and retried.conflicted else retried
+        return merged if merged and merged.conflicted and retried.conflicted else retried
     if sides.base:
         return merged
     if same_record(kind.gist(path, sides.ours), kind.gist(path, sides.theirs)):
@@ -100,7 +98,7 @@ class _Past:
         self._events = cache(self._read_events)
 
     def _read_events(self) -> list[Event]:
-        paths = [_files_of(self._archive.kind, self._path)]
+        paths = [self._archive.files_of(self._path)]
         by_id = self._archive.events((), "--all", "--reflog", "-m", paths=paths)
         return [event for events in by_id.values() for event in events]
 
@@ -126,14 +124,6 @@ class _Past:
             return False
         # A record that got a new id and then a new title still began as the base's.
         return not any(same_title(base, archive.gist(version)) for version in versions)
-
-
-def _files_of(kind: RecordKind, path: str) -> str:
-    """A pathspec for a record under any title: where the id is in the name, it comes first."""
-    start = len(kind.folder) + bool(kind.folder)
-    return pattern_starting(
-        path if kind.id_in_text else path[:start] + re.split("[-.]", path[start:])[0]
-    )
 
 
 def _landed_text(kind: RecordKind, named_base: str | None, path: str) -> str | None:

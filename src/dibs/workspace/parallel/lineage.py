@@ -10,16 +10,18 @@ from dibs.workspace.parallel.archive import Archive, Event, Version, slug_of, ve
 class Past:
     """One kind's whole history, read once for all the ids that `refresh` looks into."""
 
-    def __init__(self, archive: Archive, base: Base | None) -> None:
+    def __init__(self, archive: Archive, bases: Sequence[Base]) -> None:
         self.archive = archive
-        self.base = base
+        self.bases = bases
         self.heads = current_heads(archive.kind.home) if archive.kind.home.in_git else ()
         # The reflog still has a retitle that a squash or a rebase has flattened.
         self.events = archive.events(self.heads, "--all", "--reflog", "-m") if self.heads else {}
-        tips = [base.commit if base else None, next(iter(self.heads), None)]
-        self.mainlines = [
-            archive.events([tip], "--first-parent", "-m") if tip else {} for tip in tips
-        ]
+        #: What reached each base, and then this branch, in the order that it did.
+        self.landed = [self._mainline(base.commit) for base in bases]
+        self.mainlines = [*self.landed, *map(self._mainline, self.heads[:1])]
+
+    def _mainline(self, tip: str) -> dict[str, list[Event]]:
+        return self.archive.events([tip], "--first-parent", "-m")
 
 
 class Lineage:
@@ -82,7 +84,7 @@ class Lineage:
         if other in self.names(one):
             return True
         return not self._were_side_by_side(one, other) and self._archive.same(
-            self._versions(one), self._versions(other)
+            self.versions(one), self.versions(other)
         )
 
     def _were_side_by_side(self, one: str, other: str) -> bool:
@@ -99,7 +101,7 @@ class Lineage:
             has_both(commit.id) and not any(map(has_both, commit.parents)) for commit in plain
         )
 
-    def _versions(self, path: str) -> list[Version]:
+    def versions(self, path: str) -> list[Version]:
         committed = [v for v in versions_of(self._events) if v.path in self.names(path)]
         return [self._archive.on_disk(path), *committed]
 
@@ -112,14 +114,25 @@ class Lineage:
         )
         return archive.latest_shared(self._events, *sides) or ""
 
-    def arrival(self, path: str) -> tuple[float, float, bool]:
+    def arrival(self, path: str) -> tuple[float, ...]:
         """Sorts records by when they reached the base, then this branch; uncommitted ones last."""
-        base, own = (self._position(mainline, path) for mainline in self._past.mainlines)
+        positions = (self._position(mainline, path) for mainline in self._past.mainlines)
         committed = any(paths & self.names(path) for paths in self.held(self._past.heads).values())
-        return base, own, not committed
+        return (*positions, not committed)
 
     def has_landed(self, path: str) -> bool:
-        return self._position(self._past.mainlines[0], path) < math.inf
+        return any(self._position(mainline, path) < math.inf for mainline in self._past.landed)
+
+    def before_merge(self, path: str, rivals: Sequence[str]) -> list[str]:
+        """The sides of merges, past or present, that had the record and none of its rivals."""
+        merges = (event.commit.parents for event in self._events if event.commit.parents[1:])
+        sides = {*self._past.heads, *(parent for parents in merges for parent in parents)}
+        theirs = set().union(*map(self.names, rivals))
+        return [
+            c
+            for c, held in self.held(sides).items()
+            if held & self.names(path) and not held & theirs
+        ]
 
     def commit_before(self, path: str) -> str | None:
         """The last commit on the base, or else this branch, before the record arrived there."""

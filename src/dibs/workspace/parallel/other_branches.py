@@ -31,7 +31,7 @@ def unmerged_clashes(branch: Branch) -> Iterator[Problem]:
             if archive.same(ours, versions):
                 ours += versions
             else:
-                for name, path in _on_tips(archive, list(tips), versions):
+                for name, path in _on_tips(archive, tips, versions):
                     rivals.setdefault(path, []).append(name)
         for root, version in uncommitted.get(record_id, ()):
             if version.path not in rivals and not _is_ours(archive, ours, root, version):
@@ -44,12 +44,14 @@ def unmerged_clashes(branch: Branch) -> Iterator[Problem]:
             yield Problem(DUPLICATE_ID, "warning", own_path, None, message, hint)
 
 
-def _on_tips(archive: Archive, tips: list[str], versions: list[Version]) -> list[tuple[str, str]]:
+def _on_tips(
+    archive: Archive, tips: dict[str, str], versions: list[Version]
+) -> list[tuple[str, str]]:
     """The branches that still have one of `versions`."""
     texts = set(map(archive.text, versions))
-    paths = dict.fromkeys(version.path for version in versions)
-    held = archive.at(tips, paths)
-    return [(v.source.partition(":")[0], v.path) for v in held if archive.text(v) in texts]
+    found = archive.at(set(tips.values()), {version.path for version in versions})
+    held = {v.source.partition(":")[0]: v.path for v in found if archive.text(v) in texts}
+    return [(name, held[commit]) for name, commit in tips.items() if commit in held]
 
 
 def _in_other_worktrees(archive: Archive, wanted: set[str]) -> dict[str, list[tuple[str, Version]]]:

@@ -11,30 +11,30 @@ from dibs.core.records import RecordKind, Renumbering
 from dibs.workspace.parallel.archive import Archive
 from dibs.workspace.parallel.attribution import Loser
 from dibs.workspace.parallel.branch import Branch
+from dibs.workspace.parallel.following import renumbered_in_merges, renumbered_on_base, twin_in_tree
 from dibs.workspace.parallel.lineage import Lineage, Past
 from dibs.workspace.parallel.unite import unite
 from dibs.workspace.parallel.unmerged import Collision, added_by_both, collisions
 
 
 class Planner:
-    def __init__(self, kind: RecordKind, plan: Plan, base: Base | None, dry_run: bool) -> None:
+    def __init__(self, kind: RecordKind, plan: Plan, bases: Sequence[Base], dry_run: bool) -> None:
         self.kind = kind
         self.losers: list[Loser] = []
         self.collisions: list[Collision] = []
         self._plan = plan
-        self._base = base
+        self._bases = bases
         self._dry_run = dry_run
         self._archive = Archive(kind)
         self._records = kind.working_records()
 
     @cached_property
     def _past(self) -> Past:
-        return Past(self._archive, self._base)
+        return Past(self._archive, self._bases)
 
     @cached_property
-    def _branch(self) -> Branch | None:
-        cut_off = self._base and not self._base.merge_bases and self._archive.git.is_shallow()
-        return Branch(self._archive, self._base) if self._base and not cut_off else None
+    def _branches(self) -> list[Branch]:
+        return [Branch(self._archive, base) for base in self._bases]
 
     def choose(self, paths: Sequence[str]) -> None:
         """Plan for `paths` or, with none, for every clash."""
@@ -50,17 +50,16 @@ class Planner:
             for record_id, sharers in self._records.items():
                 if len(sharers) > 1:
                     self._settle(record_id, sharers)
-            self._follow_the_base()
+            for branch in self._branches:
+                self._give_way(branch)
 
-    def _follow_the_base(self) -> None:
-        branch = self._branch
-        if branch is None:
-            return
-        for moved in branch.renumbered:
-            if not self._is_planned(moved.path):
-                self._plan.move(moved.path, moved.new_path)
-                change = Renumbering(moved.record_id, moved.new_id, moved.path, moved.new_path)
-                self._record(Loser(change, branch.base.merge_bases), None)
+    def _give_way(self, branch: Branch) -> None:
+        """Repair what only a comparison with the base shows."""
+        for loser in renumbered_on_base(branch):
+            if not self._is_planned(loser.change.path):
+                self._plan.move(loser.change.path, loser.change.new_path)
+                self._record(loser, None)
+        self.losers += renumbered_in_merges(branch)
         for clash in branch.clashes:
             for path in self._records.get(clash.record_id, ()):
                 if not self._is_planned(path):
@@ -73,7 +72,10 @@ class Planner:
         records = list(sharers)
         for one, other in combinations(sharers, 2):
             if one in records and other in records and lineage.is_one_record(one, other):
-                dropped = unite(self.kind, self._plan, lineage, one, other)
+                older, newer = sorted((one, other), key=lineage.arrival)
+                dropped = unite(
+                    self.kind, self._plan, older, newer, lineage.shared_text(one, other)
+                )
                 if dropped is None:
                     return
                 records.remove(dropped)
@@ -105,21 +107,45 @@ class Planner:
     def _renumber(
         self, record_id: str, path: str, rivals: list[str], lineage: Lineage | None = None
     ) -> None:
-        merge_bases = self._base.merge_bases if self._base else ()
         if not rivals:
-            inherited = self._archive.at(merge_bases, [path])
-            self._record(Loser(self._new_id(path), () if inherited else merge_bases), None)
+            fresh = (b for b in self._branches if record_id in b.new or b.is_reused(record_id))
+            shared = next((branch.base.merge_bases for branch in fresh), ())
+            self._record(Loser(self._new_id(path), shared), None)
             return
         lineage = lineage or Lineage(self._past, record_id, [path, *rivals])
-        only_here = not lineage.has_landed(path) and all(map(lineage.has_landed, rivals))
-        shared = merge_bases if only_here else ()
-        before = shared[0] if shared else lineage.commit_before(path)
-        self._record(Loser(self._new_id(path), shared, rivals, lineage), before)
+        change = self._landed_id(record_id, path, lineage) or self._new_id(path)
+        if change.new == change.old:
+            return
+        if lineage.has_landed(path) or not all(map(lineage.has_landed, rivals)):
+            self._record(Loser(change, (), rivals, lineage), lineage.commit_before(path))
+            return
+        shared = tuple(commit for base in self._bases for commit in base.merge_bases)
+        inherited = any(lineage.held(shared).values())
+        copied_from = None if inherited else self._bases[0].commit
+        loser = Loser(
+            change,
+            shared,
+            rivals,
+            lineage,
+            copied_from=copied_from,
+            before_merge=lineage.before_merge(path, rivals),
+        )
+        self._record(loser, copied_from or shared[0])
+
+    def _landed_id(self, record_id: str, path: str, lineage: Lineage) -> Renumbering | None:
+        """Merge a record into the one that it is on the base. If they conflict, its id stays."""
+        others = {key: paths for key, paths in self._records.items() if key != record_id}
+        twin = twin_in_tree(self._archive, self._past, others, lineage.versions(path))
+        if twin is None or lineage.has_landed(path):
+            return None
+        new_id, version = twin
+        [kept] = others[new_id]
+        united = unite(self.kind, self._plan, kept, path, self._archive.text(version))
+        return Renumbering(record_id, new_id if united else record_id, path, kept)
 
     def _new_id(self, path: str) -> Renumbering:
         taken = {*self._records, *(loser.change.new for loser in self.losers)}
-        if self._branch:
-            taken |= self._branch.ids_on_base()
+        taken.update(*(branch.ids_on_base() for branch in self._branches))
         return self.kind.renumber(self._plan, path, taken, dry_run=self._dry_run)
 
     def _record(self, loser: Loser, shared: str | None) -> None:
@@ -128,8 +154,8 @@ class Planner:
         self.losers.append(loser)
         report = self._plan.report
         report["renamed"].append({"old": change.old, "new": change.new, "path": change.new_path})
-        if self._base and self._base.heads:
-            own = (*self._base.heads, f"^{self._base.commit}")
+        if self._bases and self._bases[0].heads:
+            own = (*self._bases[0].heads, *(f"^{base.commit}" for base in self._bases))
             args = ("log", "-i", "-F", f"--grep={change.old}", "--format=%h %s", *own, "--")
             for commit in filter(None, self._archive.git.text(*args).split("\n")):
                 report["notes"].append(f"this commit's message names {change.old}: {commit}")

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator, Sequence
 
 from dibs.core import files
-from dibs.core.base import find_base
+from dibs.core.base import comparable_bases, why_not_compared
 from dibs.core.citations import Citation, rewrite
 from dibs.core.errors import DibsError, InvalidInputError
 from dibs.core.home import Home
@@ -75,9 +75,10 @@ def _was_renamed(home: Home, path: str) -> bool:
 def _fill(
     plan: Plan, chosen: dict[RecordKind, list[str]], named: str | None, dry_run: bool
 ) -> None:
-    base = find_base(plan.home, named)
-    plan.report = {"renamed": [], "undecided": [], "notes": [], "unresolved": []}
-    planners = [Planner(kind, plan, base, dry_run) for kind in chosen]
+    bases = comparable_bases(plan.home, named)
+    notes = [] if bases or not plan.home.in_git else [why_not_compared(plan.home)]
+    plan.report = {"renamed": [], "undecided": [], "notes": notes, "unresolved": []}
+    planners = [Planner(kind, plan, bases, dry_run) for kind in chosen]
     for planner in planners:
         planner.choose(chosen[planner.kind])
     # All are judged before any is rewritten, since a rewritten line would look uncommitted.
@@ -94,20 +95,28 @@ def _fill(
     }
     for path, citations in certain.items():
         plan.write(path, rewrite(plan.read_text_file(path), citations))
+    if certain and not plan.report["renamed"]:
+        notes.append(f"citations now follow a ticket's new id in: {', '.join(certain)}")
     for planner in planners:
         for collision in planner.collisions:
             plan.leave_behind(collision.path, collision.winner)
     plan.report["undecided"] = [{"path": path, "line": line} for path, line in sorted(undecided)]
     if plan.report["renamed"]:
-        _refuse_in_the_middle_of_a_rebase(plan.home)
+        _refuse_while_replaying(plan.home)
 
 
-def _refuse_in_the_middle_of_a_rebase(home: Home) -> None:
-    to_do = os.path.join(home.git_dir, "rebase-merge", "git-rebase-todo")
-    lines = files.read_state(to_do).split(b"\n") if home.in_git else []
-    if any(line.strip() and not line.startswith(b"#") for line in lines):
+def _refuse_while_replaying(home: Home) -> None:
+    def lines(name: str) -> list[bytes]:
+        data = files.read_state(os.path.join(home.git_dir, name)) if home.in_git else b""
+        return [line for line in data.split(b"\n") if line.strip() and not line.startswith(b"#")]
+
+    rebasing = lines("rebase-merge/git-rebase-todo") or lines("rebase-apply/next") != lines(
+        "rebase-apply/last"
+    )
+    command = "rebase" if rebasing else "cherry-pick" if lines("sequencer/todo")[1:] else None
+    if command:
         raise DibsError(
-            "a rebase has commits left to replay, and they would bring the old id back",
-            "finish it first (git rebase --continue); if it is stuck on the clash, "
-            "merge instead: git rebase --abort && dibs refresh",
+            f"a {command} has commits left to replay, and they would bring the old id back",
+            f"finish it first (git {command} --continue); if it is stuck on the clash, "
+            f"merge instead: git {command} --abort && dibs refresh",
         )

@@ -2,25 +2,28 @@
 
 from collections.abc import Iterator
 
+from dibs.core.errors import FileError
+from dibs.core.markdown import refuse_conflict_markers
 from dibs.core.plan import Plan
 from dibs.core.records import ListedByName, Merged, RecordKind, Sides
 from dibs.core.text import clean, restyle
 from dibs.workspace.parallel.driver import try_merge
-from dibs.workspace.parallel.lineage import Lineage
 
 
-def unite(kind: RecordKind, plan: Plan, lineage: Lineage, one: str, other: str) -> str | None:
-    """Plan the merge, and return the file that goes. None if they conflict: both stay."""
-    kept, dropped = sorted((one, other), key=lineage.arrival)
+def unite(kind: RecordKind, plan: Plan, kept: str, dropped: str, shared: str) -> str | None:
+    """Plan the merge from their `shared` text, and return the file that goes; None if both stay.
+
+    `kept` is the older, so its comments keep their places.
+    """
     ours, theirs = (clean(plan.read_text_file(path)) for path in (kept, dropped))
-    landed = ours if lineage.has_landed(kept) else None
-    base, merge_text = lineage.shared_text(one, other), kind.home.git.merge_text
-    sides = Sides(base, ours, theirs, merge_text, lambda: landed)
-    merged = try_merge(kind, kept, sides) or Merged(*merge_text(base, ours, theirs))
-    if kind.gist(kept, merged.text).title != kind.gist(kept, ours).title:
+    sides = Sides(shared, ours, theirs, kind.home.git.merge_text, lambda: ours)
+    merged = try_merge(kind, kept, sides) or Merged(*sides.merge_text(shared, ours, theirs))
+    headline = f"{kept} and {dropped} are one {kind.noun}, and disagree as below"
+    same_id = kind.record_id(kept, ours) == kind.record_id(dropped, theirs)
+    if same_id and kind.gist(kept, merged.text).title != kind.gist(kept, ours).title:
         kept, dropped = dropped, kept
     companions = dict(_companions(kind, plan, kept, dropped))
-    disagreements = list(_conflicts(merged.text)) if merged.conflicted else []
+    disagreements = list(_conflicts(merged.text)) if _has_conflicts(merged) else []
     disagreements += (
         f"{path} differs from {twin}"
         for path, twin in companions.items()
@@ -29,7 +32,6 @@ def unite(kind: RecordKind, plan: Plan, lineage: Lineage, one: str, other: str) 
         and not kind.agree(text, plan.read(path) or "")
     )
     if disagreements:
-        headline = f"{one} and {other} are one {kind.noun}, and disagree as below"
         hint = "make them agree, then run it again: dibs refresh"
         plan.report["unresolved"].append("\n".join([f"{headline}; {hint}", *disagreements]))
         return None
@@ -53,6 +55,15 @@ def _companions(kind: RecordKind, plan: Plan, kept: str, dropped: str) -> Iterat
         for path in plan.files_below(source):
             if path != dropped:
                 yield path, target + path.removeprefix(source)
+
+
+def _has_conflicts(merged: Merged) -> bool:
+    """When both sides retitle, git leaves its markers in both files, which then agree."""
+    try:
+        refuse_conflict_markers(merged.text, "")
+    except FileError:
+        return True
+    return merged.conflicted
 
 
 def _conflicts(text: str) -> Iterator[str]:

@@ -1,11 +1,14 @@
-"""Two different records that a merge in progress found at one path."""
+"""Records that a merge in progress has left in conflict, such as two at one path."""
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
+from dibs.core.markdown import conflict_markers
 from dibs.core.plan import Plan, raw_text
-from dibs.core.text import clean
+from dibs.core.problems import Problem, unreadable
+from dibs.core.text import clean, line_at
 from dibs.workspace.parallel.archive import Archive, Version, versions_of
 from dibs.workspace.parallel.lineage import Past
 
@@ -21,6 +24,28 @@ class Collision(NamedTuple):
 
 def added_by_both(archive: Archive) -> dict[str, tuple[str, str]]:
     """Our blob and theirs, for each record in conflict that has no common version."""
+    return {
+        path: (s["2"], s["3"]) for path, s in _stages(archive).items() if s.keys() == {"2", "3"}
+    }
+
+
+def with_unmerged(archive: Archive, problems: list[Problem]) -> Iterator[Problem]:
+    """`problems`, with what only git's index can tell about conflict markers."""
+    stages = _stages(archive)
+    for problem in problems:
+        sides = stages.pop(problem.path, {}) if problem.code == "conflict-markers" else {}
+        ours, theirs = ([Version(problem.path, sides.get(stage, ""))] for stage in "23")
+        clash = sides.keys() == {"2", "3"} and not archive.same(ours, theirs)
+        hint = f"these are two different {archive.kind.noun}s, so give one a new id: dibs refresh"
+        yield replace(problem, hint=hint) if clash else problem
+    # In fenced code, markers may be a quotation, so readers let them pass.
+    for path in stages:
+        text = archive.text(archive.on_disk(path))
+        if (marker := text.find("\n<<<<<<<")) >= 0:
+            yield unreadable(conflict_markers(path, line_at(text, marker + 1)))
+
+
+def _stages(archive: Archive) -> dict[str, dict[str, str]]:
     if not archive.kind.home.in_git:
         return {}
     stages: dict[str, dict[str, str]] = {}
@@ -29,7 +54,7 @@ def added_by_both(archive: Archive) -> dict[str, tuple[str, str]]:
         _, blob, stage = meta.split(" ")
         if archive.kind.holds(path):
             stages.setdefault(path, {})[stage] = blob
-    return {path: (s["2"], s["3"]) for path, s in stages.items() if s.keys() == {"2", "3"}}
+    return stages
 
 
 def collisions(past: Past, plan: Plan, pairs: dict[str, tuple[str, str]]) -> Iterator[Collision]:
@@ -43,11 +68,21 @@ def collisions(past: Past, plan: Plan, pairs: dict[str, tuple[str, str]]) -> Ite
             continue
         if not _is_as_the_merge_left_it(plan.read_text_file(path), "".join(texts[0] + texts[1])):
             continue
-        landed = set(map(archive.text, versions_of(past.mainlines[0].get(record_id, []))))
-        ours_wins = len(past.heads) < 2 or (texts[0][0] in landed and texts[1][0] not in landed)
+        landed = [
+            [
+                base.commit
+                for base, mainline in zip(past.bases, past.landed, strict=True)
+                if side[0] in map(archive.text, versions_of(mainline.get(record_id, [])))
+            ]
+            for side in texts
+        ]
         raw = archive.git.objects(blobs)
-        loser, winner = (raw_text(raw[blob]) for blob in (blobs[::-1] if ours_wins else blobs))
-        yield Collision(path, loser, winner, past.heads[0 if ours_wins else 1])
+        our_raw, their_raw = (raw_text(raw[blob]) for blob in blobs)
+        if landed[1] and not landed[0]:
+            # A cherry-pick or a squash has no second head.
+            yield Collision(path, our_raw, their_raw, (*past.heads[1:], *landed[1])[0])
+        else:
+            yield Collision(path, their_raw, our_raw, past.heads[0])
 
 
 def _is_as_the_merge_left_it(raw: str, both_sides: str) -> bool:
