@@ -50,7 +50,7 @@ def test_what_was_written_while_the_link_was_cut_survives_a_new_link(workspace, 
     workspace.edit(ticket, unset="GitHub")
     workspace.edit(ticket, body="My rewrite")
     workspace.comment(ticket, "Because", re=1)
-    workspace.edit(ticket, fields={"GitHub": "#1"})
+    workspace.edit(ticket, author="Ada", fields={"GitHub": "#1"})
     remote.add_comment(1, "Thanks")
 
     for action in ("updated", "unchanged"):
