@@ -26,6 +26,7 @@ name = Ada
 email = ada@example.org
 [init]
 defaultBranch = main
+templateDir =
 [protocol "file"]
 allow = always
 [gc]

@@ -122,3 +122,36 @@ def test_damaged_private_state_stops_nothing(repo, agent):
     for file in (repo.path / ".git/dibs").iterdir():
         file.write_bytes(b"\xff[")
     assert len(dibs.open(repo).list()) == 3 and dibs.open(repo).add("More")
+
+
+def test_a_claim_goes_with_the_work_when_the_branch_is_made_afterwards(repo, agent):
+    dibs.open(repo).next(claim=True)
+    repo.git("switch", "-c", "work")
+    repo.commit()
+    repo.git("switch", "main")
+    assert [(claim.id, claim.branch) for claim in dibs.open(agent).claims()] == [(FIRST, "work")]
+
+
+def test_starting_again_regains_a_claim(repo, agent):
+    dibs.open(agent).start(FIRST)
+    dibs.open(agent).release(FIRST)
+    assert dibs.open(agent).start(FIRST)[0].claimed_by.branch == "agent"
+
+
+def test_a_finished_ticket_that_the_base_reopens_is_free(repo, agent):
+    dibs.open(agent).close(FIRST)
+    agent.commit()
+    repo.git("merge", "agent")
+    put_ticket(repo, "005zd00", "Job 0")
+    repo.commit()
+    assert ready(repo) == [FIRST, SECOND, THIRD]
+
+
+def test_next_heeds_the_bases_blockers_and_no_strangers_fork(repo, agent):
+    fork = repo.clone("fork")
+    dibs.open(fork).close(SECOND)
+    fork.commit()
+    repo.git("remote", "add", "--fetch", "someone", fork.path)
+    dibs.open(repo).edit(FIRST, blocked_by=THIRD)
+    repo.commit()
+    assert ready(agent) == [SECOND, THIRD]

@@ -25,7 +25,9 @@ def test_a_clash_is_found_before_the_merge(clash):
 
 def test_and_once_after_it(clash):
     clash.branch.git("merge", "--no-edit", "origin/main")
-    assert problems(clash.branch) == CLASH
+    assert [problem["path"] for problem in clash.branch.json("check", code=1)["problems"]] == [
+        LOSER
+    ]
 
 
 def test_an_id_that_the_base_has_deleted_is_still_taken(clash):
@@ -184,7 +186,9 @@ class TestUnusualRepositories:
         assert "(on up/trunk)" in clone.dibs("check", code=1).stdout
 
     def test_a_worktree_of_a_bare_clone(self, repo):
-        self.works(repo.clone("bare.git", "--bare").worktree("work"))
+        bare = repo.clone("bare.git", "--bare")
+        assert "not a worktree" in bare.refused("add", "One")
+        self.works(bare.worktree("work"))
 
     def test_a_submodule_keeps_its_own_tickets(self, repo, tmp_path):
         repo.git("submodule", "add", Repo.init(tmp_path / "lib").path, "vendor/lib")
@@ -211,3 +215,30 @@ class TestUnusualRepositories:
         assert folder.json("next", "--claim", env=env)["column"] == "in-progress"
         assert folder.json("check", env=env) == {"ok": True, "problems": []}
         assert list(folder.snapshot()) == [card["path"]]
+
+
+def test_a_retitle_beside_a_new_short_ticket_is_a_false_rename_too(repo):
+    put_ticket(repo, "005zd00", "Export bug")
+    repo.commit()
+    branch = repo.worktree("branch")
+    branch.dibs("edit", ID, "--title", "Export stalls on an empty sheet every time")
+    put_ticket(branch, "005zd01", "Tidy docs")
+    branch.commit()
+    repo.dibs("close", ID)
+    repo.commit()
+    assert problems(branch) == problems(repo, "--base", "branch") == [("error", "false-rename")]
+
+
+@pytest.mark.parametrize("stale", ["origin/main", "main"])
+def test_the_default_base_is_whichever_of_the_local_and_the_remote_is_further_on(repo, stale):
+    clone = repo.clone("clone")
+    work = clone.worktree("work")
+    clone.git("tag", "main")
+    put_ticket(work, "005zd00", "Ours", prose("ours"))
+    ahead = repo if stale == "main" else clone
+    put_ticket(ahead, "005zd00", "Theirs", prose("theirs"))
+    ahead.commit()
+    clone.git("fetch")
+    if stale == "main":
+        clone.git("remote", "set-head", "origin", "--delete")
+    assert problems(work) == CLASH

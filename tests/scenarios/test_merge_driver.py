@@ -164,3 +164,51 @@ def test_init_says_what_it_changed_can_be_repeated_and_can_be_undone(repo):
     assert repo.json("init") == {"changed": []}
     repo.dibs("init", "--undo")
     assert (repo.snapshot(), repo.read(".git/config")) == before
+
+
+@pytest.mark.parametrize("after", ["*[redacted: deleted]*", "the key"])
+def test_a_comment_changed_after_its_squash_does_not_come_back(repo, branch, monkeypatch, after):
+    say(branch, monkeypatch, 30, "teh key")
+    say(repo, monkeypatch, 10, "Earlier.")
+    branch.commit()
+    repo.commit()
+    repo.git("merge", "--squash", "branch")
+    repo.commit()
+    repo.write(PATH, repo.read(PATH).replace("teh key", after))
+    merge(repo, branch)
+    assert thread(branch) == [("Earlier.", None), (after, None)]
+
+
+def test_a_comment_that_has_not_landed_can_be_dropped_from_history(branch):
+    dibs.open(branch).comment(ID, "A secret.")
+    branch.commit()
+    dibs.open(branch).close(ID)
+    branch.commit()
+    branch.git("rebase", "--onto", "HEAD~2", "HEAD~1")
+    assert (thread(branch), dibs.open(branch).show(ID).column) == ([], "done")
+
+
+def test_a_conflict_inside_fenced_code_fails_the_check(repo, branch):
+    dibs.open(repo).edit(ID, body="```\nold\n```")
+    repo.commit()
+    branch.git("merge", "main")
+    for side, line in ((repo, "one"), (branch, "two")):
+        dibs.open(side).edit(ID, body=f"```\n{line}\n```")
+    merge(repo, branch, code=1)
+    assert [problem.code for problem in dibs.open(branch).check().problems] == ["conflict-markers"]
+
+
+def test_two_retitles_are_not_called_merged_while_their_markers_stay(repo, branch):
+    for side, title in ((repo, "One"), (branch, "Two")):
+        dibs.open(side).edit(ID, title=title)
+    merge(repo, branch, code=1)
+    assert "# Two\n" in branch.refused("refresh")
+
+
+def test_an_order_in_conflict_for_want_of_the_driver_is_named_with_the_way_out(repo, branch):
+    dibs.open(repo).init(undo=True)
+    dibs.open(repo).move("005zd03", top=True)
+    dibs.open(branch).move("005zd02", top=True)
+    merge(repo, branch, code=1)
+    branch.run("sh", "-c", branch.dibs("refresh").stderr.strip().partition("to merge it: ")[2])
+    assert {card.id[-1] for card in dibs.open(branch).list(limit=2)} == {"2", "3"}

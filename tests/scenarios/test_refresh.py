@@ -148,7 +148,7 @@ def test_a_branch_follows_the_new_id_that_its_ticket_got_on_the_way_to_the_base(
     clash.branch.commit()
     clash.land("--no-ff")
     stacked.git("fetch")
-    assert problems(stacked) == [("warning", "renumbered-on-base")]
+    assert problems(stacked) == [("error", "renumbered-on-base"), ("warning", "renumbered-on-base")]
     assert refresh(stacked) == (new_id, [])
     stacked.commit()
     stacked.git("merge", "--no-edit", "origin/main")
@@ -209,3 +209,77 @@ def test_without_history_a_person_names_the_loser(folder):
     assert f"dibs refresh {paths[1]}" in folder.refused("refresh")
     new_id, undecided = refresh(folder, paths[1])
     assert (folder.json(new_id)["title"], undecided) == ("Two", [("NOTES.md", 1)])
+
+
+@pytest.mark.parametrize("step", [("cherry-pick",), ("merge", "--squash")], ids=str)
+def test_the_bases_lines_stay_when_they_came_without_their_history(clash, step):
+    clash.branch.git(*step, "origin/main")
+    assert_repaired(clash.branch, refresh(clash.branch)[0])
+
+
+def test_the_bases_ticket_keeps_its_id_when_a_cherry_pick_meets_it_at_one_path(repo):
+    branch = repo.worktree("branch")
+    for worktree, name in ((repo, "main"), (branch, "branch")):
+        put_ticket(worktree, "005zd00", "Fix CI", prose(name))
+        worktree.commit()
+    branch.git("cherry-pick", "main", code=1)
+    assert "dibs refresh" in branch.dibs("check", code=1).stdout
+    refresh(branch)
+    assert branch.json(ID)["body"] == prose("main")
+
+
+@pytest.mark.parametrize("landing", ["--no-ff", "--squash"])
+def test_a_stacked_branch_that_merges_first_still_ends_with_one_ticket_and_its_citations(
+    clash, landing
+):
+    stacked = clash.branch.worktree("stacked")
+    stacked.write("PLAN.md", ID)
+    stacked.commit()
+    new_id, _ = refresh(clash.branch)
+    clash.branch.commit()
+    clash.land(landing)
+    clash.main.commit()
+    stacked.git("pull", "--no-edit", "--no-rebase", "-X", "theirs", "origin", "main")
+    stacked.dibs("check", code=1)
+    stacked.dibs("refresh")
+    assert_repaired(stacked, new_id)
+    assert (stacked.read("PLAN.md"), len(ticket_names(stacked))) == (new_id, 2)
+
+
+def test_the_users_git_settings_and_attributes_change_nothing(clash):
+    clash.main.git("config", "log.diffMerges", "remerge")
+    clash.main.write(".gitattributes", "*.md -diff\n")
+    clash.land("--no-ff")
+    assert_repaired(clash.main, refresh(clash.main)[0])
+
+
+def test_a_line_that_both_sides_wrote_is_listed(repo):
+    path = put_ticket(repo, "005zd07", "Waits")
+    repo.commit()
+    branch = repo.worktree("branch")
+    for worktree, name in ((repo, "main"), (branch, "branch")):
+        put_ticket(worktree, "005zd00", name, prose(name))
+        worktree.dibs("edit", "005zd07", "--blocked-by", ID)
+        worktree.commit()
+    branch.git("merge", "--no-edit", "main")
+    assert refresh(branch)[1] == [(path, 7)]
+
+
+def test_a_moved_citation_of_a_deleted_ticket_is_listed(clash):
+    clash.main.dibs("delete", ID, "--yes")
+    clash.main.commit()
+    clash.branch.git("pull", "--no-edit", "--no-rebase", "origin", "main")
+    clash.branch.git("mv", "NOTES.md", "MOVED.md")
+    assert ("MOVED.md", 1) in refresh(clash.branch)[1]
+
+
+@pytest.mark.parametrize("command", ["rebase", "cherry-pick"])
+def test_it_refuses_while_commits_are_left_to_replay(clash, command):
+    clash.branch.write("NOTES.md", "conflicts\n")
+    clash.branch.commit()
+    clash.branch.write("LATER.md", ID)
+    clash.branch.commit()
+    if command == "cherry-pick":
+        clash.branch.git("switch", "--detach", "origin/main")
+    clash.branch.git(command, "origin/main" + "..feature" * (command != "rebase"), code=1)
+    assert f"git {command} --continue" in clash.branch.refused("refresh")

@@ -18,7 +18,9 @@ DOUBTS = {
     ticket_text(body="See T-005zd00#2.") + THREAD: ("dangling-citation", 8),
     ticket_text() + comment_text("bo", "Hi.", re="#1"): ("dangling-citation", 8),
     ticket_text(Blocked_by="T-005zd00"): ("blocker-cycle", None),
-    ticket_text(body="```\nlog") + THREAD: ("open-fence", 8),
+    ticket_text(body="```\nlog") + THREAD: ("hidden-comment", 11),
+    ticket_text() + THREAD.replace("-----", "---"): ("hidden-comment", 8),
+    ticket_text() + "- Owner: bo\n- **Blocked by**: legal\n": ("stray-field", 8),
 }
 
 

@@ -5,10 +5,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from dibs import InvalidInputError
-from dibs.tickets.allocation import BUCKET, BUCKETS, EPOCH, BackdatedIds, next_id
+from dibs.tickets.allocation import BUCKET, BUCKETS, EPOCH, BackdatedIds, new_ids
 from dibs.tickets.ids import id_in_name, parse_id
 
 MOMENT = datetime(2026, 8, 10, 8, 30, 28, tzinfo=UTC)
+
+
+def next_id(known, moment, random_tail):
+    return next(new_ids(known, moment, random_tail))
 
 
 @pytest.mark.parametrize(

@@ -43,8 +43,37 @@ def test_edits_to_one_comment_merge_and_a_redaction_wins():
     assert thread(START, ours, redacted) == [("*[redacted: spam]*", None)]
 
 
-def test_a_comment_that_one_side_cut_out_is_kept():
-    assert len(thread(START, ticket_text(body="Text."), START + comment_text("cy", "A."))) == 2
+def test_a_comment_that_one_side_cut_out_stays_if_it_has_landed_or_has_a_reply():
+    cut, plain, reply = (
+        ticket_text(body="Text."),
+        *(START + comment_text("cy", "A.", re=n) for n in ("", "#1")),
+    )
+    assert len(thread(START, cut, plain, landed=START)) == 2
+    assert thread(START, cut, reply, landed=cut)[1] == ("A.", 1)
+    assert thread(START, cut, plain, landed=cut) == [("A.", None)]
+    assert thread(START, cut, cut.replace("Todo", "Done"), landed=START) == []
+
+
+def test_both_sides_changes_to_a_comments_fields_are_kept_or_conflict():
+    def with_field(line):
+        return START.replace("00Z\n", f"00Z\n{line}\n")
+
+    merged = merge_ticket(sides(START, with_field("- **Link**: a"), with_field("- **Via**: b")))
+    assert merged.conflicted and "Link" in merged.text and "Via" in merged.text
+    renamed = START.replace("**: bo", "**: Bo B.")
+    assert merge_ticket(
+        sides(START, START.replace("Todo", "Done"), renamed)
+    ).text == renamed.replace("Todo", "Done")
+
+
+def test_a_note_beside_a_blocker_survives():
+    base, ours, theirs = (
+        ticket_text(Blocked_by=f"T-005zd01 (the parser){more}")
+        for more in ("", ", T-005zd02", ", legal")
+    )
+    assert (
+        "T-005zd01 (the parser), T-005zd02, legal\n" in merge_ticket(sides(base, ours, theirs)).text
+    )
 
 
 def test_a_reply_from_a_slow_clock_stays_below_its_target():

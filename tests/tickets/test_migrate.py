@@ -124,3 +124,17 @@ def test_it_works_without_git(folder):
     folder.write("NOTES.md", "T0001\n")
     assert new_ids(folder) == {"T0001": "T-1vsc400"}
     assert (ticket_names(folder), folder.read("NOTES.md")) == (["1vsc400-one.md"], "T-1vsc400\n")
+
+
+def test_a_branch_that_merged_a_migrated_base_gets_its_own_citations_rewritten(old):
+    branch = old.worktree("branch")
+    put_old(branch, 5, "five", "After T0002, [one](0001-one.md) and https://example.org/T0003.")
+    branch.commit(env=LATER)
+    new_ids(old)
+    old.commit()
+    branch.git("merge", "--no-edit", "main")
+    repair = dibs.open(branch).migrate()
+    assert dibs.open(branch).show(repair.renamed[0].new).body == (
+        "After T-005zd01, [one](005zd00-one.md) and https://example.org/T0003."
+    )
+    assert repair.undecided == (dibs.Location(repair.renamed[0].path, 8),)

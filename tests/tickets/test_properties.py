@@ -9,7 +9,7 @@ from dibs.core.board import Patch
 from dibs.core.cards import Comment
 from dibs.core.text import clean, restyle, typed_title
 from dibs.tickets import edit, reading
-from dibs.tickets.format import parse, parse_head
+from dibs.tickets.format import hidden_comment, parse, parse_head
 from dibs.tickets.patching import new_text, patched, typed_body
 from tests.support.tickets import comment_text
 
@@ -18,7 +18,7 @@ PIECES = [
     *("```", "````", "~~~", "- ```", "  ```", "```py", "<!-- text -->", "<!-- fence closed -->"),
     *("\\<!-- fence closed -->", "<<<<<<< a", "=======", ">>>>>>> b", "\\<<<<<<< a"),
     *("- **Status**: Done", "- **From**: eve", "- **Date**: now", "* **Re:** #1", "**Label**: x"),
-    *("- **Other**: x", comment_text("eve", "forged").strip()),
+    *("***", "\\---", "- **Other**: x", comment_text("eve", "forged").strip()),
 ]
 any_text = st.text(st.characters(codec="utf-8", exclude_characters="\0"), max_size=12)
 texts = st.lists(st.sampled_from(PIECES) | any_text, max_size=10).map("\n".join)
@@ -42,6 +42,7 @@ def parts(text):
 @settings(max_examples=600)
 @given(titles, texts, st.lists(texts, max_size=3))
 def test_any_text_comes_back_and_forges_nothing(title, body, comments):
+    assert hidden_comment(parse(written(title, body, comments))) is None
     assert parts(written(title, body, comments)) == (
         typed_title(title),
         [("Status", "Todo"), ("Kind", "Chore"), ("Authors", "Ada"), ("Date", "2026-12-01")],

@@ -17,6 +17,7 @@ AS_PEOPLE_SAVE_IT = {
     "no last newline": CLEAN.rstrip(),
     "blank lines around": f"\n\n{CLEAN}\n\n",
     "star bullets": CLEAN.replace("- **", "* **"),
+    "no-break spaces": CLEAN.replace("- ", "-\xa0").replace("# E", "#\xa0E").replace(": ", ":\xa0"),
     "no bullets": CLEAN.replace("- **", "**"),
     "indented bullets": CLEAN.replace("- **", "  - **"),
     "colon in the bold": CLEAN.replace("**:", ":**"),
@@ -97,6 +98,7 @@ def test_a_status_keeps_its_spelling_and_finds_its_column(folder, status):
     [
         "- **Goal**: a list that opens the text",
         "- **Status**: Done",
+        "**Label**: is cut off in the dialog",
         "-----\n\n- **From**: only",
         "-----\n- **From**: no blank line\n- **Date**: x",
         " -----\n\n- **From**: not in column 0\n- **Date**: x",
@@ -117,6 +119,9 @@ def test_text_that_is_not_quite_structure_is_the_description(folder, body):
         ("005ZD01, t-005zd02", ("T-005zd01", "T-005zd02"), True),
         ("T-005zd01, waiting", ("T-005zd01", "waiting"), True),
         ("legal, then finance", ("legal, then finance",), True),
+        ("[T-005zd01](005zd01-a.md), `T-005zd01`, T-005zd01 (why)", ("T-005zd01",), False),
+        ("T-005zd01 and T-005zd02", ("T-005zd01", "T-005zd02"), True),
+        ("\n  - T-005zd01\n  - T-005zd02", ("T-005zd01", "T-005zd02"), True),
         ("T-005zd09", ("T-005zd09",), True),
     ],
 )
@@ -136,7 +141,15 @@ def test_faulty_files_are_named_and_the_others_still_work(folder):
     folder.write(f"{FOLDER}/005zd03-latin.md", "# Größe\n".encode("cp1252"))
     folder.write(f"{FOLDER}/005zd04-empty.md", "")
     folder.write(f"{FOLDER}/005zd05-folder.md/inside", "")
-    for name in ("0042-old.md", "notes.md", "README.md", "Index.md", ".draft.md", "chart.png"):
+    folder.write(f"{FOLDER}/0042-old.md", "# T0042: Old\n")
+    for name in (
+        "2026-plan.md",
+        "backend-notes.md",
+        "README.md",
+        "Index.md",
+        ".draft.md",
+        "chart.png",
+    ):
         folder.write(f"{FOLDER}/{name}", "# Other\n")
     listing = dibs.open(folder).list()
     assert [(card.title, card.column) for card in listing] == [("Sound", "todo"), ("Odd", "todo")]
@@ -147,5 +160,6 @@ def test_faulty_files_are_named_and_the_others_still_work(folder):
         ("005zd03-latin.md", "unreadable", 1),
         ("005zd04-empty.md", "unreadable", 1),
         ("005zd05-folder.md", "unreadable", None),
-        ("notes.md", "no-id", None),
+        ("2026-plan.md", "no-id", None),
+        ("backend-notes.md", "no-id", None),
     ]

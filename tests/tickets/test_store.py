@@ -3,7 +3,8 @@ import json
 import pytest
 
 import dibs
-from tests.support.tickets import FOLDER, put_ticket, ticket_names
+from dibs.workspace.stores import Stores
+from tests.support.tickets import FOLDER, comment_text, put_ticket, ticket_names
 
 
 @pytest.fixture
@@ -189,3 +190,21 @@ class TestOrder:
         with pytest.raises(dibs.FileError):
             workspace.move("005zd00", "done", top=True)
         assert (self.shown(workspace), repo.snapshot()) == ("abczyx", before)
+
+
+def test_a_thread_that_a_formatter_has_broken_is_not_erased_with_the_description(repo, workspace):
+    put_ticket(
+        repo, "005zd00", body="Text.\n" + comment_text("bo", "Mine.").replace("-----", "---")
+    )
+    with pytest.raises(dibs.FileError, match=r"md:10: has a comment that reads as description"):
+        workspace.edit("005zd00", body="New.")
+
+
+def test_no_local_text_gets_into_a_ticket_that_the_next_import_replaces(repo, workspace):
+    card = workspace.add("Imported", author="gh:octo", fields={"GitHub": "1"})
+    edited = (repo.read(card.path) + "\nMine.\n").encode()
+    with pytest.raises(dibs.InvalidInputError, match="come from GitHub issue #1"):
+        Stores(repo).tickets.replace_file(card.id, edited)
+    workspace.edit(card.id, unset="GitHub", body="Mine.")
+    with pytest.raises(dibs.InvalidInputError, match="would take the text"):
+        workspace.edit(card.id, fields={"GitHub": "1"})

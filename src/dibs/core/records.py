@@ -40,6 +40,8 @@ class Sides(NamedTuple):
     merge_text: Callable[[str, str, str], tuple[str, bool]]
     #: Fetches the record as the base branch has it, if it has it.
     landed: Callable[[], str | None] = lambda: None
+    #: Fetches the texts that our side, and then theirs, has had before.
+    earlier: Callable[[], tuple[Collection[str], Collection[str]]] = lambda: ((), ())
 
 
 class Merged(NamedTuple):
@@ -47,8 +49,6 @@ class Merged(NamedTuple):
     conflicted: bool = False
     #: What the driver decided, for it to print.
     notes: Sequence[str] = ()
-    #: The result rests on a guess that a later common version would settle.
-    doubtful: bool = False
 
 
 class RecordKind(Protocol):

@@ -46,7 +46,7 @@ def set_field(text: str, key: str, value: str | None) -> str:
 def set_value(text: str, field: Field, value: str) -> str:
     if value == field.value:
         return text
-    space = "" if text[field.value_start - 1] in " \t" else " "
+    space = "" if text[field.value_start - 1] in " \t\xa0" else " "
     return text[: field.value_start] + space + value + text[field.value_end :]
 
 

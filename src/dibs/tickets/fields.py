@@ -7,13 +7,13 @@ from typing import NamedTuple
 from dibs.core.text import fold
 
 #: How a field's line starts; its groups are the bullet and the key.
-FIELD_START = r" {0,3}([-*+][ \t]++)?\*\*([^*:\n]{1,100}+)(?:\*\* ?:|:\*\*)"
+FIELD_START = r" {0,3}([-*+][ \t\xa0]++)?\*\*([^*:\n]{1,100}+)(?:\*\* ?:|:\*\*)"
 # Groups are atomic, not possessive: before Python 3.11.5, `(?:…)*+` could match wrongly.
 BLANK_LINES = r"(?>(?:[ \t]*+\n)*)"
 
 _FIELD = re.compile(
-    rf"({BLANK_LINES}){FIELD_START}[ \t]*+"
-    r"(.*+(?>(?:\n(?! {0,3}(?:[-*+][ \t]++)?\*\*[^*:\n]{1,100}+[*:])[ \t]++\S.*+)*))\n"
+    rf"({BLANK_LINES}){FIELD_START}[ \t\xa0]*+"
+    r"(.*+(?>(?:\n(?! {0,3}(?:[-*+][ \t\xa0]++)?\*\*[^*:\n]{1,100}+[*:])[ \t]++\S.*+)*))\n"
 )
 REPEATABLE = ("label", "labels", "blockedby")
 

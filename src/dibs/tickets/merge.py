@@ -30,7 +30,7 @@ def merge_ticket(sides: Sides) -> Merged | None:
     # Two sound edits of one text can add up to a fence or a rule that neither side wrote.
     if not conflicted and len(parse(text).blocks) != len(thread.blocks):
         return None
-    return Merged(text, conflicted, [*head.notes, *thread.notes], thread.doubtful)
+    return Merged(text, conflicted, [*head.notes, *thread.notes])
 
 
 def _description(ticket: Ticket | None) -> str:

@@ -1,12 +1,16 @@
 """Merging two sides' comments: all are kept, and each reply stays on its target."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from dibs.core.cards import Comment
+from dibs.core.citations import TICKET_CITATION
+from dibs.core.errors import FileError
 from dibs.core.records import Sides
 from dibs.tickets.comments import is_redacted
-from dibs.tickets.edit import with_fence_closed
+from dibs.tickets.edit import append_comments, with_fence_closed
 from dibs.tickets.format import Ticket, parse
 
 
@@ -50,11 +54,10 @@ class Thread(NamedTuple):
     blocks: list[str]
     conflicted: bool
     notes: list[str]
-    #: Each side has a new comment with one author and date: one may be the other, edited.
-    doubtful: bool
 
 
 def merge_thread(sides: Sides, base: Ticket | None, ours: Ticket, theirs: Ticket) -> Thread:
+    base = _with_comments_once_shared(sides, base, ours, theirs)
     entries: list[_Entry] = []
     for side, ticket in (("base", base), ("ours", ours), ("theirs", theirs)):
         if ticket:
@@ -77,15 +80,33 @@ def merge_thread(sides: Sides, base: Ticket | None, ours: Ticket, theirs: Ticket
             notes.append(
                 f"comment #{n} was kept, though one side removed it; to remove it, redact it"
             )
-    new_on = {
-        side: {
-            (e.first.comment.author, e.first.comment.date)
-            for e in entries
-            if [*e.versions] == [side]
-        }
-        for side in ("ours", "theirs")
-    }
-    return Thread(blocks, conflicted, notes, bool(new_on["ours"] & new_on["theirs"]))
+    return Thread(blocks, conflicted, notes)
+
+
+def _with_comments_once_shared(
+    sides: Sides, base: Ticket | None, ours: Ticket, theirs: Ticket
+) -> Ticket | None:
+    """`base` with the comments that one side has, and the other had too before changing them.
+
+    After a squash or a rebase, only history tells those from two comments written in one second.
+    """
+
+    def said(ticket: Ticket | None) -> set[tuple[str, str, str]]:
+        return {(c.author, c.date, c.body) for c in ticket.comments} if ticket else set()
+
+    known, mine, others = said(base), said(ours), said(theirs)
+    only = mine - others - known, others - mine - known
+    if {key[:2] for key in only[0]}.isdisjoint(key[:2] for key in only[1]):
+        return base
+    shared = set()
+    for own, texts in zip(only, reversed(sides.earlier()), strict=True):
+        for text in texts:
+            with suppress(FileError):
+                shared |= own & said(parse(text))
+    if not shared:
+        return base
+    comments = (Comment(0, author, date, None, body) for author, date, body in sorted(shared))
+    return parse(append_comments(base.text if base else ours.text[: ours.head.end], comments))
 
 
 def _enter(entries: list[_Entry], side: str, ticket: Ticket) -> None:
@@ -115,6 +136,10 @@ def _match(entries: Sequence[_Entry], comments: Sequence[Comment]) -> dict[int, 
     def redacted(entry: _Entry, comment: Comment) -> bool:
         return is_redacted(comment.body) or is_redacted(entry.first.comment.body)
 
+    def refreshed(entry: _Entry, comment: Comment) -> bool:
+        words = {re.sub(TICKET_CITATION, "", c.body) for c in (entry.first.comment, comment)}
+        return "base" in entry.versions and len(words) == 1
+
     def edited(entry: _Entry, _: Comment) -> bool:
         return "base" in entry.versions
 
@@ -123,7 +148,7 @@ def _match(entries: Sequence[_Entry], comments: Sequence[Comment]) -> dict[int, 
         free.setdefault((entry.first.comment.author, entry.first.comment.date), []).append(entry)
     matched: dict[int, _Entry] = {}
     # Words first: one author can write twice in a second, on two branches.
-    for is_version in (same_words, redacted, edited):
+    for is_version in (same_words, refreshed, redacted, edited):
         for comment in comments:
             group = free.get((comment.author, comment.date), []) if comment.n not in matched else []
             if found := next((entry for entry in group if is_version(entry, comment)), None):

@@ -14,7 +14,7 @@ from dibs.tickets.values import KINDS, PROJECT, Values, column_of, is_day
 # A head exactly as dibs writes it, and followed by nothing that could belong to it.
 _USUAL_HEAD = (
     r"# (\S.*+)\n\n((?>(?:- \*\*[^*:\n]{1,100}+\*\*: .*+\n)+))"
-    r"(?:\n++(?![ \t]|(?:[-*+][ \t]++)?\*\*)|\Z)"
+    r"(?:\n++(?![ \t]|(?:[-*+][ \t\xa0]++)?\*\*)|\Z)"
 )
 _EXAMPLES = {"status": "Todo", "kind": "Chore", "authors": "NAME", "date": "YYYY-MM-DD"}
 

@@ -33,6 +33,13 @@ class Event(NamedTuple):
     after: list[Version]
 
 
+class Descent(NamedTuple):
+    #: The latest text that both sides come from; empty if there is none.
+    shared: str
+    #: Every text that each side has had.
+    earlier: tuple[set[str], set[str]]
+
+
 class Archive:
     """Reads each version once, and many at a time where it can."""
 
@@ -115,10 +122,10 @@ class Archive:
                 events.setdefault(record_id, []).append(Event(commit, *difference))
         return events
 
-    def latest_shared(
+    def descent(
         self, events: Sequence[Event], ours: Iterable[str], theirs: Iterable[str]
-    ) -> str | None:
-        """The newest text that both sides descend from, even through a squash or a cherry-pick."""
+    ) -> Descent:
+        """How two texts came about, followed by content, and so through squashes and picks too."""
         self.load(versions_of(events))
         parents: dict[str, set[str]] = {}
         for event in events:
@@ -126,10 +133,12 @@ class Archive:
                 in_place = [old for old in event.before if old.path == version.path]
                 earlier = map(self.text, in_place or event.before)
                 parents.setdefault(self.text(version), set()).update(earlier)
-        shared = _ancestors(parents, ours) & _ancestors(parents, theirs)
-        older = _ancestors(parents, (text for child in shared for text in parents.get(child, ())))
-        latest = shared - older
-        return latest.pop() if len(latest) == 1 else None
+        sides = _ancestors(parents, ours), _ancestors(parents, theirs)
+        shared = sides[0] & sides[1]
+        latest = shared - _ancestors(parents, (text for t in shared for text in parents.get(t, ())))
+        # A change that was undone makes a loop, in which no text is the latest.
+        ranked = ((len(_ancestors(parents, [text])), text) for text in latest or shared)
+        return Descent(max(ranked, default=(0, ""))[1], sides)
 
 
 def versions_of(events: Iterable[Event]) -> list[Version]:

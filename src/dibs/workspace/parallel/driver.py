@@ -11,7 +11,7 @@ from dibs.core.merging import same_record, same_title
 from dibs.core.plan import raw_bytes, raw_text
 from dibs.core.records import Merged, RecordKind, Sides
 from dibs.core.text import BOM, clean, restyle
-from dibs.workspace.parallel.archive import Archive, Event, versions_of
+from dibs.workspace.parallel.archive import Archive, Descent, Event, versions_of
 from dibs.workspace.stores import Stores
 
 
@@ -56,6 +56,8 @@ def _merge(kind: RecordKind, path: str, sides: Sides, marker_size: int) -> Merge
     if kind.is_index(path):
         return try_merge(kind, path, sides)
     past = _Past(kind, path)
+    descent = cache(partial(past.descent, sides))
+    sides = sides._replace(earlier=lambda: descent().earlier)
     if sides.base and past.is_of_two_records(sides):
         note = (
             f"git took two different {kind.noun}s for one that was renamed; "
@@ -63,12 +65,12 @@ def _merge(kind: RecordKind, path: str, sides: Sides, marker_size: int) -> Merge
         )
         return Merged(_whole_conflict(sides, marker_size), True, [note])
     merged = try_merge(kind, path, sides) if sides.base else None
-    if merged and not (merged.conflicted or merged.doubtful):
+    if merged and not merged.conflicted:
         return merged
     # After a squash or a cherry-pick, the sides share a later version than git knows of.
-    shared = past.latest_shared(sides)
+    shared = descent().shared
     if shared and (retried := try_merge(kind, path, sides._replace(base=shared))):
-        return merged if merged and merged.conflicted and retried.conflicted else retried
+        return merged if merged and retried.conflicted else retried
     if sides.base:
         return merged
     if same_record(kind.gist(path, sides.ours), kind.gist(path, sides.theirs)):
@@ -102,8 +104,8 @@ class _Past:
         by_id = self._archive.events((), "--all", "--reflog", "-m", paths=paths)
         return [event for events in by_id.values() for event in events]
 
-    def latest_shared(self, sides: Sides) -> str | None:
-        return self._archive.latest_shared(self._events(), [sides.ours], [sides.theirs])
+    def descent(self, sides: Sides) -> Descent:
+        return self._archive.descent(self._events(), [sides.ours], [sides.theirs])
 
     def is_of_two_records(self, sides: Sides) -> bool:
         """Whether git paired a deleted record with a new one that only looks like it."""

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 
 from dibs.core.base import Base, current_heads
-from dibs.workspace.parallel.archive import Archive, Event, Version, slug_of, versions_of
+from dibs.workspace.parallel.archive import Archive, Descent, Event, Version, slug_of, versions_of
 
 
 class Past:
@@ -105,14 +105,14 @@ class Lineage:
         committed = [v for v in versions_of(self._events) if v.path in self.names(path)]
         return [self._archive.on_disk(path), *committed]
 
-    def shared_text(self, one: str, other: str) -> str:
-        """The last version that two files of one record had in common."""
+    def descent(self, one: str, other: str) -> Descent:
+        """How two files of one record came about."""
         archive = self._archive
         sides = (
             map(archive.text, [archive.on_disk(path), *archive.at(self._past.heads, [path])])
             for path in (one, other)
         )
-        return archive.latest_shared(self._events, *sides) or ""
+        return archive.descent(self._events, *sides)
 
     def arrival(self, path: str) -> tuple[float, ...]:
         """Sorts records by when they reached the base, then this branch; uncommitted ones last."""

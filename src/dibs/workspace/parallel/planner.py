@@ -8,13 +8,18 @@ from dibs.core.base import Base
 from dibs.core.errors import shell_word
 from dibs.core.plan import Plan
 from dibs.core.records import RecordKind, Renumbering
-from dibs.workspace.parallel.archive import Archive
+from dibs.workspace.parallel.archive import Archive, Descent
 from dibs.workspace.parallel.attribution import Loser
 from dibs.workspace.parallel.branch import Branch
 from dibs.workspace.parallel.following import renumbered_in_merges, renumbered_on_base, twin_in_tree
 from dibs.workspace.parallel.lineage import Lineage, Past
 from dibs.workspace.parallel.unite import unite
-from dibs.workspace.parallel.unmerged import Collision, added_by_both, collisions
+from dibs.workspace.parallel.unmerged import (
+    Collision,
+    added_by_both,
+    collisions,
+    conflicted_indexes,
+)
 
 
 class Planner:
@@ -52,6 +57,10 @@ class Planner:
                     self._settle(record_id, sharers)
             for branch in self._branches:
                 self._give_way(branch)
+        self._plan.report["notes"] += (
+            f"{path} is in conflict; to merge it: dibs init && git checkout -m {shell_word(path)}"
+            for path in conflicted_indexes(self._archive, self._plan)
+        )
 
     def _give_way(self, branch: Branch) -> None:
         """Repair what only a comparison with the base shows."""
@@ -73,9 +82,7 @@ class Planner:
         for one, other in combinations(sharers, 2):
             if one in records and other in records and lineage.is_one_record(one, other):
                 older, newer = sorted((one, other), key=lineage.arrival)
-                dropped = unite(
-                    self.kind, self._plan, older, newer, lineage.shared_text(one, other)
-                )
+                dropped = unite(self.kind, self._plan, older, newer, lineage.descent(older, newer))
                 if dropped is None:
                     return
                 records.remove(dropped)
@@ -140,7 +147,9 @@ class Planner:
             return None
         new_id, version = twin
         [kept] = others[new_id]
-        united = unite(self.kind, self._plan, kept, path, self._archive.text(version))
+        united = unite(
+            self.kind, self._plan, kept, path, Descent(self._archive.text(version), (set(), set()))
+        )
         return Renumbering(record_id, new_id if united else record_id, path, kept)
 
     def _new_id(self, path: str) -> Renumbering:

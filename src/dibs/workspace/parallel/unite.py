@@ -7,17 +7,25 @@ from dibs.core.markdown import refuse_conflict_markers
 from dibs.core.plan import Plan
 from dibs.core.records import ListedByName, Merged, RecordKind, Sides
 from dibs.core.text import clean, restyle
+from dibs.workspace.parallel.archive import Descent
 from dibs.workspace.parallel.driver import try_merge
 
 
-def unite(kind: RecordKind, plan: Plan, kept: str, dropped: str, shared: str) -> str | None:
-    """Plan the merge from their `shared` text, and return the file that goes; None if both stay.
+def unite(kind: RecordKind, plan: Plan, kept: str, dropped: str, descent: Descent) -> str | None:
+    """Plan the merge, and return the file that goes; None if both stay.
 
     `kept` is the older, so its comments keep their places.
     """
     ours, theirs = (clean(plan.read_text_file(path)) for path in (kept, dropped))
-    sides = Sides(shared, ours, theirs, kind.home.git.merge_text, lambda: ours)
-    merged = try_merge(kind, kept, sides) or Merged(*sides.merge_text(shared, ours, theirs))
+    sides = Sides(
+        descent.shared,
+        ours,
+        theirs,
+        kind.home.git.merge_text,
+        lambda: ours,
+        lambda: descent.earlier,
+    )
+    merged = try_merge(kind, kept, sides) or Merged(*sides.merge_text(sides.base, ours, theirs))
     headline = f"{kept} and {dropped} are one {kind.noun}, and disagree as below"
     same_id = kind.record_id(kept, ours) == kind.record_id(dropped, theirs)
     if same_id and kind.gist(kept, merged.text).title != kind.gist(kept, ours).title:

@@ -25,8 +25,16 @@ class Collision(NamedTuple):
 def added_by_both(archive: Archive) -> dict[str, tuple[str, str]]:
     """Our blob and theirs, for each record in conflict that has no common version."""
     return {
-        path: (s["2"], s["3"]) for path, s in _stages(archive).items() if s.keys() == {"2", "3"}
+        path: (s["2"], s["3"])
+        for path, s in _stages(archive).items()
+        if s.keys() == {"2", "3"} and archive.kind.holds(path)
     }
+
+
+def conflicted_indexes(archive: Archive, plan: Plan) -> list[str]:
+    """The orders and registers that git could not merge, and that the plan doesn't mend."""
+    indexes = filter(archive.kind.is_index, _stages(archive))
+    return [path for path in indexes if "\n<<<<<<<" in plan.read_text_file(path)]
 
 
 def with_unmerged(archive: Archive, problems: list[Problem]) -> Iterator[Problem]:
@@ -35,7 +43,11 @@ def with_unmerged(archive: Archive, problems: list[Problem]) -> Iterator[Problem
     for problem in problems:
         sides = stages.pop(problem.path, {}) if problem.code == "conflict-markers" else {}
         ours, theirs = ([Version(problem.path, sides.get(stage, ""))] for stage in "23")
-        clash = sides.keys() == {"2", "3"} and not archive.same(ours, theirs)
+        clash = (
+            sides.keys() == {"2", "3"}
+            and archive.kind.holds(problem.path)
+            and not archive.same(ours, theirs)
+        )
         hint = f"these are two different {archive.kind.noun}s, so give one a new id: dibs refresh"
         yield replace(problem, hint=hint) if clash else problem
     # In fenced code, markers may be a quotation, so readers let them pass.
@@ -52,7 +64,7 @@ def _stages(archive: Archive) -> dict[str, dict[str, str]]:
     for row in archive.git.fields("ls-files", "-z", "--unmerged", "--", *archive.paths):
         meta, _, path = row.partition("\t")
         _, blob, stage = meta.split(" ")
-        if archive.kind.holds(path):
+        if archive.kind.holds(path) or archive.kind.is_index(path):
             stages.setdefault(path, {})[stage] = blob
     return stages
 
@@ -63,7 +75,7 @@ def collisions(past: Past, plan: Plan, pairs: dict[str, tuple[str, str]]) -> Ite
         ours, theirs = (Version(path, blob) for blob in blobs)
         record_id = archive.record_id(ours) or ""
         texts = [archive.text(ours)], [archive.text(theirs)]
-        related = archive.latest_shared(past.events.get(record_id, []), *texts)
+        related = archive.descent(past.events.get(record_id, []), *texts).shared
         if related or archive.same([ours], [theirs]):
             continue
         if not _is_as_the_merge_left_it(plan.read_text_file(path), "".join(texts[0] + texts[1])):
