@@ -6,6 +6,7 @@ import pytest
 
 from dibs import FileError
 from dibs.core import files
+from dibs.core.locks import locked
 from dibs.core.memo import FileMemo
 
 
@@ -46,7 +47,7 @@ def test_threads_wait_for_the_lock_and_its_holder_may_take_it_again(folder):
     lock, counter = str(folder.path / "lock"), folder.write("count", "0")
 
     def count():
-        with files.locked(lock), files.locked(lock):
+        with locked(lock), locked(lock):
             seen = int(counter.read_text())
             time.sleep(0.001)
             counter.write_text(str(seen + 1))

@@ -51,11 +51,15 @@ def facts(card: FullCard) -> list[tuple[str, str]]:
         "Blocked by" if card.blocked else "Was blocked by": card.blocked_by,
         "Claimed by": claim and f"{claim.branch or 'detached'} in {claim.worktree}",
     }
+    shown = {label.lower() for label, value in rows.items() if value}
+    extra = [
+        row for row in card.extra.items() if str(row[0]).lower().replace("_", " ") not in shown
+    ]
     details = (item for item in card.details.items() if item[0] not in _UNSHOWN)
     labelled = [(_LABELS.get(k) or k.replace("_", " ").capitalize(), v) for k, v in details]
     return [
         (safe_line(str(label)), safe_line(_as_text(value)))
-        for label, value in (*rows.items(), *labelled, *card.extra.items(), ("File", card.path))
+        for label, value in (*rows.items(), *labelled, *extra, ("File", card.path))
         if value not in (None, "", (), [])
     ]
 

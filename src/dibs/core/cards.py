@@ -9,6 +9,7 @@ from dibs.core.text import fold
 
 TODO, IN_PROGRESS, DONE = "todo", "in-progress", "done"
 CLOSED_COLUMNS = (DONE, "archive")
+PRIORITIES = ("low", "medium", "high", "urgent")
 
 
 @dataclass(frozen=True, slots=True)

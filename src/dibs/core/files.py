@@ -1,10 +1,8 @@
-"""Reading with limits, and the only code that writes files: whole, synced, and under a lock."""
+"""Reading with limits, and the only code that writes files: each whole, and synced."""
 
 import errno
 import os
 import stat
-import sys
-import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 
@@ -149,7 +147,7 @@ def create(path: str, data: bytes) -> None:
 
 def move(path: str, new_path: str) -> None:
     """Rename a file or folder. Never overwrites."""
-    with _writing(path):
+    with writing(path):
         if not _differ_only_in_case(path, new_path):
             _refuse_existing(new_path)
         os.makedirs(os.path.dirname(new_path), exist_ok=True)
@@ -159,13 +157,13 @@ def move(path: str, new_path: str) -> None:
 
 def remove(path: str) -> None:
     """Remove a file if it is there."""
-    with _writing(path), suppress(FileNotFoundError):
+    with writing(path), suppress(FileNotFoundError):
         os.unlink(path)
         _sync_folder(path)
 
 
 def make_folder(folder: str) -> None:
-    with _writing(folder):
+    with writing(folder):
         os.makedirs(folder, exist_ok=True)
 
 
@@ -181,13 +179,13 @@ def remove_tree(folder: str) -> None:
     """Remove a folder that dibs made, with all that is in it."""
     import shutil
 
-    with _writing(folder), suppress(FileNotFoundError):
+    with writing(folder), suppress(FileNotFoundError):
         shutil.rmtree(folder)
 
 
 def write_unsynced(path: str, data: bytes) -> None:
     """Write a file that can be made again, such as a page of a site under construction."""
-    with _writing(path):
+    with writing(path):
         os.makedirs(os.path.dirname(path), exist_ok=True)
         with open(path, "wb") as file:
             file.write(data)
@@ -195,7 +193,7 @@ def write_unsynced(path: str, data: bytes) -> None:
 
 def append_line(path: str, line: str) -> None:
     """Add a line to a private log. Its newline comes first, so a torn line spoils no other."""
-    with _writing(path):
+    with writing(path):
         os.makedirs(os.path.dirname(path), exist_ok=True)
         with open(path, "ab") as file:
             file.write(f"\n{line}".encode())
@@ -213,7 +211,7 @@ def sweep(folder: str, names: Iterable[str]) -> None:
 def _staged(path: str, data: bytes) -> Iterator[str]:
     folder = os.path.dirname(path)
     temporary = os.path.join(folder, TEMPORARY_PREFIX + os.urandom(6).hex())
-    with _writing(path):
+    with writing(path):
         os.makedirs(folder, exist_ok=True)
         try:
             with open(temporary, "xb") as file:
@@ -250,7 +248,8 @@ def _refuse_existing(path: str) -> None:
 
 
 @contextmanager
-def _writing(path: str) -> Iterator[None]:
+def writing(path: str) -> Iterator[None]:
+    """Turns the system's errors into ones that name the file."""
     try:
         yield
     except OSError as error:
@@ -268,46 +267,3 @@ def _too_large(path: str) -> FileError:
     return FileError(
         path, "is over the limit of 16 MiB", "keep the bulk in a file of its own, and link to it"
     )
-
-
-class _HeldLocks(threading.local):
-    def __init__(self) -> None:
-        self.paths: set[str] = set()
-
-
-_held = _HeldLocks()
-
-
-@contextmanager
-def locked(path: str) -> Iterator[None]:
-    """Wait for the OS lock on `path`, and hold it. A thread that holds it may take it again."""
-    if path in _held.paths:
-        yield
-        return
-    with _os_lock(path):
-        _held.paths.add(path)
-        try:
-            yield
-        finally:
-            _held.paths.remove(path)
-
-
-@contextmanager
-def _os_lock(path: str) -> Iterator[None]:
-    make_folder(os.path.dirname(path))
-    if sys.platform == "win32":
-        from filelock import FileLock
-
-        with FileLock(path):
-            yield
-    else:
-        import fcntl
-
-        with _writing(path):
-            descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o666)
-        try:
-            with _writing(path):
-                fcntl.flock(descriptor, fcntl.LOCK_EX)
-            yield
-        finally:
-            os.close(descriptor)

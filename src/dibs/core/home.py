@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from dibs.core import files
 from dibs.core.errors import GitError
+from dibs.core.locks import locked
 
 if TYPE_CHECKING:
     from dibs.core.git import Git
@@ -53,7 +54,7 @@ class Home:
 
     def lock(self) -> AbstractContextManager[None]:
         """The lock that all worktrees of the clone share. Hold it for one write."""
-        return files.locked(os.path.join(self._private_dir(), "dibs-lock"))
+        return locked(os.path.join(self._private_dir(), "dibs-lock"))
 
     def state_path(self, name: str) -> str:
         """A private file that all worktrees of the clone share."""

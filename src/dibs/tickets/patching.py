@@ -16,6 +16,7 @@ from dibs.tickets.values import (
     blocker_parts,
     blockers,
     column_of,
+    is_day,
     split_commas,
 )
 
@@ -104,6 +105,10 @@ def _changes(patch: Patch) -> dict[str, Any]:
         fields = {**fields, "status": patch.status}
     changes: dict[str, tuple[str, Any]] = {}
     for given, value in fields.items():
+        if given == "due_date" and value and not is_day(str(value)):
+            raise InvalidInputError(f"{value!r} is not a day", "write it as YYYY-MM-DD")
+        if given == "priority" and str(value).lower() == "none":
+            value = None
         key = _SPELLINGS.get(given) or typed_line(given, "key")
         name = _OTHER_NAMES.get(fold(key), fold(key))
         if not name or len(key) > 100 or "*" in key or ":" in key:

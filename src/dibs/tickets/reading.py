@@ -1,11 +1,10 @@
 """From a ticket's text to its card, and to what is wrong with its fields."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
-from typing import Any
 
-from dibs.core.cards import TODO, Card, FullCard
+from dibs.core.cards import PRIORITIES, TODO, Card, FullCard
 from dibs.core.problems import Problem
 from dibs.core.text import fold, line_at, searchable
 from dibs.tickets.format import KEYS, REQUIRED_KEYS, Head, Ticket, parse, parse_head
@@ -47,17 +46,9 @@ def values_of(head: Head) -> Values:
 
 def card(ticket_id: str, path: str, title: str, values: Values) -> Card:
     """A card that is not yet marked as blocked: that takes the other tickets."""
-    return Card(*_card_values(ticket_id, path, title, values))
-
-
-def full_card(ticket_id: str, path: str, ticket: Ticket, version: str) -> FullCard:
-    shared = _card_values(ticket_id, path, ticket.head.title, values_of(ticket.head))
-    return FullCard(*shared, ticket.body, ticket.comments, version)  # type: ignore[call-arg]
-
-
-def _card_values(ticket_id: str, path: str, title: str, values: Values) -> tuple[Any, ...]:
     value = values.known.get
     status, kind, github = value("status"), value("kind"), value("github")
+    priority, due_date = _priority_and_due(values.extra) if values.extra else (None, None)
     details = {
         "authors": value("authors"),
         "date": value("date"),
@@ -65,7 +56,7 @@ def _card_values(ticket_id: str, path: str, title: str, values: Values) -> tuple
         "promoted_to": value("promotedto"),
         "github": github and github.removeprefix("\\"),
     }
-    return (
+    return Card(
         str(ticket_id),
         PROJECT,
         title,
@@ -73,8 +64,8 @@ def _card_values(ticket_id: str, path: str, title: str, values: Values) -> tuple
         column_of(status) or TODO,
         kind and kind.lower(),
         tuple(dict.fromkeys(values.tags)) if values.tags else (),
-        None,
-        None,
+        priority,
+        due_date,
         tuple(dict.fromkeys(values.blocked_by)) if values.blocked_by else (),
         False,
         None,
@@ -82,6 +73,18 @@ def _card_values(ticket_id: str, path: str, title: str, values: Values) -> tuple
         details,
         values.extra,
     )
+
+
+def full_card(ticket_id: str, path: str, ticket: Ticket, version: str) -> FullCard:
+    short = card(ticket_id, path, ticket.head.title, values_of(ticket.head))
+    return FullCard(**vars(short), body=ticket.body, comments=ticket.comments, version=version)
+
+
+def _priority_and_due(extra: Mapping[str, str]) -> tuple[str | None, str | None]:
+    """Fields that the format doesn't define, and that count where they hold what a task's would."""
+    folded = {key.lower(): value for key, value in extra.items()}
+    priority, due = folded.get("priority", "").lower(), folded.get("due", "")
+    return priority if priority in PRIORITIES else None, due if is_day(due) else None
 
 
 def is_sound(values: Values) -> bool:
