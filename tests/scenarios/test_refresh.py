@@ -182,6 +182,18 @@ class TestOneRecordInTwoFiles:
         assert (card["tags"], card["comments"][0]["body"]) == (["ui"], "From main.")
         assert ticket_names(branch) == ["005zd00-new.md"]
 
+    def test_takes_its_citations_of_a_loser_along(self, repo, branch):
+        put_ticket(repo, "005zd01", "Winner", prose("winner"))
+        put_ticket(branch, "005zd01", "Loser", prose("loser"))
+        branch.dibs("edit", ID, "--title", "Old")
+        branch.dibs("comment", ID, "See T-005zd01.", "--author", "bo")
+        repo.dibs("edit", ID, "--title", "Newer")
+        repo.commit()
+        branch.commit()
+        branch.git("merge", "--no-edit", "main")
+        new_id, _ = refresh(branch)
+        assert branch.json(ID)["comments"][-1]["body"] == f"See {new_id}."
+
     def test_is_left_alone_where_the_two_truly_conflict(self, repo, branch):
         repo.dibs("edit", ID, "--kind", "chore")
         branch.dibs("edit", ID, "--kind", "feature")

@@ -49,7 +49,9 @@ class Found(NamedTuple):
 
 def attribute(kind: RecordKind, plan: Plan, loser: Loser) -> Iterator[Found]:
     """Every citation of the old id in the working tree, each with whom it means."""
-    paths = files_that_may_hold(kind.home, kind.needles(loser.change))
+    # The plan may have moved a citation into a file that on disk has none.
+    edited = (step.path for step in plan.steps() if step.before != step.after)
+    paths = sorted({*files_that_may_hold(kind.home, kind.needles(loser.change)), *edited})
     texts = {path: plan.read_text_file(path) for path in paths if not kind.is_index(path)}
     cited = {path: _by_line(kind, loser, path, text) for path, text in texts.items()}
     inherited, moved_lines = _inherited_lines(kind, loser, texts)
