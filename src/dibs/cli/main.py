@@ -3,14 +3,13 @@
 import gc
 import io
 import sys
-from importlib import import_module
 
 import click
 
+from dibs.cli.group import LazyGroup
 from dibs.cli.output import complain
 from dibs.core.errors import DibsError
 
-# Each command's module, which is imported only when that command runs.
 SECTIONS = {
     "Cards": {
         "add": "add",
@@ -39,33 +38,11 @@ SECTIONS = {
     "Web and agents": {"serve": "serve", "site": "site", "mcp": "mcp"},
     "Moving in": {"import": "imports", "migrate": "repair"},
 }
-MODULES = {name: module for section in SECTIONS.values() for name, module in section.items()}
 
 
-class Commands(click.Group):
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(MODULES)
-
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in MODULES:
-            return None
-        commands = vars(import_module(f"dibs.cli.{MODULES[cmd_name]}")).values()
-        return next(c for c in commands if isinstance(c, click.Command) and c.name == cmd_name)
-
-    def resolve_command(
-        self, ctx: click.Context, args: list[str]
-    ) -> tuple[str | None, click.Command | None, list[str]]:
-        if args[0] not in MODULES and not args[0].startswith("-"):
-            ctx.meta["commands"] = self.list_commands(ctx)
-            return "show", self.get_command(ctx, "show"), args
-        return super().resolve_command(ctx, args)
-
-    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        for title, names in SECTIONS.items():
-            commands = filter(None, (self.get_command(ctx, name) for name in names))
-            rows = [(f"{c.name:<12}", c.get_short_help_str(70)) for c in commands if not c.hidden]
-            with formatter.section(title):
-                formatter.write_dl(rows)
+class Commands(LazyGroup):
+    def shows(self, word: str) -> bool:
+        return not word.startswith("-")
 
     def shell_complete(
         self, ctx: click.Context, incomplete: str
@@ -78,6 +55,8 @@ class Commands(click.Group):
 
 @click.group(
     cls=Commands,
+    package="dibs.cli",
+    sections=SECTIONS,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     epilog='\b\nExamples:\n  dibs add bug "Export stalls on an empty sheet"\n  dibs T-02wt0kx',
 )
