@@ -69,6 +69,10 @@ class RecordKind(Protocol):
     def id_in_text(self) -> bool:
         """Whether `record_id` needs a file's text, or only its path."""
 
+    @property
+    def id_only_in_name(self) -> bool:
+        """Whether a record is one file, for which a new id is a new name and nothing more."""
+
     def holds(self, path: str) -> bool:
         """Whether `path` could be a record's main file."""
 

@@ -25,6 +25,7 @@ _HEAD_LINE = r"(?i)#|[-*+ ]*+(?:state|status|date|authors?)[*]*+:"
 class RfdRecords:
     noun = "RFD"
     id_in_text = False
+    id_only_in_name = False
 
     def __init__(self, store: RfdStore) -> None:
         self._store = store

@@ -30,6 +30,7 @@ class TicketRecords:
 
     noun = "ticket"
     id_in_text = False
+    id_only_in_name = True
 
     def __init__(self, folder: TicketFolder) -> None:
         self._folder = folder

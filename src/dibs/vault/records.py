@@ -28,6 +28,7 @@ class TaskRecords:
 
     noun = "task"
     id_in_text = True
+    id_only_in_name = False
 
     def __init__(self, layout: Layout, home: Home, settings: Mapping[str, Any]) -> None:
         self.home = home

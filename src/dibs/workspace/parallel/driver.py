@@ -75,7 +75,7 @@ def _merge(kind: RecordKind, path: str, sides: Sides, marker_size: int) -> Merge
         return merged
     if same_record(kind.gist(path, sides.ours), kind.gist(path, sides.theirs)):
         return try_merge(kind, path, sides)
-    first = "" if kind.noun == "ticket" else "abort the merge, then "
+    first = "" if kind.id_only_in_name else "abort the merge, then "
     note = f"two different {kind.noun}s have this id; {first}give one a new id: dibs refresh"
     return Merged(_whole_conflict(sides, marker_size), True, [note])
 

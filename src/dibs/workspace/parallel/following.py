@@ -13,7 +13,7 @@ from dibs.workspace.parallel.lineage import Lineage, Past
 def renumbered_on_base(branch: Branch) -> Iterator[Loser]:
     """Before the merge: the base has our ticket under a new id, and another in its place."""
     archive = branch.archive
-    changes = branch.base_changed if archive.kind.noun == "ticket" else {}
+    changes = branch.base_changed if archive.kind.id_only_in_name else {}
     arrivals = [
         k for k, d in changes.items() if d.after and not d.before and k not in branch.changed
     ]
@@ -38,7 +38,7 @@ def renumbered_on_base(branch: Branch) -> Iterator[Loser]:
 def renumbered_in_merges(branch: Branch) -> Iterator[Loser]:
     """After the merge: the file has followed, but lines written before it may have the old id."""
     archive, base = branch.archive, branch.base
-    if archive.kind.noun != "ticket" or not base.merge_bases:
+    if not archive.kind.id_only_in_name or not base.merge_bases:
         return
     renamed = dict(_replaced_by_merges(branch))
     if not renamed:
@@ -80,7 +80,7 @@ def twin_in_tree(
 ) -> tuple[str, Version] | None:
     """After a squash: the id under which our ticket has landed, and our version that did."""
     slugs = {slug_of(version.path) for version in ours}
-    for mainline in past.landed if archive.kind.noun == "ticket" else ():
+    for mainline in past.landed if archive.kind.id_only_in_name else ():
         for other_id, events in mainline.items():
             theirs = [version for version in versions_of(events) if slug_of(version.path) in slugs]
             is_other = len(records.get(other_id, ())) == 1

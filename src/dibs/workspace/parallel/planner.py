@@ -99,7 +99,7 @@ class Planner:
             self._renumber(record_id, path, [other for other in records if other != path], lineage)
 
     def _separate(self, collision: Collision) -> None:
-        if self.kind.noun != "ticket":
+        if not self.kind.id_only_in_name:
             # Its other files, such as attachments, are mixed up with the other record's by now.
             self._plan.report["unresolved"].append(
                 f"two different {self.kind.noun}s are at {collision.path}; "
