@@ -117,7 +117,9 @@ def routes(scratch):
             yield route
             yield from (f"{route} takes {p['name']}" for p in operation.get("parameters", ()))
     for name, model in schema["components"]["schemas"].items():
-        yield from (f"schema {name}.{key}" for key in model.get("properties", ()))
+        # FastAPI's own models change with its version.
+        if not name.endswith("ValidationError"):
+            yield from (f"schema {name}.{key}" for key in model.get("properties", ()))
 
 
 def tools():
