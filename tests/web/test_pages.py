@@ -4,8 +4,10 @@ from urllib.parse import quote
 
 import dibs
 from tests.support.rfds import adr, start_site
+from tests.support.rfds import serving as serving_pages
 from tests.support.tickets import put_ticket
-from tests.support.web import ODD_NAME
+from tests.support.vaults import note
+from tests.support.web import ODD_NAME, serving
 
 PIXEL = b"GIF89a\x01\x00\x01\x00\x00\x00\x00;"
 
@@ -108,3 +110,41 @@ def test_plain_adrs_have_pages_too(api, work):
     assert links(text_of(api, "/rfd/2")) == {"ADR 1": "/rfd/0001"}
     assert "Use text" in text_of(api, "/rfd/0001")
     assert api.get("/serials").status_code < 500
+
+
+def test_a_footnote_stays_on_the_page(api, work):
+    work.write("notes/Home/n.md", "So[^1], [see][a].\n\n[^1]: Ibid.\n\n[a]: https://example.org/")
+    html = text_of(api, "/task/Home/n")
+    assert "[^1]: Ibid." in html
+    assert links(html) == {"see": "https://example.org/"}
+
+
+def test_a_notes_title_and_blockers_are_shown_once(api, work):
+    work.write("notes/Home/n.md", note("blocked_by: [milk]", body="# Plan\n\n- [ ] a\n\n# Later\n"))
+    page = api.get("/task/Home/n").text
+    assert re.findall("<h1[^>]*>(.*?)</h1>", page) == ["Plan", "Later"]
+    assert re.findall("(?i)<dt>(blocked.by)", page) == ["Blocked by"]
+
+
+def test_a_deleted_serial_says_where_that_is_recorded(api, work):
+    start_site(work, "Use queues", "Use cron")
+    dibs.open(work).rfds.delete("1001", recorded_in="1000")
+    assert "use-cron recorded in 1000" in re.sub("<[^>]*>", "", api.get("/serials").text)
+
+
+def test_a_citation_of_a_site_in_a_remote_layer_doesnt_dangle(work):
+    start_site(work, "Use queues")
+    put_ticket(work, "0000005", "Far", "RFD 3007, but not RFD 1999.")
+    with serving_pages({}) as (address, _):
+        work.write("dibs.toml", f'[rfds]\npen_layer = "{address}/pen-32473.usda"\n')
+        with serving(work) as api:
+            found = links(text_of(api, "/ticket/T-0000005"))
+    assert found == {"RFD 3007": "/serials#3007", "RFD 1999": None}
+
+
+def test_a_form_keeps_the_blockers_that_were_added_on_disk(api, work):
+    dibs.open(work).edit("T-0000002", blocked_by=["T-0000001", "T-0000003"])
+    base = {"body": "", "tags": [], "blocked_by": ["T-0000001"]}
+    edit = {"changes": {"blocked_by": ["T-0000004"]}, "base": base}
+    api.ok("POST", "/ui/tickets/T-0000002/edit", edit)
+    assert dibs.open(work).show("T-0000002").blocked_by == ("T-0000004", "T-0000003")

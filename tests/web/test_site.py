@@ -1,4 +1,5 @@
 import re
+import threading
 from html import unescape
 
 import pytest
@@ -11,6 +12,7 @@ from dibs.workspace.stores import Stores
 from tests.support.rfds import refusal, row_register, serving, start_site
 from tests.support.tickets import put_ticket
 from tests.support.web import ODD_NAME
+from tests.support.web import serving as serving_board
 
 
 def build(place, out="_site", **options):
@@ -112,3 +114,32 @@ def test_a_site_inside_its_vault_is_the_same_when_built_again(folder):
 def test_a_long_build_shows_progress(repo):
     write_tickets(repo.path / "docs/ticket", 1000)
     assert "Writing files: 1,000 of 1,0" in repo.dibs("site", "_site").stderr
+
+
+def test_the_next_build_clears_what_a_killed_one_left(work):
+    work.write(f"_site/{files.TEMPORARY_PREFIX}0123456789ab/new/index.html", "half")
+    build(work)
+    assert not list((work.path / "_site").glob(f"{files.TEMPORARY_PREFIX}*"))
+
+
+def test_a_second_build_waits_and_takes_no_page_from_the_first(work):
+    second = threading.Thread(target=build, args=[work])
+
+    def start_second(done, total):
+        if done == total:
+            second.start()
+            second.join(0.5)
+            assert second.is_alive()
+
+    build(work, progress=start_second)
+    second.join()
+    assert (work.path / "_site/ticket/T-0000001/index.html").is_file()
+
+
+def test_a_repository_with_only_rfds_opens_on_them(repo):
+    start_site(repo, "Use queues")
+    build(repo)
+    assert 'href="rfd/1000/index.html">Use queues' in repo.read("_site/index.html")
+    assert "Tickets" not in repo.read("_site/index.html")
+    with serving_board(repo) as api:
+        assert api.get("/").headers["location"] == "/rfd"

@@ -238,3 +238,10 @@ def test_a_list_that_is_kept_in_memory_follows_the_disk(api, work, monkeypatch):
     api.ok("GET", TICKETS)
     dibs.open(work.worktree("side")).start("T-0000001")
     assert api.ok("GET", TICKETS)[0]["claimed_by"]
+
+
+def test_json_that_is_sent_as_a_form_is_refused_with_the_header_to_add(api):
+    as_form = {"content-type": "application/x-www-form-urlencoded"}
+    response = api.post("/api/projects/Home/tasks", content='{"title": "a"}', headers=as_form)
+    assert response.status_code == 422
+    assert "Content-Type: application/json" in response.json()["detail"][0]["msg"]

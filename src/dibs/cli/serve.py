@@ -33,12 +33,14 @@ def serve(
     if server.token:
         lines.append(f"Scripts must send this header: Authorization: Bearer {server.token}")
     Output(as_json).result({"url": server.url, "token": server.token}, [*lines, "Ctrl+C stops it."])
-    collect_seldom()
-    server.run_until_stopped(None if no_open else webbrowser.open)
+    server.run_until_stopped(None if no_open else webbrowser.open, collect_seldom)
 
 
 def collect_seldom() -> None:
-    """Commands that run for long make garbage, and `main` has turned the collector off."""
+    """Commands that run for long make garbage, and `main` has turned the collector off.
+
+    What has been made so far is never searched for cycles.
+    """
     gc.freeze()
     gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
     gc.enable()

@@ -1,7 +1,5 @@
 """Puts the API, the pages and their guard together."""
 
-from collections.abc import Mapping
-
 from fastapi import FastAPI
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
@@ -64,7 +62,7 @@ def _explained(request: Request, status: int, error: DibsError) -> Response:
 
 def _malformed(_: Request, error: RequestValidationError) -> Response:
     # The input is left out: it may be huge, or something that JSON can't hold.
-    faults: list[Mapping[str, object]] = [
-        {key: fault[key] for key in ("type", "loc", "msg")} for fault in error.errors()
-    ]
+    faults = [{key: fault[key] for key in ("type", "loc", "msg")} for fault in error.errors()]
+    if isinstance(error.body, bytes):  # as `curl -d` sends it
+        faults[0]["msg"] = "Send JSON, with the header Content-Type: application/json"
     return answer({"detail": faults}, 422)

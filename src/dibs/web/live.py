@@ -24,12 +24,17 @@ router = APIRouter()
 _MOST_MENTIONS = 50
 
 
+class Base(BaseModel):
+    body: str
+    tags: list[str]
+    blocked_by: list[str]
+
+
 class Edit(BaseModel):
-    """What was changed in a form, with the text and tags that the form began with."""
+    """What was changed in a form, and what the form began with."""
 
     changes: schemas.TaskChanges
-    base_body: str
-    base_tags: list[str]
+    base: Base
 
 
 class Tick(BaseModel):
@@ -40,7 +45,10 @@ class Tick(BaseModel):
 
 @router.get("/")
 def home(boards: Boards, request: Request) -> Response:
-    first = boards.stores.boards(request.app.state.project) or boards.stores.all_boards()
+    stores, project = boards.stores, request.app.state.project
+    if not (project or stores.has_tickets or stores.vault) and stores.rfds.in_use():
+        return RedirectResponse(LiveUrls().rfds())
+    first = stores.boards(project) or stores.all_boards()
     if not first:
         return _html(_pages(boards).no_projects())
     query = f"?{request.url.query}" if request.url.query else ""
@@ -108,9 +116,10 @@ def save_form(boards: Boards, project: str, id: str, edit: Edit) -> Response:
     board, values, doubled = boards.board(project), edit.changes.given(), False
     with held(board, id) as card:
         if "body" in values:
-            values["body"], doubled = merged(edit.base_body, card.body, values["body"] or "")
-        if "tags" in values:
-            values["tags"] = merge_items(edit.base_tags, values["tags"] or [], card.tags)
+            values["body"], doubled = merged(edit.base.body, card.body, values["body"] or "")
+        for key in values.keys() & {"tags", "blocked_by"}:
+            began, saved = getattr(edit.base, key), getattr(card, key)
+            values[key] = merge_items(began, values[key] or [], saved)
         changes.update(boards, board, card, values)
     return answer({"doubled": doubled})
 

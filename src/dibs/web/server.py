@@ -54,8 +54,12 @@ class Server(uvicorn.Server):
         """The address to give a browser."""
         return f"{self.url}?token={self.token}" if self.token else self.url
 
-    def run_until_stopped(self, open_browser: Callable[[str], object] | None = None) -> None:
-        threading.Thread(target=self._read_ahead, daemon=True).start()
+    def run_until_stopped(
+        self,
+        open_browser: Callable[[str], object] | None = None,
+        after_first_reading: Callable[[], object] = lambda: None,
+    ) -> None:
+        threading.Thread(target=self._read_ahead, args=[after_first_reading], daemon=True).start()
         if open_browser:
             threading.Thread(target=open_browser, args=[self.link], daemon=True).start()
         with self._socket, suppress(KeyboardInterrupt):
@@ -84,11 +88,15 @@ class Server(uvicorn.Server):
         await self._app.state.watcher.close()
         await super().shutdown(sockets)
 
-    def _read_ahead(self) -> None:
+    def _read_ahead(self, afterwards: Callable[[], object]) -> None:
         snapshots = self._app.state.snapshots
-        with suppress(DibsError):  # the first request meets the same fault, and shows it
+        try:
             for board in snapshots.stores.boards(self._app.state.project):
                 snapshots.of(board)
+        except DibsError:
+            pass  # the first request meets the same fault, and shows it
+        finally:
+            afterwards()
 
 
 def _listen(host: str, port: int | None) -> socket.socket:

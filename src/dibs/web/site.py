@@ -10,6 +10,7 @@ from typing import NamedTuple
 from dibs.core import files
 from dibs.core.board import Board
 from dibs.core.errors import DibsError, InvalidInputError, shell_word
+from dibs.core.locks import locked
 from dibs.core.problems import Problem
 from dibs.tickets.store import TicketBoard
 from dibs.vault.store import Project
@@ -48,6 +49,21 @@ def build_site(
     _refuse_foreign_folder(stores, folder)
     site = _Site(stores, folder, skip_missing)
     plan = list(site.files())
+    # With one build at a time, any staging folder that is found belongs to one that was killed.
+    with locked(stores.home.state_path("site-lock")):
+        _remove_leftovers(folder)
+        _write(plan, folder, progress)
+    return Built(folder, sum(path.endswith(".html") for path, _ in plan), site.warnings)
+
+
+def _remove_leftovers(folder: str) -> None:
+    for name in files.names_in(folder):
+        path = os.path.join(folder, name)
+        if name.startswith(files.TEMPORARY_PREFIX) and os.path.isdir(path):
+            files.remove_tree(path)
+
+
+def _write(plan: list[_File], folder: str, progress: Callable[[int, int], None]) -> None:
     first_made = _first_missing(folder)
     staging = os.path.join(folder, files.TEMPORARY_PREFIX + os.urandom(6).hex())
     try:
@@ -59,7 +75,6 @@ def build_site(
         files.remove_tree(staging)
         if first_made:
             files.remove_empty_folders(folder, os.path.dirname(first_made))
-    return Built(folder, sum(path.endswith(".html") for path, _ in plan), site.warnings)
 
 
 class _Site:
@@ -73,8 +88,10 @@ class _Site:
             self._registers = workspace.rfds.sites(), serials
             self.warnings += serials.problems
         self._catalog = Catalog(Snapshots(stores), self._registers and self._registers[1])
+        only_rfds = layout and not (stores.has_tickets or stores.vault)
+        boards = [] if only_rfds else stores.all_boards()
         # Inside a vault, the site's own folder would count as a project.
-        self._catalog.boards = [b for b in stores.all_boards() if folder_of(b) != folder]
+        self._catalog.boards = [board for board in boards if folder_of(board) != folder]
         self._pages = [Pages(self._catalog, SiteUrls(depth)) for depth in range(4)]
         self._paths = SiteUrls()
 
@@ -84,9 +101,10 @@ class _Site:
         for name in sorted(files.names_in(ASSETS)):
             yield paths.asset(name), partial(files.read, os.path.join(ASSETS, name))
         first = [b for b in catalog.stores.boards(None) if b in catalog.boards] or catalog.boards
-        yield self._page(
-            paths.home(), *((Pages.board, first[0]) if first else (Pages.no_projects,))
-        )
+        if first:
+            yield self._page(paths.home(), Pages.board, first[0])
+        else:
+            yield self._page(paths.home(), Pages.rfds if catalog.layout else Pages.no_projects)
         for board in catalog.boards:
             yield from self._board(board)
         if catalog.layout:

@@ -179,3 +179,12 @@ def test_a_long_column_is_drawn_as_it_is_scrolled_and_searched_whole(visit, work
     expect(titles(page, "todo")).to_have_count(60)
     page.get_by_label("Search this board").fill(RARE_WORD)
     expect(page.locator(".card")).to_have_count(3)
+
+
+def test_a_board_whose_folder_has_gone_says_so(visit, work, errors):
+    page = visit("/board/Shop")
+    work.git("rm", "-r", "notes/Shop")
+    expect(page.locator("#unavailable")).to_contain_text("no project 'Shop'")
+    work.git("restore", "--staged", "--worktree", "notes/Shop")
+    expect(page.locator("#unavailable")).to_be_hidden()
+    errors[:] = [error for error in errors if "404" not in error]

@@ -87,12 +87,27 @@ def test_a_note_with_any_name_can_be_opened_edited_attached_to_and_deleted(visit
     with page.expect_download() as download:
         page.get_by_role("link", name="50% #2.txt").click()
     assert download.value.path().read_bytes() == b"half"
+    with page.expect_event("dialog") as asked:
+        page.once("dialog", lambda dialog: dialog.dismiss())
+        page.get_by_label("Attach a file").set_input_files(upload | {"buffer": b"other"})
+    assert asked.value.message == "Replace the attached file 50% #2.txt?"
     page.get_by_role("button", name="Edit").click()
     page.get_by_label("Description").fill("Grüße 日本")
     page.get_by_role("button", name="Save").click()
     expect(page.locator("#text .prose")).to_have_text("Grüße 日本")
     assert "Grüße 日本" in work.read(path)
+    assert work.read(f"notes/Home/attachments/{ODD_NAME}/50% #2.txt") == "half"
     page.get_by_role("button", name="Delete").click()
     page.get_by_role("dialog").get_by_role("button", name="Delete").click()
     expect(page.locator(".card")).to_have_count(2)
     assert not (work.path / path).exists()
+
+
+def test_code_in_a_title_looks_like_code_and_keeps_its_text(visit, work):
+    title = "`<b>` breaks `a`, not ` alone"
+    dibs.open(work).add(title)
+    page = visit("/")
+    expect(card(page, title).locator("code")).to_have_text(["`<b>`", "`a`"])
+    follow(card(page, title))
+    expect(page.locator("h1")).to_have_text(title)
+    expect(page.locator("h1 code")).to_have_text(["`<b>`", "`a`"])

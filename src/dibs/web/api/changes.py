@@ -3,18 +3,19 @@
 from typing import Any
 
 from dibs.core.board import Board, Patch, Place, require_column
-from dibs.core.cards import FullCard
+from dibs.core.cards import PRIORITIES, FullCard
 from dibs.core.errors import InvalidInputError
 from dibs.tickets.scanning import read_order
 from dibs.tickets.store import TicketBoard
 from dibs.tickets.values import is_day
-from dibs.vault.fields import PRIORITIES
 from dibs.web.api.schemas import Input, Task
 from dibs.web.api.task_json import task_of, ticket_positions
 from dibs.web.snapshots import Snapshots
 from dibs.workspace.cards import Cards
 
 _ONLY_FOR_TASKS = ("planned_date", "color", "repeat", "reminders", "attachments")
+# Those left out are a ticket's own keys, and so are free for a note to use.
+_NEVER_EXTRA = Task.model_fields.keys() - {"authors", "date", "github", "implements"}
 
 
 def given_values(request: Input) -> dict[str, Any]:
@@ -100,12 +101,7 @@ def _place_ticket(
 def _patch(board: Board, values: dict[str, Any]) -> Patch:
     fields = dict(values)
     extra = fields.pop("extra", None) or {}
-    for key in extra.keys() & Task.model_fields.keys() - {
-        "authors",
-        "date",
-        "github",
-        "implements",
-    }:
+    if key := min(extra.keys() & _NEVER_EXTRA, default=None):
         raise InvalidInputError(f"{key} is not an extra key", "give it beside `extra` instead")
     for key in ("title", "bucket", "status"):
         if key in fields and not fields[key]:

@@ -9,10 +9,10 @@ from starlette.datastructures import QueryParams
 
 from dibs.core import clock
 from dibs.core.board import find_column
+from dibs.core.cards import PRIORITIES
 from dibs.core.errors import InvalidInputError
 from dibs.core.text import fold, searchable
 from dibs.vault import dates
-from dibs.vault.fields import PRIORITIES
 from dibs.web.api.task_json import Task
 from dibs.web.snapshots import Snapshot
 

@@ -14,7 +14,6 @@ from dibs.core.cards import FullCard
 from dibs.tickets.store import TicketBoard
 from dibs.tickets.values import is_day
 from dibs.vault.ordering import STEP
-from dibs.web.fields import due_date, priority
 from dibs.web.responses import answer, encode
 from dibs.web.snapshots import Snapshot, Snapshots
 
@@ -39,8 +38,7 @@ def tasks_of(snapshot: Snapshot) -> list[Task]:
 
 
 def encoded_tasks(snapshot: Snapshot) -> bytes:
-    """All the tasks as JSON, without the brackets around them."""
-    return encode(tasks_of(snapshot))[1:-1]
+    return encode(tasks_of(snapshot))
 
 
 def ticket_positions(snapshot: Snapshot) -> dict[str, float]:
@@ -69,8 +67,6 @@ def _ticket(board: TicketBoard, card: FullCard, position: float) -> Task:
     changed, day = modified(os.path.join(board.root, card.path)), card.details["date"] or ""
     return _task(card) | {
         "position": position,
-        "priority": priority(card),
-        "due_date": due_date(card),
         "planned_date": None,
         "attachments": [],
         "color": None,

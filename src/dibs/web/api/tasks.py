@@ -90,7 +90,14 @@ def add_comment(
 def _listing(boards: Snapshots, chosen: list[Board], filters: Filters) -> Response:
     snapshots = list(map(boards.of, chosen))
     if filters.takes_all:
-        parts = filter(None, (snapshot.once(encoded_tasks) for snapshot in snapshots))
-        return Response(b"[%b]" % b",".join(parts), media_type="application/json")
+        arrays = [snapshot.once(encoded_tasks) for snapshot in snapshots if snapshot.cards]
+        return Response(_as_one_array(arrays), media_type="application/json")
     tasks = [task for each in snapshots for task in filters.select(each, each.once(tasks_of))]
     return answer(tasks[filters.page])
+
+
+def _as_one_array(arrays: list[bytes]) -> bytes:
+    """Each may be many megabytes, so they are copied as seldom as can be."""
+    if len(arrays) == 1:
+        return arrays[0]
+    return b"[%b]" % b",".join(memoryview(array)[1:-1] for array in arrays)

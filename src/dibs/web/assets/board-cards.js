@@ -78,7 +78,7 @@
       "a",
       { href: board.href(card), draggable: "false" },
       top.some(Boolean) && make("span.top", {}, top),
-      make("span.title", { dir: "auto" }, card.title),
+      make("span.title", { dir: "auto" }, dibs.withCode(card.title)),
       chips.some(Boolean) && make("span.chips", {}, chips),
     );
     const face = make(`li.card${isClosed(card) ? ".closed" : ""}`, { "data-id": card.id, "data-path": card.path }, link);

@@ -11,7 +11,7 @@
   const status = (column) => make("td", {}, make("span.cell", {}, marks.status(column), column.title));
   const COLUMNS = [
     ["id", "ID", (card) => make("td.id.optional", {}, marks.id(card))],
-    ["title", "Title", (card) => make("td.wide", {}, make("a", { href: board.href(card) }, card.title))],
+    ["title", "Title", (card) => make("td.wide", {}, make("a", { href: board.href(card) }, dibs.withCode(card.title)))],
     ["tags", "Tags", (card) => cell(marks.duplicate(card), marks.blocked(card), marks.tags(card))],
     ["status", "Status", (card) => status(board.column(card.column))],
     ["kind", "Kind", (card) => cell(marks.kind(card), capitalised(card.kind ?? ""))],

@@ -22,7 +22,8 @@
       : [
           icon("board"),
           make("h2", {}, `No ${noun}s yet`),
-          make("p", {}, `Each ${noun} is a Markdown file. Add one here, with `, make("code", {}, "dibs add"), " or in any editor, and it appears at once."),
+          dibs.isLive &&
+            make("p", {}, `Each ${noun} is a Markdown file. Add one here, with `, make("code", {}, "dibs add"), " or in any editor, and it appears at once."),
           dibs.isLive && button(".primary", `Add the first ${noun}`, () => board.add()),
         ];
     return make("div.empty", {}, parts);

@@ -33,7 +33,9 @@ const card = {
       const tick = { line: Number(target.dataset.line), source: target.dataset.source, checked: target.checked };
       write(() => request("POST", card.ui("tick"), tick), () => (target.checked = !tick.checked));
     } else if (target.id === "attach") {
+      const attached = [...document.querySelectorAll("[data-detach]")].map((button) => button.dataset.detach);
       for (const file of target.files) {
+        if (attached.includes(file.name) && !confirm(`Replace the attached file ${file.name}?`)) continue;
         const upload = new FormData();
         upload.append("file", file);
         write(() => request("POST", card.api("attachments"), upload));

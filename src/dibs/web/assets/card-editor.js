@@ -43,7 +43,7 @@
       const { value } = form.elements[name];
       changes[name] = Array.isArray(base[name]) ? dibs.commaList(value) : value || null;
     }
-    const { doubled } = await dibs.request("POST", card.ui("edit"), { changes, base_body: base.body, base_tags: base.tags });
+    const { doubled } = await dibs.request("POST", card.ui("edit"), { changes, base });
     await dibs.refreshRegions();
     show(false);
     if (doubled) dibs.toast("Some lines were changed both here and on disk, so both versions are in the text now.", { failed: true });

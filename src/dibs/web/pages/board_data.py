@@ -8,7 +8,6 @@ from dibs.core import clock
 from dibs.core.cards import FullCard
 from dibs.core.markdown import Fences
 from dibs.core.text import fold, searchable
-from dibs.web.fields import due_date, priority
 from dibs.web.pages.urls import Urls
 from dibs.web.snapshots import Snapshot
 
@@ -62,8 +61,8 @@ def _face(card: FullCard) -> dict[str, Any]:
     face = {
         "kind": card.kind,
         "tags": card.tags,
-        "priority": priority(card),
-        "due": due_date(card),
+        "priority": card.priority,
+        "due": card.due_date,
         "blocked": card.blocked and card.blocked_by,
         "claim": "".join(card.values("claimed_by")),
         "checklist": checklist(card.body),

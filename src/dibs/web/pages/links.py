@@ -110,7 +110,8 @@ class Links:
         """Whether a number is of a site whose register only the serials page will fetch."""
         settings = self._catalog.stores.config.rfds
         known = digits[0] in {serial.number[0] for serial in self._catalog.serials.values()}
-        return not known and len(digits) == 4 and digits[0] in settings.get("sources", {})
+        listed = digits[0] in settings.get("sources", {}) or "://" in settings.get("pen_layer", "")
+        return not known and len(digits) == 4 and listed
 
     def _spans(self, text: str) -> Iterator[tuple[int, int, Target]]:
         for match in _ADDRESS.finditer(text):

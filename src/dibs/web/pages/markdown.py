@@ -6,6 +6,7 @@ from urllib.parse import unquote
 
 import nh3
 from markdown_it import MarkdownIt
+from markdown_it.rules_block import StateBlock, reference
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 from markupsafe import Markup, escape
@@ -16,6 +17,7 @@ from dibs.web.pages.links import Links, Target
 # Beyond this, parsing would keep a reader waiting for many seconds.
 _LONGEST = 256 * 1024
 _BOX = re.compile(r"\[([ xX])\][ \t]++(?=\S)")
+_CODE = re.compile(r"`([^`]++)`")
 _ABSOLUTE = re.compile(r"(?i)[a-z][a-z0-9+.-]*+:|//")
 _TAGS = {"input", "span", "a", "img", "p", "br", "hr", "blockquote", "pre", "code", "em", "strong"}
 _TAGS |= {"s", "ul", "ol", "li", "table", "thead", "tbody", "tr", "th", "td"}
@@ -42,16 +44,26 @@ def _wiki_link(state: StateInline, silent: bool) -> bool:
     return bool(match)
 
 
+def _reference_but_no_footnote(state: StateBlock, line: int, end: int, silent: bool) -> bool:
+    """`[^1]: Ibid.` would be taken for a link's address, and vanish from the page."""
+    is_footnote = state.src.startswith("[^", state.bMarks[line] + state.tShift[line])
+    return not is_footnote and reference(state, line, end, silent)
+
+
 _parser = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
 _parser.inline.ruler.before("link", "wiki_link", _wiki_link)
+_parser.block.ruler.at("reference", _reference_but_no_footnote)
 # The parser builds its tables on first use, which two threads mustn't do at once.
 _parser.parse("> [a]")
 
 
-def render(text: str, links: Links, *, tickable: bool = False) -> Markup:
+def render(text: str, links: Links, *, tickable: bool = False, title: str = "") -> Markup:
+    """An opening heading that only repeats `title` is left out."""
     if len(text) > _LONGEST:
         return Markup("<pre>{}</pre>").format(text)
     tokens = _parser.parse(text)
+    if title and tokens and tokens[0].tag == "h1" and tokens[1].content == title:
+        del tokens[:3]
     lines = text.split("\n")
     for at, token in enumerate(tokens):
         if token.type == "heading_open":
@@ -74,6 +86,13 @@ def render(text: str, links: Links, *, tickable: bool = False) -> Markup:
             url_schemes={"http", "https", "mailto", "data"},
         )
     )
+
+
+def title_html(title: str) -> Markup:
+    """Code in backticks looks like code. The backticks stay, unseen, for whoever copies it."""
+    parts = _CODE.split(title)
+    code = Markup('<code><span class="tick">`</span>{}<span class="tick">`</span></code>')
+    return Markup("").join(code.format(part) if n % 2 else part for n, part in enumerate(parts))
 
 
 def _anchor(heading: str) -> str:

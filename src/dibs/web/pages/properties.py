@@ -7,7 +7,7 @@ from markupsafe import Markup, escape
 from dibs.core.cards import FullCard
 from dibs.core.text import fold
 from dibs.rfds.citations import numbers_in_field
-from dibs.web import fields
+from dibs.web.fields import is_ticket
 from dibs.web.pages.links import Links
 
 _PLAIN = {
@@ -25,7 +25,7 @@ _COMMA = Markup(", ")
 def properties(card: FullCard, links: Links) -> Iterator[tuple[str, Markup]]:
     """Each fact's label, and its value as HTML."""
     if card.blocked_by:
-        ticket = fields.is_ticket(card)
+        ticket = is_ticket(card)
         blockers = (links.linked(b) if ticket else links.wiki(b).html(b) for b in card.blocked_by)
         yield "Blocked by" if card.blocked else "Waited for", _COMMA.join(blockers)
     for key, label in _RFDS.items():
@@ -38,7 +38,12 @@ def properties(card: FullCard, links: Links) -> Iterator[tuple[str, Markup]]:
     for key, label in _PLAIN.items():
         if card.details.get(key):
             yield label, _COMMA.join(card.values(key))
-    shown = {"priority": fields.priority(card), "due": fields.due_date(card)}
+    shown = {
+        "priority": card.priority,
+        "due": card.due_date,
+        "kind": card.kind,
+        "blockedby": card.blocked_by,
+    }
     for key in map(str, card.extra):
         if not shown.get(fold(key)):
             yield key, _COMMA.join(map(links.linked, card.values(key)))

@@ -9,7 +9,7 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from dibs.core.board import Board
-from dibs.core.cards import Comment, FullCard
+from dibs.core.cards import PRIORITIES, Comment, FullCard
 from dibs.core.errors import DibsError, NotFoundError
 from dibs.core.text import fold
 from dibs.rfds.citations import numbers_in_field
@@ -17,9 +17,8 @@ from dibs.rfds.document import body_of
 from dibs.rfds.site_values import Serial, Site
 from dibs.rfds.values import Results
 from dibs.tickets.values import KINDS
-from dibs.vault.fields import PRIORITIES
 from dibs.vault.store import Project
-from dibs.web import fields
+from dibs.web.fields import is_ticket
 from dibs.web.pages import ASSETS, CONTENT_POLICY, markdown
 from dibs.web.pages.board_data import board_data
 from dibs.web.pages.catalog import Catalog
@@ -67,12 +66,10 @@ class Pages:
             writable=writable,
             columns=columns,
             column=next((each.title for each in columns if each.name == card.column), card.column),
-            kinds=KINDS if fields.is_ticket(card) else (),
+            kinds=KINDS if is_ticket(card) else (),
             priorities=PRIORITIES,
-            priority=fields.priority(card),
-            due=fields.due_date(card),
             properties=properties(card, links),
-            body=markdown.render(card.body, links, tickable=writable),
+            body=markdown.render(card.body, links, tickable=writable, title=card.title),
             threads=[
                 [(comment, markdown.render(comment.body, links)) for comment in thread]
                 for thread in _threads(card.comments)
@@ -161,6 +158,7 @@ def _templates() -> Environment:
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     environment.globals["content_policy"] = CONTENT_POLICY
     environment.filters["fold"] = fold
+    environment.filters["with_code"] = markdown.title_html
     # The same sum as `dibs.tone` in the browser, so that a tag has one colour everywhere.
     environment.filters["tone"] = lambda text: f"tone-{sum(map(ord, text)) % 8}"
     return environment
