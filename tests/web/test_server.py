@@ -1,3 +1,4 @@
+import os
 import signal
 import socket
 import threading
@@ -130,6 +131,12 @@ def test_every_kind_of_change_on_disk_is_announced(api, work):
         assert hears(lambda: work.write("notes/New/deep/a.md", "B"))
         assert hears(lambda: start_site(work, "Queues"))
         assert hears(lambda: work.write("rfd/1000-queues/DETAILS.md", "More"))
+
+
+def test_a_file_name_that_is_not_unicode_doesnt_end_the_watching(api, work):
+    with listening(api) as hears:
+        assert hears(lambda: work.write(os.fsdecode(b"notes/Home/gr\xf6\xdfe.md"), "Text"))
+        assert hears(lambda: work.write("notes/Home/a.md", "A"))
 
 
 def test_a_ticket_folder_that_git_removes_and_brings_back_is_still_watched(repo):

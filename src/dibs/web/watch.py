@@ -57,9 +57,9 @@ class Watcher:
         while not (stop.is_set() or self._closed):
             try:
                 await self._watch_until_folders_change(stop)
-            except FileNotFoundError:
+            except* FileNotFoundError:
                 await asyncio.sleep(_QUIET_MS / 1000)
-            except (OSError, RuntimeError):  # the system has no watches left, say
+            except* (OSError, RuntimeError):  # no watches are left, or a name is not Unicode
                 await asyncio.sleep(_WITHOUT_NOTIFICATIONS_SECONDS)
 
     async def _watch_until_folders_change(self, stop: asyncio.Event) -> None:

@@ -188,3 +188,13 @@ def test_a_board_whose_folder_has_gone_says_so(visit, work, errors):
     work.git("restore", "--staged", "--worktree", "notes/Shop")
     expect(page.locator("#unavailable")).to_be_hidden()
     errors[:] = [error for error in errors if "404" not in error]
+
+
+def test_a_shortcut_works_the_moment_that_a_menu_has_closed(visit):
+    page = visit("/board/tickets")
+    page.keyboard.press("f")
+    page.get_by_label("Find a value to filter by").evaluate("""field => {
+        field.parentElement.hidePopover();
+        field.dispatchEvent(new KeyboardEvent("keydown", {key: "c", bubbles: true}));
+    }""")
+    expect(page.get_by_role("dialog", name="New ticket")).to_be_visible()

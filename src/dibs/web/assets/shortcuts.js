@@ -30,7 +30,8 @@
       event.preventDefault();
       return event.target.form.requestSubmit();
     }
-    const typing = event.target.matches("input:not([type=checkbox]), textarea, select");
+    // A field keeps the focus for a moment after its menu has closed.
+    const typing = event.target.matches("input:not([type=checkbox]), textarea, select") && event.target.checkVisibility();
     if (typing || event.ctrlKey || event.metaKey || event.altKey) return;
     if (document.querySelector("dialog[open], :popover-open, .dragging")) return;
     // Some keyboards need Shift for `/` or `?`, so it counts only with letters and named keys.

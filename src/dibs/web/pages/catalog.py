@@ -19,7 +19,6 @@ from dibs.rfds.serials import all_serials
 from dibs.rfds.site_values import Serial
 from dibs.rfds.values import Results, Rfd
 from dibs.tickets.store import TicketBoard
-from dibs.web.fields import is_ticket
 from dibs.web.snapshots import Snapshot, Snapshots
 
 WIKI_LINK = re.compile(r"!?\[\[([^\[\]\n]{1,500}+)\]\]")
@@ -156,6 +155,10 @@ class Catalog:
                 if note := self.note(str(key), getattr(record, "project", None)):
                     citers[note.path][record.path] = record
         return {path: list(records.values()) for path, records in citers.items()}
+
+
+def is_ticket(card: FullCard) -> bool:
+    return "promoted_to" in card.details
 
 
 def note_key(target: str) -> str:

@@ -7,7 +7,7 @@ from markupsafe import Markup, escape
 from dibs.core.cards import FullCard
 from dibs.core.text import fold
 from dibs.rfds.citations import numbers_in_field
-from dibs.web.fields import is_ticket
+from dibs.web.pages.catalog import is_ticket
 from dibs.web.pages.links import Links
 
 _PLAIN = {

@@ -18,10 +18,9 @@ from dibs.rfds.site_values import Serial, Site
 from dibs.rfds.values import Results
 from dibs.tickets.values import KINDS
 from dibs.vault.store import Project
-from dibs.web.fields import is_ticket
 from dibs.web.pages import ASSETS, CONTENT_POLICY, markdown
 from dibs.web.pages.board_data import board_data
-from dibs.web.pages.catalog import Catalog
+from dibs.web.pages.catalog import Catalog, is_ticket
 from dibs.web.pages.links import Links
 from dibs.web.pages.properties import properties
 from dibs.web.pages.urls import SiteUrls, Urls
