@@ -253,3 +253,9 @@ def test_history_finds_a_close_made_beside_a_retitle_and_goes_back_through_a_new
         "Work",
     }
     assert card["closed"] == "2026-12-02T00:00:00Z"
+
+
+def test_nested_values_are_shown_as_text_and_not_as_python(folder):
+    folder.write("Plan.md", "---\nreview: {every: week, days: [mon, thu]}\nurgent: true\n---\n")
+    shown = folder.dibs("show", "Plan", "--vault", ".").stdout
+    assert "review: every: week, days: mon, thu\nurgent: true\n" in shown

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from dibs.cli.output import safe, safe_line
-from dibs.core.cards import CLOSED_COLUMNS, Card, Comment, FullCard
+from dibs.core.cards import CLOSED_COLUMNS, Card, Comment, FullCard, as_texts
 
 _LABELS = {"github": "GitHub", "due_date": "Due"}
 _UNSHOWN = ("position",)
@@ -58,14 +58,10 @@ def facts(card: FullCard) -> list[tuple[str, str]]:
     details = (item for item in card.details.items() if item[0] not in _UNSHOWN)
     labelled = [(_LABELS.get(k) or k.replace("_", " ").capitalize(), v) for k, v in details]
     return [
-        (safe_line(str(label)), safe_line(_as_text(value)))
+        (safe_line(str(label)), safe_line(", ".join(as_texts(value))))
         for label, value in (*rows.items(), *labelled, *extra, ("File", card.path))
         if value not in (None, "", (), [])
     ]
-
-
-def _as_text(value: object) -> str:
-    return ", ".join(map(_as_text, value)) if isinstance(value, list | tuple) else str(value)
 
 
 def comment_heading(comment: Comment) -> str:

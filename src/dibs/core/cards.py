@@ -92,10 +92,10 @@ class Card:
         if wanted == "claimedby":
             claim = self.claimed_by
             return (claim.branch or claim.worktree,) if claim else ()
-        if wanted in _OWN_KEYS and (own := _as_texts(getattr(self, _OWN_KEYS[wanted]))):
+        if wanted in _OWN_KEYS and (own := as_texts(getattr(self, _OWN_KEYS[wanted]))):
             return own
         for name, value in (*self.details.items(), *self.extra.items()):
-            if fold(str(name)) in (wanted, fold(key)) and (texts := _as_texts(value)):
+            if fold(str(name)) in (wanted, fold(key)) and (texts := as_texts(value)):
                 return texts
         return ()
 
@@ -110,9 +110,12 @@ _OTHER_NAMES = {
 }
 
 
-def _as_texts(value: object) -> tuple[str, ...]:
+def as_texts(value: object) -> tuple[str, ...]:
+    """Any JSON value as the pieces of text that a person would see in it."""
     if isinstance(value, list | tuple):
-        return tuple(text for item in value for text in _as_texts(item))
+        return tuple(text for item in value for text in as_texts(item))
+    if isinstance(value, dict):
+        return tuple(f"{key}: {', '.join(as_texts(item))}" for key, item in value.items())
     if isinstance(value, bool):
         return (str(value).lower(),)
     return () if value is None or value == "" else (str(value),)

@@ -6,12 +6,12 @@ from collections.abc import Callable
 from datetime import datetime
 from typing import Any
 
+from dibs.core.cards import PRIORITIES
 from dibs.vault import dates
 from dibs.vault.ids import SUFFIX, composed, is_id
 from dibs.vault.scalars import Raw
 
 DEFAULT_POSITION = 1000.0
-PRIORITIES = ("low", "medium", "high", "urgent")
 
 OLDER_NAMES = {
     "status": "bucket",
