@@ -88,7 +88,7 @@ class Worktree:
         for place in repair.undecided:
             self._team.intent.was_listed(self.path, place.path, place.line)
         for unresolved in repair.unresolved:
-            self._make_agree(unresolved)
+            self._make_agree(unresolved.message)
         if repair.unresolved:
             self._refresh()
 

@@ -155,3 +155,28 @@ def test_next_heeds_the_bases_blockers_and_no_strangers_fork(repo, agent):
     dibs.open(repo).edit(FIRST, blocked_by=THIRD)
     repo.commit()
     assert ready(agent) == [SECOND, THIRD]
+
+
+def test_a_ticket_reopened_on_a_branch_can_be_claimed_while_the_base_has_it_done(repo, agent):
+    dibs.open(repo).close(FIRST)
+    repo.commit()
+    agent.git("merge", "main")
+    dibs.open(agent).reopen(FIRST)
+    dibs.open(agent).start(FIRST)
+    assert claimed(repo) == [FIRST]
+
+
+def test_an_abandoned_claim_does_not_pass_to_an_older_branch(repo, agent):
+    dibs.open(agent).close(FIRST)
+    agent.commit(env={"GIT_COMMITTER_DATE": "2020-01-01T00:00:00Z"})
+    second = repo.worktree("second")
+    dibs.open(second).start(FIRST, force=True)
+    repo.git("worktree", "remove", "--force", second.path)
+    assert claimed(repo) == []
+
+
+def test_next_mentions_a_ticket_whose_blocker_only_the_base_has_done(repo, agent):
+    dibs.open(agent).edit(SECOND, blocked_by=FIRST)
+    dibs.open(repo).close(FIRST)
+    repo.commit()
+    assert dibs.open(agent).next().only_on_base == (SECOND,)

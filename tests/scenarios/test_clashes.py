@@ -242,3 +242,6 @@ def test_the_default_base_is_whichever_of_the_local_and_the_remote_is_further_on
     if stale == "main":
         clone.git("remote", "set-head", "origin", "--delete")
     assert problems(work) == CLASH
+    clone.git("tag", "--delete", "main")
+    work.write("dibs.toml", 'base = "main"')
+    assert problems(work) == CLASH

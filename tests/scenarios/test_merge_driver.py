@@ -179,13 +179,14 @@ def test_a_comment_changed_after_its_squash_does_not_come_back(repo, branch, mon
     assert thread(branch) == [("Earlier.", None), (after, None)]
 
 
-def test_a_comment_that_has_not_landed_can_be_dropped_from_history(branch):
-    dibs.open(branch).comment(ID, "A secret.")
-    branch.commit()
-    dibs.open(branch).close(ID)
-    branch.commit()
-    branch.git("rebase", "--onto", "HEAD~2", "HEAD~1")
-    assert (thread(branch), dibs.open(branch).show(ID).column) == ([], "done")
+def test_pushed_comments_keep_their_numbers_through_a_pull_with_rebase(repo, branch, monkeypatch):
+    clone = repo.clone("clone")
+    clone.git("remote", "set-head", "origin", "--delete")
+    dibs.open(clone).init()
+    say(repo, monkeypatch, 30, "Pushed.")
+    say(clone, monkeypatch, 10, "Local.")
+    merge(repo, clone, ("pull", "--rebase"))
+    assert thread(clone) == [("Pushed.", None), ("Local.", None)]
 
 
 def test_a_conflict_inside_fenced_code_fails_the_check(repo, branch):

@@ -106,6 +106,14 @@ def test_a_claim_follows_its_ticket(clash):
     assert [claim["id"] for claim in clash.branch.json("claims")] == [new_id]
 
 
+def test_the_winners_claim_stays_with_the_winner(clash):
+    clash.main.dibs("start", ID)
+    clash.main.commit()
+    clash.land("--no-ff")
+    refresh(clash.main)
+    assert [claim["id"] for claim in clash.main.json("claims")] == [ID]
+
+
 def test_a_path_chooses_the_loser(clash):
     clash.land("--no-ff")
     new_id, _ = refresh(clash.main, WINNER)

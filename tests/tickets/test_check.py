@@ -45,7 +45,9 @@ def test_a_warning_fails_only_a_strict_check(folder, text):
 
 def test_citations_are_checked_in_the_projects_other_markdown(repo):
     repo.write(f"{FOLDER}/005zd00-a.md", ticket_text() + THREAD)
-    repo.write("NOTES.md", "T-005zd00#1, T-shapers, NOT-005zd08 and 005zd07\nT-005zd09\n")
+    repo.write(
+        "NOTES.md", "T-005zd00#1, T-shapers, NOT-005zd08 005zd07 and `T-005zd06`\nT-005zd09\n"
+    )
     [problem] = dibs.open(repo).check().problems
     assert (problem.path, problem.line) == ("NOTES.md", 2)
 

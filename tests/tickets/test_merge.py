@@ -43,15 +43,15 @@ def test_edits_to_one_comment_merge_and_a_redaction_wins():
     assert thread(START, ours, redacted) == [("*[redacted: spam]*", None)]
 
 
-def test_a_comment_that_one_side_cut_out_stays_if_it_has_landed_or_has_a_reply():
-    cut, plain, reply = (
-        ticket_text(body="Text."),
-        *(START + comment_text("cy", "A.", re=n) for n in ("", "#1")),
-    )
-    assert len(thread(START, cut, plain, landed=START)) == 2
-    assert thread(START, cut, reply, landed=cut)[1] == ("A.", 1)
-    assert thread(START, cut, plain, landed=cut) == [("A.", None)]
+def test_a_comment_goes_only_if_both_sides_cut_it_out():
+    cut = ticket_text(body="Text.")
+    assert len(thread(START, cut, START + comment_text("cy", "A."), landed=cut)) == 2
     assert thread(START, cut, cut.replace("Todo", "Done"), landed=START) == []
+
+
+def test_a_redaction_swallows_no_other_comment_from_the_same_second():
+    ours, theirs = (START + comment_text("cy", text) for text in ("*[redacted: spam]*", "Real."))
+    assert ("Real.", None) in thread(START, ours, theirs)
 
 
 def test_both_sides_changes_to_a_comments_fields_are_kept_or_conflict():

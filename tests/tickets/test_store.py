@@ -213,7 +213,7 @@ def test_no_local_text_gets_into_a_ticket_that_the_next_import_replaces(repo, wo
 def test_priority_and_due_show_on_the_card_where_they_hold_what_a_tasks_would(workspace):
     card = workspace.add("One", priority="High", due="2026-12-24")
     assert (card.priority, card.due_date) == ("high", "2026-12-24")
-    card = workspace.edit(card.id, priority="P1", due="")
+    card = workspace.edit(card.id, fields={"Priority": "P1"}, due="")
     assert (card.priority, card.due_date, card.extra) == (None, None, {"Priority": "P1"})
     with pytest.raises(dibs.InvalidInputError, match="is not a day"):
         workspace.edit(card.id, due="soon")

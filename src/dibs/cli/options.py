@@ -81,12 +81,12 @@ place_options = combined(
 _project_option = click.option("-p", "--project", metavar="NAME", help="Use one project.")
 
 field_filters = combined(
+    list_option("--status", metavar="STATUS", help="Only cards in one of these columns."),
     list_option("--kind", metavar="KIND", help="Only cards of one of these kinds."),
     list_option("--tag", "tags", metavar="TAG", help="Only cards with all these tags."),
     pairs_option("--where", help="Only cards with this value; KEY= means without the key."),
 )
 filter_options = combined(
-    list_option("--status", metavar="STATUS", help="Only cards in one of these columns."),
     field_filters,
     click.option("--open", is_flag=True, help="Leave out done and archived cards."),
     click.option("--ready", is_flag=True, help="Only cards that `dibs next` could choose."),

@@ -8,9 +8,12 @@ import click
 from dibs import DibsError, Workspace
 from dibs.cli.options import base_option, dry_run_option, examples, workspace_options
 from dibs.cli.output import Output, complain
+from dibs.core.errors import shell_word
 
 if TYPE_CHECKING:
     from dibs import Repair
+
+_MOST_NAMED = 5
 
 
 @click.command(
@@ -48,11 +51,14 @@ def _report(out: Output, repair: "Repair", dry_run: bool, if_nothing: str) -> No
     )
     for note in repair.notes:
         out.note(note)
-    if repair.changes and not dry_run and not out.as_json:
-        out.note("renamed files are new to git, so stage them before you commit", "git add --all")
-    for unresolved in repair.unresolved:
-        first, *details = unresolved.split("\n")
-        message, _, hint = first.rpartition("; ")
-        complain(DibsError(message, hint, details))
+    if repair.renamed and not dry_run and not out.as_json:
+        paths = " ".join(
+            shell_word(f":/{renamed.path}") for renamed in repair.renamed[:_MOST_NAMED]
+        )
+        hint = f"git add {paths}" if len(repair.renamed) <= _MOST_NAMED else "see them: git status"
+        out.note("renamed files are new to git, so stage them before you commit", hint)
+    for problem in repair.unresolved:
+        message, *details = problem.message.split("\n")
+        complain(DibsError(message, problem.hint, details))
     if repair.unresolved:
         sys.exit(1)

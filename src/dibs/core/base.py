@@ -39,32 +39,35 @@ def find_base(home: Home, chosen: str | None) -> Base | None:
     return _base(git, name, commit, current_heads(home))
 
 
-def find_base_and_twin(home: Home, chosen: str | None) -> list[Base]:
-    """The base and, if it differs, the same branch on the other side: `main`, `origin/main`."""
-    base = find_base(home, chosen)
+def find_bases(home: Home, named: str | None, *, but_not: str | None = None) -> list[Base]:
+    """A base is often both local and remote. This is the one that is further on, or else both.
+
+    The remote one comes first, since it is the one that others can see.
+    """
+    base = find_base(home, named)
     if base is None:
         return []
-    branch = base.name.partition("/")[2] or base.name
-    form = "--format=%(objectname) %(refname:lstrip=2)"
-    refs = (f"refs/heads/{branch}", f"refs/remotes/origin/{base.name}")
-    rows = (row.split(" ") for row in home.git.text("for-each-ref", form, *refs).split("\n") if row)
-    twins = [(name, commit) for commit, name in rows if name in (branch, f"origin/{base.name}")]
-    return [base, *(_base(home.git, *twin, base.heads) for twin in twins if twin[1] != base.commit)]
+    form = "--format=%(objectname) %(refname:lstrip=1)"
+    twins = (f"heads/{base.name.removeprefix('origin/')}", f"remotes/origin/{base.name}")
+    rows = home.git.text("for-each-ref", form, *(f"refs/{twin}" for twin in twins)).split("\n")
+    for commit, _, ref in (row.partition(" ") for row in rows):
+        if ref in twins and commit != base.commit:
+            twin = _base(home.git, ref.partition("/")[2], commit, base.heads)
+            pair = [
+                b for b in ([base, twin] if ref == twins[0] else [twin, base]) if b.name != but_not
+            ]
+            tips = home.git.text("merge-base", "--independent", *(b.commit for b in pair)).split()
+            return [each for each in pair if each.commit in tips]
+    return [base]
 
 
-def comparable_bases(home: Home, chosen: str | None) -> list[Base]:
-    """The chosen base, or else the local or the remote default, whichever is further on, or both.
+def comparable_bases(home: Home, flag: str | None, setting: str | None) -> list[Base]:
+    """What this branch's ids could clash with: exactly `flag`, or else as `find_bases` has it.
 
     Empty if a shallow clone has too little history to compare with.
     """
-    bases = (
-        [b for b in [find_base(home, chosen)] if b] if chosen else find_base_and_twin(home, None)
-    )
-    if bases[1:]:
-        others = [base for base in bases if base.name != home.branch()]
-        tips = home.git.text("merge-base", "--independent", *(b.commit for b in others)).split()
-        # Between two that have parted ways, the one that others can see has the last word.
-        bases = sorted((b for b in others if b.commit in tips), key=lambda b: "/" not in b.name)
+    exact = find_base(home, flag) if flag else None
+    bases = [exact] if exact else find_bases(home, setting, but_not=home.branch())
     cut_off = not all(base.merge_bases for base in bases) and home.git.is_shallow()
     return [] if cut_off else bases
 

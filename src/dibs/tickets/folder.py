@@ -11,7 +11,7 @@ from dibs.core.text import decode
 from dibs.tickets.ids import WIDTH, TicketId, id_in_name, parse_id, typed_characters
 
 ORDER_FILE = ".board.json"
-REFRESH_HINT = "give the newer one a new id: dibs refresh"
+REFRESH_HINT = "give one a new id, or merge them if they are one ticket: dibs refresh"
 
 
 class TicketFolder:

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from dibs.core.board import Patch, Place
-from dibs.core.cards import DONE, IN_PROGRESS, TODO, Claim, FullCard, Listing
+from dibs.core.cards import DONE, IN_PROGRESS, PRIORITIES, TODO, Claim, FullCard, Listing
 from dibs.core.errors import InvalidInputError
 from dibs.core.query import Query
 from dibs.workspace.cards import Cards
@@ -223,6 +223,7 @@ class Workspace:
         self,
         *,
         claim: bool = False,
+        status: Texts = (),
         kind: Texts = (),
         tags: Texts = (),
         where: Mapping[str, str] | None = None,
@@ -231,7 +232,7 @@ class Workspace:
         """The first card that is ready to work on. `claim` also starts it, in the same step."""
         from dibs.workspace.next import choose_next
 
-        query = Query((), _texts(kind), _texts(tags), where or {})
+        query = Query(_texts(status), _texts(kind), _texts(tags), where or {})
         return choose_next(self._cards, query, base, claim=claim)
 
     def claims(self, *, base: str | None = None) -> tuple[Claim, ...]:
@@ -302,6 +303,9 @@ def _named_fields(
     due: str | None,
 ) -> dict[str, Any]:
     """The fields that have arguments of their own. An empty one removes its field."""
+    if priority and priority.lower() not in (*PRIORITIES, "none"):
+        hint = f"use one of: {', '.join(PRIORITIES)}, none"
+        raise InvalidInputError(f"{priority!r} is not a priority", hint)
     named = {
         "kind": kind,
         "authors": author,

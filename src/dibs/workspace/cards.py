@@ -24,7 +24,7 @@ class Cards:
 
     @cached_property
     def claims(self) -> Claims:
-        return Claims(self.stores.tickets.folder)
+        return Claims(self.stores.tickets.folder, self.stores.config.base)
 
     def scan(self, board: Board, words: Sequence[str] = (), *, full: bool = False) -> Listing:
         """A board's cards with their claims. Tickets that share an id are left to the caller."""

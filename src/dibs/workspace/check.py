@@ -1,11 +1,13 @@
 """The one gate over tickets, vault and RFDs."""
 
 import os
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
 from dibs.core import files
 from dibs.core.base import DEEPEN, TOO_SHALLOW, Base, comparable_bases, why_not_compared
+from dibs.core.markdown import Fences
 from dibs.core.plan import unfinished_plan
 from dibs.core.problems import Problem
 from dibs.tickets.check import TicketCheck
@@ -23,7 +25,7 @@ from dibs.workspace.stores import Stores
 def run_check(stores: Stores, base: str | None, *, all_branches: bool, strict: bool) -> CheckReport:
     kinds = stores.record_kinds()
     home = stores.home if stores.vault_is_here else kinds[0].home
-    bases = comparable_bases(home, base or (stores.config.base if stores.vault_is_here else None))
+    bases = comparable_bases(home, base, stores.config.base if stores.vault_is_here else None)
     problems = tree_problems(stores, next(iter(bases), None))
     notes = []
     if home.in_git and not bases:
@@ -77,4 +79,14 @@ def _citations_outside(folder: TicketFolder, tickets: TicketCheck) -> Iterator[P
     others = ["*.md", f":(exclude,literal){folder.name}"] if folder.name else ["*/*.md"]
     paths = files_that_may_hold(folder.home, ["T-"], others)
     for path, text in read_texts(folder.home, (p for p in paths if folder.name_of(p) is None)):
-        yield from tickets.citations(path, text)
+        yield from tickets.citations(path, _without_code(text))
+
+
+def _without_code(text: str) -> str:
+    """Outside tickets, an id in code is most likely an example. Lines keep their numbers."""
+    fences = Fences(text)
+    return re.sub(
+        r"(?m)^.++",
+        lambda line: "" if line.start() in fences else re.sub(r"`[^`]*+`", "", line[0]),
+        text,
+    )

@@ -1,6 +1,8 @@
 """The clone's record of which worktree took which ticket. Reading it starts no git."""
 
-from collections.abc import Iterator, Mapping
+import os
+import time
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
 from typing import NamedTuple
@@ -16,12 +18,15 @@ class Held(NamedTuple):
     claim: Claim
     #: The ticket's file when it was claimed: the first place to look for it.
     path: str
+    #: By the system's clock, as files and commits are dated.
+    since: float
 
 
 class Claims:
     """The claims on one ticket folder. Whoever changes them holds the lock."""
 
-    def __init__(self, folder: TicketFolder) -> None:
+    def __init__(self, folder: TicketFolder, base: str | None = None) -> None:
+        self._base = base
         self._folder = folder
         self._home = folder.home
         key = folder.name.replace("%", "%25").replace("/", "%2F")
@@ -36,7 +41,9 @@ class Claims:
         try:
             return {
                 ticket_id: Held(
-                    Claim(ticket_id, row["worktree"], row["branch"], row["time"]), row["path"]
+                    Claim(ticket_id, row["worktree"], row["branch"], row["time"]),
+                    row["path"],
+                    row["since"],
                 )
                 for ticket_id, row in json.loads(data).items()
             }
@@ -47,7 +54,10 @@ class Claims:
         import json
 
         path = self._home.state_path(self._file)
-        rows = {key: {**entry.claim.to_json(), "path": entry.path} for key, entry in held.items()}
+        rows = {
+            key: {**entry.claim.to_json(), "path": entry.path, "since": entry.since}
+            for key, entry in held.items()
+        }
         if rows:
             files.write(path, json.dumps(rows).encode())
         else:
@@ -58,17 +68,19 @@ class Claims:
         if column == TODO:
             return self.letting_go(card)
         held = self.read()
-        starting = column == IN_PROGRESS
-        if card.column == TODO or starting:
-            elsewhere = self.held_elsewhere(card)
-            if elsewhere and starting and not force and card.column != column:
-                raise _claimed(elsewhere)
-            renewed = card.column == column and card.id in held and not elsewhere
-            if not renewed and (not elsewhere or (starting and force)):
-                time = clock.stamp(clock.now())
-                claim = Claim(card.id, self._home.root, self._home.branch(), time)
-                return self._changing(held, {**held, card.id: Held(claim, card.path)})
-        return self._changing(held, held)
+        if not self._takes(card, column, card.id in held, force):
+            return self._changing(held, held)
+        claim = Claim(card.id, self._home.root, self._home.branch(), clock.stamp(clock.now()))
+        return self._changing(held, {**held, card.id: Held(claim, card.path, time.time())})
+
+    def _takes(self, card: Card, column: str, is_claimed: bool, force: bool) -> bool:
+        """Whether a move makes a claim. Raises if it would start what another worktree holds."""
+        if column != IN_PROGRESS:
+            return card.column == TODO and not self.held_elsewhere(card)
+        if force:
+            return True
+        self.refuse_if_held(card)
+        return card.column != IN_PROGRESS or not is_claimed
 
     def letting_go(self, card: Card) -> AbstractContextManager[None]:
         """Wraps the write that reopens or deletes a ticket."""
@@ -81,10 +93,10 @@ class Claims:
         entry = self.read().get(card.id)
         if entry is None or self._is_mine(entry.claim, card):
             return None
-        from dibs.core.base import find_base_and_twin
+        from dibs.core.base import find_bases
         from dibs.workspace.upkeep import live_claims
 
-        bases = find_base_and_twin(self._home, None)
+        bases = find_bases(self._home, self._base)
         live = live_claims(self._folder, {card.id: entry}, bases).get(card.id)
         return live.claim if live and not self._is_mine(live.claim, card) else None
 
@@ -101,15 +113,21 @@ class Claims:
             self.write(held)
         return entry.claim
 
-    def follow(self, new_paths: Mapping[str, str]) -> None:
+    def follow(self, new_paths: Mapping[str, str], final_path: Callable[[str], str]) -> None:
         """Move claims to the new ids that their files are about to get."""
-        before = self.read()
+        before, root = self.read(), self._home.root
         after = {}
-        for ticket_id, (claim, path) in before.items():
-            if claim.worktree == self._home.root and ticket_id in new_paths:
-                path = new_paths[ticket_id]
-                claim = replace(claim, id=str(parse_id(path)))
-            after[claim.id] = Held(claim, path)
+        for ticket_id, entry in before.items():
+            path = new_paths.get(ticket_id)
+            # A claim on the file that keeps the id stays with it.
+            stays = final_path(entry.path) != path and os.path.exists(
+                os.path.join(root, entry.path)
+            )
+            if path and entry.claim.worktree == root and not stays:
+                entry = entry._replace(
+                    claim=replace(entry.claim, id=str(parse_id(path))), path=path
+                )
+            after[entry.claim.id] = entry
         if after != before:
             self.write(after)
 

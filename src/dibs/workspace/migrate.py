@@ -1,6 +1,6 @@
 """`dibs migrate`."""
 
-from dibs.core.base import find_base
+from dibs.core.base import comparable_bases
 from dibs.core.plan import Plan, run_plan
 from dibs.tickets import issued
 from dibs.tickets.migrate import plan_migration
@@ -13,7 +13,8 @@ def migrate(stores: Stores, base: str | None, *, dry_run: bool) -> Repair:
     folder = stores.tickets.folder
 
     def make(plan: Plan) -> None:
-        new_ids = plan_migration(plan, folder, find_base(folder.home, base or stores.config.base))
+        bases = comparable_bases(folder.home, base, stores.config.base)
+        new_ids = plan_migration(plan, folder, next(iter(bases), None))
         if new_ids and not dry_run:
             issued.remember(folder.home, *new_ids)
 

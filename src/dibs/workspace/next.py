@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import nullcontext
 
-from dibs.core.base import Base, find_base_and_twin
+from dibs.core.base import Base, find_bases
 from dibs.core.board import Board, Patch
 from dibs.core.cards import DONE, IN_PROGRESS, TODO, Card, Listing
 from dibs.core.changes import diff_changes
@@ -26,7 +26,7 @@ class Readiness:
 
     def __init__(self, board: Board, base: str | None) -> None:
         self._folder = board.folder if isinstance(board, TicketBoard) else None
-        self._bases = find_base_and_twin(board.home, base) if self._folder else []
+        self._bases = find_bases(board.home, base) if self._folder else []
         #: Tickets that a base has changed since this branch left it; None if it deleted them.
         self._on_base: dict[str, Card | None] = {}
         self._new_on_base: set[str] = set()
@@ -61,10 +61,19 @@ class Readiness:
         ]
 
     def only_on_base(self, listing: Listing) -> list[Card]:
-        """Ready tickets that this branch hasn't merged yet. Call `select` first."""
-        new = self._new_on_base - self._taken
-        new -= {card.id for card in listing} if new else set()
-        return [card for key in sorted(new) if (card := self._on_base[key])]
+        """Tickets that will be ready once the base is merged in. Call `select` first."""
+        if not self._on_base:
+            return []
+        new = self._new_on_base - self._taken - {card.id for card in listing}
+        done = {card.id for card in listing if card.column == DONE}
+        done |= {key for key, card in self._on_base.items() if card and card.column == DONE}
+        freed = (
+            c for c in listing if c.blocked and c.column == TODO and done.issuperset(c.blocked_by)
+        )
+        return [
+            *(card for key in sorted(new) if (card := self._on_base[key])),
+            *(card for card in freed if card.id not in self._taken),
+        ]
 
     def _read_base(self, base: Base) -> None:
         assert self._folder

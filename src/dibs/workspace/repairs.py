@@ -3,7 +3,14 @@
 from typing import Any
 
 from dibs.core.plan import Plan
+from dibs.core.problems import DUPLICATE_ID, Problem
 from dibs.workspace.results import Location, Renamed, Repair
+
+
+def leave_unresolved(plan: Plan, path: str, message: str, hint: str) -> None:
+    plan.report["unresolved"].append(
+        Problem(DUPLICATE_ID, "error", path, None, message, hint).to_json()
+    )
 
 
 def repair_of(*plans: Plan) -> Repair:
@@ -14,7 +21,7 @@ def repair_of(*plans: Plan) -> Repair:
     return Repair(
         tuple(Renamed(**row) for row in reported("renamed")),
         tuple(Location(**row) for row in reported("undecided")),
-        tuple(reported("unresolved")),
+        tuple(Problem(**row) for row in reported("unresolved")),
         (*reported("notes"), *(f"{path} was left alone: see to it by hand" for path in skipped)),
         tuple(line for plan in plans for line in plan.preview()),
     )

@@ -94,8 +94,8 @@ class Repair:
     renamed: tuple[Renamed, ...]
     #: Citations that could mean either record, and were left alone.
     undecided: tuple[Location, ...]
-    #: Clashes that need a person's decision, each with what to do.
-    unresolved: tuple[str, ...]
+    #: Clashes that need a person's decision. A message may run to several lines.
+    unresolved: tuple[Problem, ...]
     notes: tuple[str, ...]
     #: Every rename and changed line, as text.
     changes: tuple[str, ...]
@@ -112,6 +112,6 @@ class Next:
     """The card to work on, if there is one, and what else is worth knowing."""
 
     card: FullCard | None
-    #: The ids of ready tickets that only the base has.
+    #: The ids of tickets that will be ready once the base is merged in.
     only_on_base: tuple[str, ...]
     problems: tuple[Problem, ...]

@@ -5,9 +5,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from dibs.core import files
-from dibs.core.base import Base, find_base_and_twin
+from dibs.core.base import Base, find_bases
 from dibs.core.cards import DONE, IN_PROGRESS, TODO, Claim
 from dibs.core.errors import DibsError
+from dibs.core.git import pathspec
 from dibs.core.home import Home
 from dibs.core.text import decode
 from dibs.tickets.folder import TicketFolder, names_with_id
@@ -21,7 +22,7 @@ from dibs.workspace.claims import Claims, Held
 
 def keep_up(board: TicketBoard, base: str | None) -> dict[str, Claim]:
     """Drop the claims that no longer hold, and return the others."""
-    bases = find_base_and_twin(board.home, base)
+    bases = find_bases(board.home, base)
     claims = Claims(board.folder)
     with board.home.lock():
         held = claims.read()
@@ -36,8 +37,14 @@ def live_claims(
 ) -> dict[str, Held]:
     """The claims whose worktree or branch has the ticket past Todo, and no base has it done."""
     on_base = [_columns_at(folder, base.commit, held) for base in bases]
-    held = {key: e for key, e in held.items() if all(each.get(key) != DONE for each in on_base)}
     columns = {k: _column_in_worktree(folder, k, e.claim.worktree, e.path) for k, e in held.items()}
+    for base, base_columns in zip(bases, on_base, strict=True):
+        held = {
+            key: entry
+            for key, entry in held.items()
+            if base_columns.get(key) != DONE
+            or (columns[key] == IN_PROGRESS and _was_reopened(folder, base, entry))
+        }
     branches = {
         key: (f"refs/heads/{entry.claim.branch}", entry.path)
         for key, entry in held.items()
@@ -56,21 +63,35 @@ def live_claims(
     return live
 
 
+def _was_reopened(folder: TicketFolder, base: Base, entry: Held) -> bool:
+    """Whether the claim's branch already had the ticket done, as the base has, and went on."""
+    branch = f"refs/heads/{entry.claim.branch}"
+    fork = folder.home.git.text("merge-base", base.commit, branch, ok=(0, 1, 128))
+    return bool(fork) and DONE in _columns_at(folder, fork, {entry.claim.id: entry}).values()
+
+
 def _where_it_went(folder: TicketFolder, key: str, entry: Held) -> dict[str, Held]:
     """People claim first and then branch, or move the worktree; the claim goes with the work."""
-    home = folder.home
+    home, git, since = folder.home, folder.home.git, int(entry.since)
     for root in (home.root, *home.other_worktrees()):
-        if _column_in_worktree(folder, key, root, entry.path) == IN_PROGRESS:
+        file = os.path.join(root, entry.path)
+        is_recent = os.path.exists(file) and os.path.getmtime(file) >= since
+        if is_recent and _column_in_worktree(folder, key, root, entry.path) == IN_PROGRESS:
             return {
-                key: Held(
-                    replace(entry.claim, worktree=root, branch=Home(root).branch()), entry.path
+                key: entry._replace(
+                    claim=replace(entry.claim, worktree=root, branch=Home(root).branch())
                 )
             }
-    names = home.git.text("for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads").split()
-    for name, data in home.git.objects(f"refs/heads/{name}:{entry.path}" for name in names).items():
-        if _column(data) != TODO:
-            branch = name.removeprefix("refs/heads/").partition(":")[0]
-            return {key: Held(replace(entry.claim, branch=branch), entry.path)}
+    refs = git.text("for-each-ref", "--format=%(refname)", "refs/heads").split()
+    for name, data in git.objects(f"{ref}:{entry.path}" for ref in refs).items():
+        ref = name.partition(":")[0]
+        last_change = ("log", "-1", "--format=%ct", ref, "--", pathspec(entry.path))
+        if _column(data) != TODO and int(git.text(*last_change) or 0) >= since:
+            return {
+                key: entry._replace(
+                    claim=replace(entry.claim, branch=ref.removeprefix("refs/heads/"))
+                )
+            }
     return {}
 
 

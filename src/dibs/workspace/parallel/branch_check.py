@@ -47,7 +47,8 @@ def _stale_ids(branch: Branch, moved: list[Loser]) -> Iterator[Problem]:
         for found in attribute(kind, Plan(kind.home, "check"), loser):
             if found.verdict is Verdict.LOSER and not found.citation.exact:
                 message = f"cites {old}, but the ticket that it meant is now {new}"
-                yield Problem(code, "error", found.path, found.line, message, hint)
+                either = f"reword the line if it means the other ticket, or else {hint}"
+                yield Problem(code, "error", found.path, found.line, message, either)
 
 
 def _reused_ids(branch: Branch) -> Iterator[Problem]:
@@ -74,7 +75,8 @@ def _false_renames(branch: Branch, renumbered: set[str]) -> Iterator[Problem]:
                 message += f", and would merge {base.name}'s edits of that one into it"
                 yield Problem("false-rename", "error", change.path, None, message, hint)
             else:
-                yield Problem("false-rename", "warning", change.path, None, message, hint)
+                calm = f"harmless unless {base.name} edits that one; a description here clears it"
+                yield Problem("false-rename", "warning", change.path, None, message, calm)
     edited = {key for key, (before, after) in branch.changed.items() if before and after}
     if edited and _deletes_and_adds(branch.base_changed):
         changes = diff_changes(

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cache, partial
 
 from dibs.core import files
-from dibs.core.base import find_base_and_twin
+from dibs.core.base import find_bases
 from dibs.core.errors import DibsError
 from dibs.core.merging import same_record, same_title
 from dibs.core.plan import raw_bytes, raw_text
@@ -55,7 +55,7 @@ def _kinds_at(path: str) -> Iterator[tuple[RecordKind, str | None]]:
 def _merge(kind: RecordKind, path: str, sides: Sides, marker_size: int) -> Merged | None:
     if kind.is_index(path):
         return try_merge(kind, path, sides)
-    past = _Past(kind, path)
+    past = _Versions(kind, path)
     descent = cache(partial(past.descent, sides))
     sides = sides._replace(earlier=lambda: descent().earlier)
     if sides.base and past.is_of_two_records(sides):
@@ -91,7 +91,7 @@ def _whole_conflict(sides: Sides, size: int) -> str:
     return f"{'<' * size} ours\n{sides.ours}{'=' * size}\n{sides.theirs}{'>' * size} theirs\n"
 
 
-class _Past:
+class _Versions:
     """The committed versions of the record at one path, read only if they are asked for."""
 
     def __init__(self, kind: RecordKind, path: str) -> None:
@@ -129,16 +129,12 @@ class _Past:
 
 
 def _landed_text(kind: RecordKind, named_base: str | None, path: str) -> str | None:
-    """The record as the base has it: the local or the remote one, whichever is further on."""
+    """The record as the base has it, if there is a base and it has it."""
     git = kind.home.git
     try:
-        commits = [base.commit for base in find_base_and_twin(kind.home, named_base)]
-    except DibsError:
+        commit = find_bases(kind.home, named_base)[0].commit
+    except (DibsError, IndexError):
         return None
-    if not commits:
-        return None
-    newest = git.text("merge-base", "--independent", *commits).split() if commits[1:] else commits
-    commit = commits[0] if commits[0] in newest else newest[0]
     archive = Archive(kind)
     found = archive.at([commit], [path])
     if not found and not kind.id_in_text:

@@ -20,6 +20,7 @@ from dibs.workspace.parallel.unmerged import (
     collisions,
     conflicted_indexes,
 )
+from dibs.workspace.repairs import leave_unresolved
 
 
 class Planner:
@@ -90,10 +91,9 @@ class Planner:
         arrivals = {path: lineage.arrival(path) for path in records}
         winner, *losers = sorted(records, key=arrivals.__getitem__)
         if losers and arrivals[winner] == arrivals[losers[0]]:
-            self._plan.report["unresolved"].append(
-                f"nothing shows which file had {record_id} first: {', '.join(records)}; "
-                f"name the one to get a new id, as in: dibs refresh {shell_word(losers[0])}"
-            )
+            message = f"nothing shows which file had {record_id} first: {', '.join(records)}"
+            hint = f"name the one to get a new id, as in: dibs refresh {shell_word(losers[0])}"
+            leave_unresolved(self._plan, losers[0], message, hint)
             return
         for path in losers:
             self._renumber(record_id, path, [other for other in records if other != path], lineage)
@@ -101,10 +101,9 @@ class Planner:
     def _separate(self, collision: Collision) -> None:
         if not self.kind.id_only_in_name:
             # Its other files, such as attachments, are mixed up with the other record's by now.
-            self._plan.report["unresolved"].append(
-                f"two different {self.kind.noun}s are at {collision.path}; "
-                "repair it before merging: git merge --abort && dibs refresh"
-            )
+            message = f"two different {self.kind.noun}s are at {collision.path}"
+            hint = "repair it before merging: git merge --abort && dibs refresh"
+            leave_unresolved(self._plan, collision.path, message, hint)
             return
         self._plan.write(collision.path, collision.loser)
         self.collisions.append(collision)
@@ -120,7 +119,7 @@ class Planner:
             self._record(Loser(self._new_id(path), shared), None)
             return
         lineage = lineage or Lineage(self._past, record_id, [path, *rivals])
-        change = self._landed_id(record_id, path, lineage) or self._new_id(path)
+        change = self._unite_with_landed(record_id, path, lineage) or self._new_id(path)
         if change.new == change.old:
             return
         if lineage.has_landed(path) or not all(map(lineage.has_landed, rivals)):
@@ -139,7 +138,7 @@ class Planner:
         )
         self._record(loser, copied_from or shared[0])
 
-    def _landed_id(self, record_id: str, path: str, lineage: Lineage) -> Renumbering | None:
+    def _unite_with_landed(self, record_id: str, path: str, lineage: Lineage) -> Renumbering | None:
         """Merge a record into the one that it is on the base. If they conflict, its id stays."""
         others = {key: paths for key, paths in self._records.items() if key != record_id}
         twin = twin_in_tree(self._archive, self._past, others, lineage.versions(path))

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator, Sequence
 
 from dibs.core import files
-from dibs.core.base import comparable_bases, why_not_compared
+from dibs.core.base import Base, comparable_bases, why_not_compared
 from dibs.core.citations import Citation, rewrite
 from dibs.core.errors import DibsError, InvalidInputError
 from dibs.core.home import Home
@@ -28,11 +28,12 @@ def refresh(stores: Stores, paths: Sequence[str], base: str | None, *, dry_run: 
         home = kinds[0].home
 
         def make(plan: Plan, kinds: list[RecordKind] = kinds) -> None:
-            named = base or (stores.config.base if plan.home.root == stores.home.root else None)
-            _fill(plan, {kind: chosen[kind] for kind in kinds}, named, dry_run)
+            setting = stores.config.base if plan.home.root == stores.home.root else None
+            bases = comparable_bases(plan.home, base, setting)
+            _fill(plan, {kind: chosen[kind] for kind in kinds}, bases, dry_run)
             if not dry_run and plan.home.root == stores.home.root:
                 new_paths = {row["old"]: row["path"] for row in plan.report["renamed"]}
-                Claims(stores.tickets.folder).follow(new_paths)
+                Claims(stores.tickets.folder).follow(new_paths, plan.final_path)
 
         plans.append(run_plan(home, "refresh", make, dry_run=dry_run))
     return repair_of(*plans)
@@ -73,9 +74,8 @@ def _was_renamed(home: Home, path: str) -> bool:
 
 
 def _fill(
-    plan: Plan, chosen: dict[RecordKind, list[str]], named: str | None, dry_run: bool
+    plan: Plan, chosen: dict[RecordKind, list[str]], bases: list[Base], dry_run: bool
 ) -> None:
-    bases = comparable_bases(plan.home, named)
     notes = [] if bases or not plan.home.in_git else [why_not_compared(plan.home)]
     plan.report = {"renamed": [], "undecided": [], "notes": notes, "unresolved": []}
     planners = [Planner(kind, plan, bases, dry_run) for kind in chosen]
@@ -118,5 +118,5 @@ def _refuse_while_replaying(home: Home) -> None:
         raise DibsError(
             f"a {command} has commits left to replay, and they would bring the old id back",
             f"finish it first (git {command} --continue); if it is stuck on the clash, "
-            f"merge instead: git {command} --abort && dibs refresh",
+            f"merge instead: git {command} --abort, dibs refresh, commit, then git merge",
         )

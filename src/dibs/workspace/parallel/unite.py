@@ -9,6 +9,7 @@ from dibs.core.records import ListedByName, Merged, RecordKind, Sides
 from dibs.core.text import clean, restyle
 from dibs.workspace.parallel.archive import Descent
 from dibs.workspace.parallel.driver import try_merge
+from dibs.workspace.repairs import leave_unresolved
 
 
 def unite(kind: RecordKind, plan: Plan, kept: str, dropped: str, descent: Descent) -> str | None:
@@ -41,7 +42,7 @@ def unite(kind: RecordKind, plan: Plan, kept: str, dropped: str, descent: Descen
     )
     if disagreements:
         hint = "make them agree, then run it again: dibs refresh"
-        plan.report["unresolved"].append("\n".join([f"{headline}; {hint}", *disagreements]))
+        leave_unresolved(plan, dropped, "\n".join([headline, *disagreements]), hint)
         return None
     plan.write(kept, restyle(plan.read_text_file(kept), merged.text))
     plan.remove(dropped)

@@ -1,0 +1,133 @@
+"""Finding, among three versions of a thread, the comments that are one comment."""
+
+import re
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from dibs.core.cards import Comment
+from dibs.core.citations import TICKET_CITATION
+from dibs.core.errors import FileError
+from dibs.core.records import Sides
+from dibs.tickets.comments import is_redacted
+from dibs.tickets.edit import append_comments
+from dibs.tickets.format import Ticket, parse
+
+
+class Written(NamedTuple):
+    """A comment as one version of the ticket has it."""
+
+    comment: Comment
+    #: The rule and the fields, cut in two around the value of `Re`.
+    header: tuple[str, str]
+    text: str
+    target: "Entry | None"
+
+
+class Entry:
+    """One comment, in each version that has it."""
+
+    def __init__(self) -> None:
+        self.versions: dict[str, Written] = {}
+
+    @property
+    def first(self) -> Written:
+        return next(iter(self.versions.values()))
+
+    def changed(self, part: Callable[[Written], object]) -> Written:
+        """Our version, unless only they changed this part."""
+        base, ours, theirs = map(self.versions.get, ("base", "ours", "theirs"))
+        if base and ours and theirs and part(ours) == part(base):
+            return theirs
+        return ours or theirs or self.first
+
+    @property
+    def was_removed(self) -> bool:
+        return "base" in self.versions and len(self.versions) < 3
+
+    @property
+    def target(self) -> "Entry | None":
+        return self.changed(lambda written: written.target).target
+
+
+def with_comments_once_shared(
+    sides: Sides, base: Ticket | None, ours: Ticket, theirs: Ticket
+) -> Ticket | None:
+    """`base` with the comments that one side has, and the other had too before changing them.
+
+    After a squash or a rebase, only history tells those from two comments written in one second.
+    """
+
+    def said(ticket: Ticket | None) -> set[tuple[str, str, str]]:
+        return {(c.author, c.date, c.body) for c in ticket.comments} if ticket else set()
+
+    known, mine, others = said(base), said(ours), said(theirs)
+    only = mine - others - known, others - mine - known
+    if {key[:2] for key in only[0]}.isdisjoint(key[:2] for key in only[1]):
+        return base
+    shared = set()
+    # What only one side has is looked for in the other side's past.
+    for own, texts in zip(only, reversed(sides.earlier()), strict=True):
+        for text in texts:
+            with suppress(FileError):
+                shared |= own & said(parse(text))
+    if not shared:
+        return base
+    comments = (Comment(0, author, date, None, body) for author, date, body in sorted(shared))
+    return parse(append_comments(base.text if base else ours.text[: ours.head.end], comments))
+
+
+def enter(entries: list[Entry], side: str, ticket: Ticket) -> None:
+    comments = ticket.comments
+    matched = match(entries, comments)
+    own = [matched.get(comment.n) or Entry() for comment in comments]
+    for comment, block, entry in zip(comments, ticket.blocks, own, strict=True):
+        target = own[comment.re - 1] if comment.re and comment.re < comment.n else None
+        # Two new comments with the same words are still two if they answer different ones.
+        if entry.versions and "base" not in entry.versions and entry.first.target is not target:
+            entry = own[comment.n - 1] = Entry()
+        if not entry.versions:
+            entries.append(entry)
+        reply = next((field for field in block.fields if field.name == "re" and target), None)
+        cut = (reply.value_start, reply.value_end) if reply else (block.text_start,) * 2
+        header = (ticket.text[block.start : cut[0]], ticket.text[cut[1] : block.text_start])
+        text = ticket.text[block.text_start : block.end].rstrip("\n")
+        entry.versions[side] = Written(comment, header, text and f"{text}\n", target)
+
+
+def match(entries: Sequence[Entry], comments: Sequence[Comment]) -> dict[int, Entry]:
+    """The entry that each comment is a version of, among those with its author and date."""
+
+    def same_words(entry: Entry, comment: Comment) -> bool:
+        return any(written.comment.body == comment.body for written in entry.versions.values())
+
+    def redacted(entry: Entry, comment: Comment) -> bool:
+        return "base" in entry.versions and is_redacted(comment.body)
+
+    def refreshed(entry: Entry, comment: Comment) -> bool:
+        words = {re.sub(TICKET_CITATION, "", c.body) for c in (entry.first.comment, comment)}
+        return "base" in entry.versions and len(words) == 1
+
+    def edited(entry: Entry, _: Comment) -> bool:
+        return "base" in entry.versions
+
+    free: dict[tuple[str, str], list[Entry]] = {}
+    for entry in entries:
+        free.setdefault((entry.first.comment.author, entry.first.comment.date), []).append(entry)
+    matched: dict[int, Entry] = {}
+    # Words first: one author can write twice in a second, on two branches.
+    for is_version in (same_words, refreshed, redacted, edited):
+        for comment in comments:
+            group = free.get((comment.author, comment.date), []) if comment.n not in matched else []
+            if found := next((entry for entry in group if is_version(entry, comment)), None):
+                matched[comment.n] = found
+                group.remove(found)
+    # Last, a comment whose author or date somebody has corrected.
+    left = {
+        e.first.comment.body: e for group in free.values() for e in group if "base" in e.versions
+    }
+    for comment in comments:
+        known = left.get(comment.body) if comment.n not in matched else None
+        if known and known.first.comment.n == comment.n:
+            matched[comment.n] = left.pop(comment.body)
+    return matched
