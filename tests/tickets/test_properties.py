@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from dibs.core.board import Patch
 from dibs.core.cards import Comment
-from dibs.core.text import clean, restyle, typed_title
+from dibs.core.text import clean, restyle, searchable, typed_title
 from dibs.tickets import edit, reading
 from dibs.tickets.format import hidden_comment, parse, parse_head
 from dibs.tickets.patching import new_text, patched, typed_body
@@ -56,6 +56,18 @@ def test_any_text_comes_back_and_forges_nothing(title, body, comments):
 def test_an_edit_gives_what_writing_it_anew_would(old_body, body, title, comments):
     edited = patched(written("Old", old_body, comments), Patch(title, body))
     assert edited == written(title, body, comments)
+
+
+@settings(max_examples=300)
+@given(titles, texts, st.lists(texts, max_size=2), st.data())
+def test_the_quick_search_finds_what_reading_the_whole_ticket_would(title, body, comments, data):
+    text = written(title, body, comments)
+    words = data.draw(st.lists(st.sampled_from(searchable(text).split()), min_size=1, max_size=2))
+    ticket = parse(text)
+    head, bodies = ticket.head, (comment.body for comment in ticket.comments)
+    assert reading.text_holds(words, head.title, text, head.end) == reading.parts_hold(
+        words, head.title, ticket.body, *bodies
+    )
 
 
 @st.composite

@@ -133,10 +133,17 @@ def expectation(name: str, value: str) -> str | None:
 def text_holds(words: Sequence[str], title: str, text: str, head_end: int) -> bool:
     """Whether the title, description and comments hold all `words`. Fields don't count."""
     rest = searchable(f"{title}\n{text[head_end:]}")
-    if not all(word in rest for word in words):
-        return False
-    plain = rest.partition("\n## comments")[0].partition("\n-----")[0].partition("<!-- ")[0]
-    if all(word in plain for word in words):
+    in_prose = True
+    for word in words:
+        if (found := rest.find(word)) < 0:
+            return False
+        # Fields, rules and the other lines that dibs adds never start with a letter.
+        in_prose = in_prose and rest[rest.rfind("\n", 0, found) + 1].isalpha()
+    if in_prose:
+        return True
+    for mark in ("\n## comments", "\n-----", "\n\\", "<!-- "):
+        rest = rest.partition(mark)[0]
+    if all(word in rest for word in words):
         return True
     ticket = parse(text)
     return parts_hold(words, title, ticket.body, *(comment.body for comment in ticket.comments))
