@@ -16,7 +16,7 @@ from tests.support.browser import chromium
 from tests.support.web import Client, serving_process
 
 NOTES, FEW = 10_000, 100
-STARTS, LISTS, PAINTS = 3, 9, 7
+STARTS, LISTS, PAINTS = 5, 10, 7
 _PAINTED = "() => performance.getEntriesByName('board-painted')[0]?.startTime"
 
 
@@ -59,11 +59,11 @@ def beside_jotter(python, vault):
     for run in range(STARTS):
         copy = shutil.copytree(vault, vault.with_name(f"jotter-{run}"))
         start = time.perf_counter()
-        with jotter.serving(python, copy) as theirs:
-            their_start = full_list(theirs, "/tasks") - start
+        with serving(vault) as (_, mine):
+            my_start = full_list(mine, "/api/tasks") - start
             start = time.perf_counter()
-            with serving(vault) as (_, mine):
-                starts.append((full_list(mine, "/api/tasks") - start, their_start))
+            with jotter.serving(python, copy) as theirs:
+                starts.append((my_start, full_list(theirs, "/tasks") - start))
                 for _ in range(LISTS // STARTS):
                     lists.append((list_seconds(mine, "/api/tasks"), list_seconds(theirs, "/tasks")))
     return [

@@ -1,8 +1,9 @@
 """Notes as cards, in the board's order."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from typing import TypeVar
 
 from dibs.core.board import Column, find_column
 from dibs.core.cards import CLOSED_COLUMNS, Card, FullCard, Listing, version_of
@@ -13,6 +14,8 @@ from dibs.vault.ids import composed
 from dibs.vault.layout import stem_of
 from dibs.vault.notes import Note
 from dibs.vault.task import Task
+
+Made = TypeVar("Made", bound=Card)
 
 _CLOSED = {fold(name) for name in CLOSED_COLUMNS}
 
@@ -27,7 +30,17 @@ def is_closed(column: str) -> bool:
 
 
 def card_of(note: Note, task: Task, project: str, column: str) -> Card:
-    return Card(
+    return _made(Card, note, task, project, column)
+
+
+def full_card_of(note: Note, task: Task, project: str, column: str) -> FullCard:
+    return _made(FullCard, note, task, project, column, task.body, (), version_of(note.data))
+
+
+def _made(
+    make: Callable[..., Made], note: Note, task: Task, project: str, column: str, *rest: object
+) -> Made:
+    return make(
         task.id,
         project,
         task.title,
@@ -43,12 +56,8 @@ def card_of(note: Note, task: Task, project: str, column: str) -> Card:
         note.path,
         task.details,
         task.extra,
+        *rest,
     )
-
-
-def full_card_of(note: Note, task: Task, project: str, column: str) -> FullCard:
-    summary = vars(card_of(note, task, project, column))
-    return FullCard(**summary, body=task.body, comments=(), version=version_of(note.data))
 
 
 def list_notes(
