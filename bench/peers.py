@@ -55,7 +55,7 @@ def beside_backlog(root, ids, target):
     measure.git(project, "add", "--all")
     measure.git(project, "commit", "--quiet", "--message", "File the tasks")
     for job, (ours, theirs) in commands(ids).items():
-        runs = 3 if len(ids) > 1000 else 9
+        runs = 5 if len(ids) > 1000 else 9
         timing = compare([program, *theirs], [DIBS, *ours], project, runs, reference_cwd=root)
         note = cost(timing, peak_mib([program, *theirs], project), peak_mib([DIBS, *ours], root))
         yield report(f"{job}: Backlog.md / dibs", timing.ratio, target, note=note, at_least=True)

@@ -140,6 +140,19 @@ class FullCard(Card):
         }
 
 
+def make_card(values: dict[str, object]) -> Card:
+    """`Card(**values)`, for long lists: a frozen dataclass is slow, setting one field at a time."""
+    card = object.__new__(Card)
+    object.__setattr__(card, "__dict__", values)
+    return card
+
+
+def with_text(card: Card, body: str, comments: tuple[Comment, ...], version: str) -> FullCard:
+    full = object.__new__(FullCard)
+    vars(full).update(vars(card), body=body, comments=comments, version=version)
+    return full
+
+
 def version_of(data: bytes) -> str:
     from hashlib import blake2b
 

@@ -43,9 +43,14 @@ class Fences:
         return self._edges[-1]
 
 
+def may_hold_conflict(text: str) -> bool:
+    # Looking for one character is many times as fast, and most texts have none.
+    return "<" in text and "<<<<<<<" in text
+
+
 def refuse_conflict_markers(text: str, path: str) -> None:
     """Raise if a merge left its markers in `text`. A conflict quoted in fenced code is text."""
-    if "<<<<<<<" not in text:
+    if not may_hold_conflict(text):
         return
     fences = Fences(text)
     opened = None

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 
-from dibs.core.cards import PRIORITIES, TODO, Card, FullCard
+from dibs.core.cards import PRIORITIES, TODO, Card, FullCard, make_card, with_text
+from dibs.core.markdown import may_hold_conflict
 from dibs.core.problems import Problem
 from dibs.core.text import fold, line_at, searchable
 from dibs.tickets.format import KEYS, REQUIRED_KEYS, Head, Ticket, parse, parse_head
@@ -28,7 +29,7 @@ class HeadReader:
     def read(self, text: str, path: str) -> tuple[str, Values, int]:
         """The title, the fields, and where they end."""
         match = self._usual(text)
-        if match and "<<<<<<<" not in text:
+        if match and not may_hold_conflict(text):
             rows = map(self._row, match[2][:-1].split("\n"))
             return match[1].strip(), Values(rows), match.end(2)
         head = parse_head(text, path)
@@ -56,28 +57,29 @@ def card(ticket_id: str, path: str, title: str, values: Values) -> Card:
         "promoted_to": value("promotedto"),
         "github": github and github.removeprefix("\\"),
     }
-    return Card(
-        str(ticket_id),
-        PROJECT,
-        title,
-        status,
-        column_of(status) or TODO,
-        kind and kind.lower(),
-        tuple(dict.fromkeys(values.tags)) if values.tags else (),
-        priority,
-        due_date,
-        tuple(dict.fromkeys(values.blocked_by)) if values.blocked_by else (),
-        False,
-        None,
-        path,
-        details,
-        values.extra,
-    )
+    fields: dict[str, object] = {
+        "id": str(ticket_id),
+        "project": PROJECT,
+        "title": title,
+        "status": status,
+        "column": column_of(status) or TODO,
+        "kind": kind and kind.lower(),
+        "tags": tuple(dict.fromkeys(values.tags)) if values.tags else (),
+        "priority": priority,
+        "due_date": due_date,
+        "blocked_by": tuple(dict.fromkeys(values.blocked_by)) if values.blocked_by else (),
+        "blocked": False,
+        "claimed_by": None,
+        "path": path,
+        "details": details,
+        "extra": values.extra,
+    }
+    return make_card(fields)
 
 
 def full_card(ticket_id: str, path: str, ticket: Ticket, version: str) -> FullCard:
     short = card(ticket_id, path, ticket.head.title, values_of(ticket.head))
-    return FullCard(**vars(short), body=ticket.body, comments=ticket.comments, version=version)
+    return with_text(short, ticket.body, ticket.comments, version)
 
 
 def _priority_and_due(extra: Mapping[str, str]) -> tuple[str | None, str | None]:

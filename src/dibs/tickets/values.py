@@ -8,6 +8,7 @@ from typing import Any
 from dibs.core.board import Column
 from dibs.core.cards import DONE, IN_PROGRESS, TODO
 from dibs.core.text import fold
+from dibs.tickets.fields import REPEATABLE
 from dibs.tickets.format import KEYS
 from dibs.tickets.ids import TicketId, parse_id
 
@@ -17,6 +18,7 @@ KINDS = ("bug", "feature", "chore")
 DEFAULT_KIND = "chore"
 
 _COLUMN_NAMES = {fold(column.name): column.name for column in COLUMNS}
+_SINGLE_KEYS = KEYS.keys() - REPEATABLE
 
 
 @lru_cache(maxsize=256)
@@ -73,7 +75,10 @@ class Values:
         #: Keys that may have one value and have two.
         self.repeated: list[str] = []
         for key, name, value in rows:
-            if name not in KEYS:
+            if name in _SINGLE_KEYS:
+                if value and self.known.setdefault(name, value) != value:
+                    self.repeated.append(name)
+            elif name not in KEYS:
                 self.extra[key] = f"{self.extra[key]}, {value}" if key in self.extra else value
             elif not value:
                 continue
@@ -81,7 +86,5 @@ class Values:
                 self.tags.append(value)
             elif name == "labels":
                 self.tags += split_commas(value)
-            elif name == "blockedby":
+            else:
                 self.blocked_by += blockers(value)
-            elif self.known.setdefault(name, value) != value:
-                self.repeated.append(name)

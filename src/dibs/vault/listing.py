@@ -1,12 +1,19 @@
 """Notes as cards, in the board's order."""
 
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import TypeVar
 
 from dibs.core.board import Column, find_column
-from dibs.core.cards import CLOSED_COLUMNS, Card, FullCard, Listing, version_of
+from dibs.core.cards import (
+    CLOSED_COLUMNS,
+    Card,
+    FullCard,
+    Listing,
+    make_card,
+    version_of,
+    with_text,
+)
 from dibs.core.errors import shell_word
 from dibs.core.problems import Problem, duplicate_id, unreadable
 from dibs.core.text import fold, searchable
@@ -14,8 +21,6 @@ from dibs.vault.ids import composed
 from dibs.vault.layout import stem_of
 from dibs.vault.notes import Note
 from dibs.vault.task import Task
-
-Made = TypeVar("Made", bound=Card)
 
 _CLOSED = {fold(name) for name in CLOSED_COLUMNS}
 
@@ -30,34 +35,28 @@ def is_closed(column: str) -> bool:
 
 
 def card_of(note: Note, task: Task, project: str, column: str) -> Card:
-    return _made(Card, note, task, project, column)
+    fields: dict[str, object] = {
+        "id": task.id,
+        "project": project,
+        "title": task.title,
+        "status": task.status,
+        "column": column,
+        "kind": task.kind,
+        "tags": task.tags,
+        "priority": task.priority,
+        "due_date": task.due_date,
+        "blocked_by": task.blocked_by,
+        "blocked": False,
+        "claimed_by": None,
+        "path": note.path,
+        "details": task.details,
+        "extra": task.extra,
+    }
+    return make_card(fields)
 
 
 def full_card_of(note: Note, task: Task, project: str, column: str) -> FullCard:
-    return _made(FullCard, note, task, project, column, task.body, (), version_of(note.data))
-
-
-def _made(
-    make: Callable[..., Made], note: Note, task: Task, project: str, column: str, *rest: object
-) -> Made:
-    return make(
-        task.id,
-        project,
-        task.title,
-        task.status,
-        column,
-        task.kind,
-        task.tags,
-        task.priority,
-        task.due_date,
-        task.blocked_by,
-        False,
-        None,
-        note.path,
-        task.details,
-        task.extra,
-        *rest,
-    )
+    return with_text(card_of(note, task, project, column), task.body, (), version_of(note.data))
 
 
 def list_notes(
