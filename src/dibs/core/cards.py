@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, fields
 from typing import Any
 
+from dibs.core.hashing import short_hash
 from dibs.core.problems import Problem
 from dibs.core.text import fold
 
@@ -154,9 +155,7 @@ def with_text(card: Card, body: str, comments: tuple[Comment, ...], version: str
 
 
 def version_of(data: bytes) -> str:
-    from hashlib import blake2b
-
-    return blake2b(data, digest_size=8).hexdigest()
+    return short_hash(data)
 
 
 class Listing:

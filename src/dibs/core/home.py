@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from dibs.core import files
 from dibs.core.errors import GitError
+from dibs.core.hashing import short_hash
 from dibs.core.locks import locked
 
 if TYPE_CHECKING:
@@ -90,9 +91,7 @@ class Home:
 
 def path_key(path: str) -> str:
     """A short file name that stands for a path."""
-    from hashlib import sha256
-
-    return sha256(os.fsencode(os.path.normcase(path))).hexdigest()[:16]
+    return short_hash(os.fsencode(os.path.normcase(path)))
 
 
 def upwards(folder: str) -> list[str]:

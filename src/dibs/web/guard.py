@@ -1,6 +1,5 @@
 """Keeps other sites and other machines out, limits requests, and sets the security headers."""
 
-from hashlib import sha256
 from hmac import compare_digest
 
 from starlette.datastructures import MutableHeaders
@@ -10,6 +9,7 @@ from starlette.responses import RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from dibs.core.files import MAX_FILE_SIZE
+from dibs.core.hashing import short_hash
 from dibs.web.pages import CONTENT_POLICY
 from dibs.web.responses import refusal
 
@@ -31,7 +31,7 @@ class Guard:
         self._app = app
         self._token = token
         # Cookies ignore ports, so each server on a host needs a name of its own.
-        self._cookie = "dibs-" + sha256((token or "").encode()).hexdigest()[:8]
+        self._cookie = "dibs-" + short_hash((token or "").encode(), 4)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":

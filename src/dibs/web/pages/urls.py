@@ -2,9 +2,9 @@
 
 import os
 import re
-from hashlib import blake2b
 from urllib.parse import quote
 
+from dibs.core.hashing import short_hash
 from dibs.core.text import slugify
 from dibs.tickets.values import PROJECT
 from dibs.web.pictures import SVG, picture_type
@@ -103,4 +103,4 @@ def _portable(name: str) -> str:
 
 
 def _digest(name: str) -> str:
-    return blake2b(name.encode(errors="replace"), digest_size=5).hexdigest()
+    return short_hash(name.encode(errors="replace"), 5)
