@@ -245,3 +245,10 @@ def test_json_that_is_sent_as_a_form_is_refused_with_the_header_to_add(api):
     response = api.post("/api/projects/Home/tasks", content='{"title": "a"}', headers=as_form)
     assert response.status_code == 422
     assert "Content-Type: application/json" in response.json()["detail"][0]["msg"]
+
+
+def test_a_list_of_many_batches_is_one_array_in_board_order(api, work):
+    names = [f"plank-{n:03}" for n in range(450)]
+    for name in names:
+        work.write(f"notes/Shop/{name}.md", "Cut it.\n")
+    assert api.ids("/api/projects/Shop/tasks") == [*names, "shelf"]

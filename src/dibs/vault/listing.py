@@ -94,8 +94,10 @@ def list_notes(
     rows.sort()
     cards = [row[-1] for row in rows]
     for at, card in enumerate(cards):
-        if any(not is_closed(by_id.get(composed(other), "")) for other in card.blocked_by):
-            cards[at] = replace(card, blocked=True)
+        for other in card.blocked_by:
+            if not is_closed(by_id.get(composed(other), "")):
+                cards[at] = replace(card, blocked=True)
+                break
     problems.sort(key=lambda problem: problem.path)
     for key in sorted(key for key, shared in paths.items() if len(shared) > 1):
         shared = original_first(key, paths[key])

@@ -10,7 +10,6 @@ from starlette.staticfiles import StaticFiles
 from dibs.core.errors import DibsError
 from dibs.web import live
 from dibs.web.api import attachments, projects, system, tasks
-from dibs.web.api.schemas import REFUSALS
 from dibs.web.guard import Guard
 from dibs.web.pages import ASSETS
 from dibs.web.responses import answer, refusal, status_of
@@ -35,9 +34,9 @@ def create_app(stores: Stores, project: str | None = None, token: str | None = N
     app.state.snapshots = Snapshots(stores)
     app.state.watcher = Watcher(stores)
     app.state.project = project
-    for module in (projects, tasks, attachments, system):
-        app.include_router(module.router, prefix="/api", responses=REFUSALS)
-    app.include_router(live.router, include_in_schema=False)
+    for module in (projects, tasks, attachments, system, live):
+        # `include_router` would build every route a second time, and delay the first answer.
+        app.router.routes += module.router.routes
     app.mount("/assets", StaticFiles(directory=ASSETS))
     app.add_middleware(Guard, token=token)
     return app

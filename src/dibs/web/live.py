@@ -20,7 +20,7 @@ from dibs.workspace.api import Workspace
 if TYPE_CHECKING:
     from dibs.web.pages.views import Pages
 
-router = APIRouter()
+router = APIRouter(include_in_schema=False)
 _MOST_MENTIONS = 50
 
 

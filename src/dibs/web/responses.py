@@ -1,11 +1,11 @@
 """Answers that several routes give, and the status that each refusal gets."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import AsyncIterator, Mapping
 from typing import Any
 
 from pydantic_core import to_json
-from starlette.responses import Response
+from starlette.responses import Response, StreamingResponse
 
 from dibs.core.errors import (
     ClaimedError,
@@ -31,6 +31,18 @@ def status_of(error: DibsError) -> int:
 
 def answer(value: Any, status: int = 200, headers: Mapping[str, str] | None = None) -> Response:
     return Response(encode(value), status, headers, "application/json")
+
+
+def array_answer(items: list[bytes]) -> Response:
+    """A JSON array of what is encoded already. It may be many megabytes, so it is never joined."""
+
+    async def pieces() -> AsyncIterator[bytes]:
+        yield b"["
+        for n, item in enumerate(items):
+            yield b"," + item if n else item
+        yield b"]"
+
+    return StreamingResponse(pieces(), media_type="application/json")
 
 
 def refusal(status: int, detail: str, headers: Mapping[str, str] | None = None) -> Response:

@@ -2,15 +2,15 @@
 
 from urllib.parse import quote
 
-from fastapi import APIRouter, Response, UploadFile
+from fastapi import Response, UploadFile
 
 from dibs.web.api import schemas
-from dibs.web.api.context import Boards, IfMatch, held, in_vault
+from dibs.web.api.context import Boards, IfMatch, api_router, held, in_vault
 from dibs.web.api.task_json import task_answer
 from dibs.web.api.tasks import TASK
 from dibs.web.pictures import SVG, picture_type
 
-router = APIRouter(tags=["attachments"])
+router = api_router("attachments")
 
 
 @router.post(TASK + "/attachments", response_model=schemas.Task)

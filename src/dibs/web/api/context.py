@@ -4,13 +4,18 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Annotated
 
-from fastapi import Depends, Header, Request
+from fastapi import APIRouter, Depends, Header, Request
 
 from dibs.core.board import Board, require_version
 from dibs.core.cards import FullCard
 from dibs.core.errors import InvalidInputError
 from dibs.vault.store import Project
+from dibs.web.api.schemas import REFUSALS
 from dibs.web.snapshots import Snapshots
+
+
+def api_router(*tags: str, prefix: str = "") -> APIRouter:
+    return APIRouter(prefix=f"/api{prefix}", tags=list(tags), responses=REFUSALS)
 
 
 async def _snapshots(request: Request) -> Snapshots:

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from fastapi import APIRouter, Response
+from fastapi import Response
 
 from dibs.core.board import Board
 from dibs.core.errors import DuplicateIdError, InvalidInputError
@@ -12,12 +12,12 @@ from dibs.vault.ordering import STEP
 from dibs.vault.store import Project
 from dibs.web.api import schemas
 from dibs.web.api.changes import given_values
-from dibs.web.api.context import Boards, in_vault
+from dibs.web.api.context import Boards, api_router, in_vault
 from dibs.web.api.task_json import modified
 from dibs.web.responses import answer
 from dibs.web.snapshots import Snapshots, folder_of
 
-router = APIRouter(prefix="/projects", tags=["projects"])
+router = api_router("projects", prefix="/projects")
 _SETTINGS, _COLUMNS = "settings to change", "columns to change"
 
 

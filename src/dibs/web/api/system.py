@@ -1,15 +1,15 @@
 """Routes for RFDs, problems, and changes on disk."""
 
-from fastapi import APIRouter, Request, Response
+from fastapi import Request, Response
 from fastapi.responses import StreamingResponse
 
 from dibs.core.errors import NotFoundError
 from dibs.web.api import schemas
-from dibs.web.api.context import Boards
+from dibs.web.api.context import Boards, api_router
 from dibs.web.responses import answer
 from dibs.workspace.api import Workspace
 
-router = APIRouter()
+router = api_router()
 
 
 @router.get("/rfds", response_model=list[schemas.Rfd], tags=["rfds"])

@@ -19,6 +19,8 @@ from dibs.web.snapshots import Snapshot, Snapshots
 
 Task = dict[str, Any]
 
+_BATCH = 200
+
 
 def task_of(boards: Snapshots, board: Board, card: FullCard) -> Task:
     if isinstance(board, TicketBoard):
@@ -31,14 +33,14 @@ def task_answer(boards: Snapshots, board: Board, card: FullCard, status: int = 2
 
 
 def tasks_of(snapshot: Snapshot) -> list[Task]:
-    if isinstance(snapshot.board, TicketBoard):
-        positions = snapshot.once(ticket_positions)
-        return [_ticket(snapshot.board, card, positions[card.id]) for card in snapshot.cards]
-    return list(map(_task, snapshot.cards))
+    return _tasks(snapshot, snapshot.cards)
 
 
-def encoded_tasks(snapshot: Snapshot) -> bytes:
-    return encode(tasks_of(snapshot))
+def encoded_tasks(snapshot: Snapshot) -> list[bytes]:
+    """The items of a JSON array, in batches, so that each can use the memory of the last."""
+    cards = snapshot.cards
+    batches = (cards[start : start + _BATCH] for start in range(0, len(cards), _BATCH))
+    return [encode(_tasks(snapshot, batch))[1:-1] for batch in batches]
 
 
 def ticket_positions(snapshot: Snapshot) -> dict[str, float]:
@@ -55,6 +57,13 @@ def modified(path: str) -> str:
     with suppress(OSError, ValueError, OverflowError):
         return clock.stamp(datetime.fromtimestamp(os.stat(path).st_mtime, UTC))
     return clock.stamp(clock.now())
+
+
+def _tasks(snapshot: Snapshot, cards: list[FullCard]) -> list[Task]:
+    if isinstance(snapshot.board, TicketBoard):
+        positions = snapshot.once(ticket_positions)
+        return [_ticket(snapshot.board, card, positions[card.id]) for card in cards]
+    return list(map(_task, cards))
 
 
 def _task(card: FullCard) -> Task:

@@ -1,17 +1,17 @@
 """Routes for tasks and tickets."""
 
-from fastapi import APIRouter, Request, Response
+from fastapi import Request, Response
 
 from dibs.core.board import Board
 from dibs.web.api import changes, schemas
-from dibs.web.api.context import Boards, IfMatch, held
+from dibs.web.api.context import Boards, IfMatch, api_router, held
 from dibs.web.api.filters import OPENAPI, Filters
 from dibs.web.api.task_json import encoded_tasks, task_answer, tasks_of
-from dibs.web.responses import answer
+from dibs.web.responses import answer, array_answer
 from dibs.web.snapshots import Snapshots
 from dibs.workspace.api import Workspace
 
-router = APIRouter(tags=["tasks"])
+router = api_router("tasks")
 TASK = "/projects/{project}/tasks/{id}"
 
 
@@ -90,14 +90,6 @@ def add_comment(
 def _listing(boards: Snapshots, chosen: list[Board], filters: Filters) -> Response:
     snapshots = list(map(boards.of, chosen))
     if filters.takes_all:
-        arrays = [snapshot.once(encoded_tasks) for snapshot in snapshots if snapshot.cards]
-        return Response(_as_one_array(arrays), media_type="application/json")
+        return array_answer([batch for each in snapshots for batch in each.once(encoded_tasks)])
     tasks = [task for each in snapshots for task in filters.select(each, each.once(tasks_of))]
     return answer(tasks[filters.page])
-
-
-def _as_one_array(arrays: list[bytes]) -> bytes:
-    """Each may be many megabytes, so they are copied as seldom as can be."""
-    if len(arrays) == 1:
-        return arrays[0]
-    return b"[%b]" % b",".join(memoryview(array)[1:-1] for array in arrays)
