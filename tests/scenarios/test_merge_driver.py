@@ -213,3 +213,32 @@ def test_an_order_in_conflict_for_want_of_the_driver_is_named_with_the_way_out(r
     merge(repo, branch, code=1)
     branch.run("sh", "-c", branch.dibs("refresh").stderr.strip().partition("to merge it: ")[2])
     assert {card.id[-1] for card in dibs.open(branch).list(limit=2)} == {"2", "3"}
+
+
+@pytest.fixture
+def forgot_init(repo, branch, monkeypatch):
+    repo.git("config", "--remove-section", "merge.dibs")
+    say(repo, monkeypatch, 30, "main asks")
+    say(branch, monkeypatch, 10, "branch asks")
+    merge(repo, branch, code=1)
+    return branch
+
+
+def conflict_hint(repo):
+    [hint] = (p.hint for p in dibs.open(repo).check().problems if p.code == "conflict-markers")
+    return hint
+
+
+def test_a_clone_that_forgot_init_is_told_how_to_merge_again(forgot_init):
+    forgot_init.run("sh", "-c", f"cd docs && {conflict_hint(forgot_init).partition(': ')[2]}")
+    assert thread(forgot_init) == [("main asks", None), ("branch asks", None)]
+
+
+def test_merging_again_is_not_suggested_once_it_would_discard_typed_text(forgot_init):
+    forgot_init.write(PATH, forgot_init.read(PATH) + "Typed since.\n")
+    assert conflict_hint(forgot_init).startswith("edit the file")
+
+
+def test_merging_again_is_not_suggested_where_the_driver_is_set_up(forgot_init):
+    dibs.open(forgot_init).init()
+    assert conflict_hint(forgot_init).startswith("edit the file")

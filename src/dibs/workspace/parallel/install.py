@@ -11,12 +11,13 @@ from dibs.workspace.stores import Stores
 
 #: The driver's exit code for a conflict that it has marked. Any other failure may be a crash.
 CONFLICT = 3
+DRIVER_SETTING = "merge.dibs.driver"
 
 _ATTRIBUTE = "merge=dibs"
 # Without the fallback, a missing or broken dibs would leave our side in place, with no markers.
 _SETTINGS = {
     "merge.dibs.name": "dibs: tickets, tasks and registers, field by field",
-    "merge.dibs.driver": (
+    DRIVER_SETTING: (
         "command -v dibs >/dev/null 2>&1 && dibs merge-driver -- %O %A %B %L %P; "
         f"case $? in 0) exit 0;; {CONFLICT}) exit 1;; esac; "
         "git merge-file --marker-size=%L -L ours -L base -L theirs %A %O %B"

@@ -5,11 +5,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
+from dibs.core.errors import shell_word
 from dibs.core.markdown import conflict_markers
 from dibs.core.plan import Plan, raw_text
 from dibs.core.problems import Problem, unreadable
 from dibs.core.text import clean, line_at
 from dibs.workspace.parallel.archive import Archive, Version, versions_of
+from dibs.workspace.parallel.install import DRIVER_SETTING
 from dibs.workspace.parallel.lineage import Past
 
 
@@ -42,19 +44,31 @@ def with_unmerged(archive: Archive, problems: list[Problem]) -> Iterator[Problem
     stages = _stages(archive)
     for problem in problems:
         sides = stages.pop(problem.path, {}) if problem.code == "conflict-markers" else {}
-        ours, theirs = ([Version(problem.path, sides.get(stage, ""))] for stage in "23")
-        clash = (
-            sides.keys() == {"2", "3"}
-            and archive.kind.holds(problem.path)
-            and not archive.same(ours, theirs)
-        )
-        hint = f"these are two different {archive.kind.noun}s, so give one a new id: dibs refresh"
-        yield replace(problem, hint=hint) if clash else problem
+        hint = _way_out(archive, problem.path, sides)
+        yield replace(problem, hint=hint) if hint else problem
     # In fenced code, markers may be a quotation, so readers let them pass.
     for path in stages:
         text = archive.text(archive.on_disk(path))
         if (marker := text.find("\n<<<<<<<")) >= 0:
             yield unreadable(conflict_markers(path, line_at(text, marker + 1)))
+
+
+def _way_out(archive: Archive, path: str, blobs: dict[str, str]) -> str | None:
+    """A better next step than resolving a conflict by hand, if there is one."""
+    sides = {stage: Version(path, blob) for stage, blob in blobs.items()}
+    if not sides.keys() >= {"2", "3"}:
+        return None
+    if "1" not in sides and archive.kind.holds(path):
+        hint = f"these are two different {archive.kind.noun}s, so give one a new id: dibs refresh"
+        return None if archive.same([sides["2"]], [sides["3"]]) else hint
+    if archive.git.text("config", "--get", DRIVER_SETTING, ok=(0, 1)):
+        return None
+    # Merging again would discard whatever has been typed in the file since.
+    every_side = "".join(map(archive.text, sides.values()))
+    if not _is_as_the_merge_left_it(archive.text(archive.on_disk(path)), every_side):
+        return None
+    again = f"git checkout -m {shell_word(f':/{path}')}"
+    return f"this clone has no merge driver yet, so merge it again: dibs init && {again}"
 
 
 def _stages(archive: Archive) -> dict[str, dict[str, str]]:
