@@ -25,8 +25,8 @@ VAULT = ("--vault", "notes")
 def everyday(repo):
     repo.write(f"{FOLDER}/005zd00-one.md", ticket_text("One") + comment_text("bo", "Hi."))
     put_ticket(repo, "005zd01", "Two")
-    repo.write("notes/work/Plan.md", "---\ntitle: Plan\n---\n")
-    repo.write("notes/work/attachments/Plan/a.png", "picture")
+    repo.write("notes/jobs/Plan.md", "---\ntitle: Plan\n---\n")
+    repo.write("notes/jobs/attachments/Plan/a.png", "picture")
     repo.write("notes/home/Other.md", "Text\n")
     repo.commit()
 
@@ -76,7 +76,7 @@ COMMANDS = [
     (counted, "migrate"),
     (clashing, "refresh"),
     (clashing, "refresh", f"{FOLDER}/005zd00-loser.md"),
-    (everyday, "add", "Task", "-p", "work", *VAULT),
+    (everyday, "add", "Task", "-p", "jobs", *VAULT),
     (everyday, "close", "Plan", *VAULT),
     (everyday, "edit", "Plan", "--to-project", "home", *VAULT),
     (with_rfds, "rfd", "retitle", "1000", "Renamed"),
