@@ -148,6 +148,32 @@ class TestFalseRenames:
         branch.git("merge", "-X", "find-renames=100%", "main", code=1)
         assert [card["status"] for card in branch.json("list")] == ["Todo", "Done"]
 
+    def test_are_never_fused_with_a_retitle_on_the_other_side(self, repo, branch):
+        repo.dibs("edit", ID, "--title", "Older")
+        repo.commit()
+        assert "two different tickets" in branch.run("git", "merge", "main", code=1).stderr
+        branch.git("merge", "--abort")
+        branch.git("merge", "-X", "find-renames=100%", "main")
+        assert [card["title"] for card in branch.json("list")] == ["Older", "New"]
+
+    def test_are_never_fused_when_each_side_has_one(self, repo, branch):
+        repo.dibs("delete", ID, "--yes")
+        put_ticket(repo, "005zd02", "Other")
+        repo.commit()
+        assert "two different tickets" in branch.run("git", "merge", "main", code=1).stderr
+
+    def test_are_not_suspected_where_one_side_retitles_and_the_other_gives_a_new_id(self, repo):
+        path = put_ticket(repo, "005zd00", "Old", prose("a"))
+        repo.dibs("init")
+        repo.commit()
+        branch = repo.worktree("branch")
+        branch.dibs("refresh", path)
+        branch.commit()
+        repo.dibs("edit", ID, "--title", "Older")
+        repo.commit()
+        assert "two different tickets" not in branch.run("git", "merge", "main", code=1).stderr
+        assert {card["title"] for card in branch.json("list")} == {"Older"}
+
 
 def test_an_id_with_a_new_title_and_date_was_probably_reused(repo):
     old = put_ticket(repo, "005zd00", "Old", prose("a"))

@@ -7,17 +7,19 @@ from functools import cache, partial
 from dibs.core import files
 from dibs.core.base import find_bases
 from dibs.core.errors import DibsError
-from dibs.core.merging import same_record, same_title
+from dibs.core.merging import same_record
 from dibs.core.plan import raw_bytes, raw_text
 from dibs.core.records import Merged, RecordKind, Sides
 from dibs.core.text import BOM, clean, restyle
-from dibs.workspace.parallel.archive import Archive, Descent, Event, versions_of
+from dibs.workspace.parallel.archive import Archive
+from dibs.workspace.parallel.pairing import Versions
 from dibs.workspace.stores import Stores
 
 
 def merge_files(base: str, ours: str, theirs: str, marker_size: int, path: str) -> Merged | None:
     """Merge three temporary files into `ours`. None writes nothing, and asks for git's merge."""
-    raws = [raw_text(files.read(os.path.abspath(name))) for name in (base, ours, theirs)]
+    names = [os.path.abspath(name) for name in (base, ours, theirs)]
+    raws = [raw_text(files.read(name)) for name in names]
     if any("\0" in raw for raw in raws):
         return None
     for kind, named_base in _kinds_at(path):
@@ -25,13 +27,14 @@ def merge_files(base: str, ours: str, theirs: str, marker_size: int, path: str) 
             merge_text = partial(kind.home.git.merge_text, marker_size=marker_size)
             landed = cache(partial(_landed_text, kind, named_base, path))
             sides = Sides(clean(raws[0]), clean(raws[1]), clean(raws[2]), merge_text, landed)
-            merged = _merge(kind, path, sides, marker_size)
+            past = Versions(kind, path, dict(zip(map(clean, raws), names, strict=True)))
+            merged = _merge(kind, path, sides, past, marker_size)
             if merged:
                 # If only they changed the line ends, that is a change to keep.
                 model = (
                     raws[2] if _habits(raws[1]) == _habits(raws[0]) != _habits(raws[2]) else raws[1]
                 )
-                files.write(os.path.abspath(ours), raw_bytes(restyle(model, merged.text)))
+                files.write(names[1], raw_bytes(restyle(model, merged.text)))
                 return merged
     return None
 
@@ -52,10 +55,11 @@ def _kinds_at(path: str) -> Iterator[tuple[RecordKind, str | None]]:
         yield vault.records(), stores.config.base
 
 
-def _merge(kind: RecordKind, path: str, sides: Sides, marker_size: int) -> Merged | None:
+def _merge(
+    kind: RecordKind, path: str, sides: Sides, past: Versions, marker_size: int
+) -> Merged | None:
     if kind.is_index(path):
         return try_merge(kind, path, sides)
-    past = _Versions(kind, path)
     descent = cache(partial(past.descent, sides))
     sides = sides._replace(earlier=lambda: descent().earlier)
     if sides.base and past.is_of_two_records(sides):
@@ -89,43 +93,6 @@ def try_merge(kind: RecordKind, path: str, sides: Sides) -> Merged | None:
 
 def _whole_conflict(sides: Sides, size: int) -> str:
     return f"{'<' * size} ours\n{sides.ours}{'=' * size}\n{sides.theirs}{'>' * size} theirs\n"
-
-
-class _Versions:
-    """The committed versions of the record at one path, read only if they are asked for."""
-
-    def __init__(self, kind: RecordKind, path: str) -> None:
-        self._archive = Archive(kind)
-        self._path = path
-        self._events = cache(self._read_events)
-
-    def _read_events(self) -> list[Event]:
-        paths = [self._archive.files_of(self._path)]
-        by_id = self._archive.events((), "--all", "--reflog", "-m", paths=paths)
-        return [event for events in by_id.values() for event in events]
-
-    def descent(self, sides: Sides) -> Descent:
-        return self._archive.descent(self._events(), [sides.ours], [sides.theirs])
-
-    def is_of_two_records(self, sides: Sides) -> bool:
-        """Whether git paired a deleted record with a new one that only looks like it."""
-        kind, archive = self._archive.kind, self._archive
-        if kind.id_in_text:
-            ids = {kind.record_id(self._path, text) for text in (sides.ours, sides.theirs)}
-            if len(ids) == 1:
-                return False
-        base, ours, theirs = (
-            kind.gist(self._path, t) for t in (sides.base, sides.ours, sides.theirs)
-        )
-        if same_title(ours, theirs):
-            return False
-        versions = versions_of(self._events())
-        archive.load(versions)
-        own = set(map(archive.text, versions))
-        if not own or sides.base in own or {sides.ours, sides.theirs} <= own:
-            return False
-        # A record that got a new id and then a new title still began as the base's.
-        return not any(same_title(base, archive.gist(version)) for version in versions)
 
 
 def _landed_text(kind: RecordKind, named_base: str | None, path: str) -> str | None:
