@@ -175,6 +175,41 @@ class TestFalseRenames:
         assert {card["title"] for card in branch.json("list")} == {"Older"}
 
 
+class TestADeletedTicketThatARebaseKeptUnderANewTitle:
+    @pytest.fixture
+    def branch(self, repo):
+        put_ticket(repo, "005zd00", "Old", prose("a"))
+        repo.commit()
+        branch = repo.worktree("branch")
+        repo.dibs("delete", ID, "--yes")
+        repo.commit()
+        return branch
+
+    @pytest.mark.parametrize(
+        ("body", "found"),
+        [(prose("a"), []), (prose("b"), [("error", "duplicate-id")])],
+        ids=["kept", "another"],
+    )
+    def test_is_known_by_its_description(self, repo, branch, body, found):
+        branch.git("rebase", "main")
+        put_ticket(branch, "005zd00", "New", body)
+        branch.commit()
+        assert problems(branch) == found
+
+    def test_keeps_its_id_when_a_third_branch_brings_the_old_title_back(self, repo, branch):
+        branch.dibs("comment", ID, "Still needed.")
+        branch.commit()
+        put_ticket(repo, "005zd00", "New", prose("a"))
+        repo.commit()
+        branch.git("merge", "-X", "find-renames=100%", "main", code=1)
+        assert "are one ticket" in branch.dibs("refresh", code=1).stderr
+        old = "docs/ticket/005zd00-old.md"
+        branch.write(old, branch.read(old).replace("# Old", "# New"))
+        branch.dibs("refresh")
+        assert [comment["body"] for comment in branch.json(ID)["comments"]] == ["Still needed."]
+        assert len(branch.json("list")) == 1
+
+
 def test_an_id_with_a_new_title_and_date_was_probably_reused(repo):
     old = put_ticket(repo, "005zd00", "Old", prose("a"))
     repo.commit()

@@ -91,6 +91,18 @@ class Archive:
         mine, others = ({self.gist(v)[:2] for v in side} for side in (ours, theirs))
         return any(same_record(Gist(*one), Gist(*other)) for one in mine for other in others)
 
+    def revives(self, ours: Collection[Version], deleted: Collection[Version]) -> bool:
+        """Whether ours is a deleted ticket that was kept under a new title.
+
+        A rebase past the deletion shows it as newly added, so only its text can tell.
+        """
+        self.load([*ours, *deleted])
+        mine, others = (
+            {(gist.description, gist.date) for gist in map(self.gist, side)}
+            for side in (ours, deleted)
+        )
+        return self.kind.id_only_in_name and any(map(all, mine & others))
+
     def by_id(self, before: Sequence[Version], after: Sequence[Version]) -> dict[str, Difference]:
         if self.kind.id_in_text:
             self.load([*before, *after])

@@ -108,10 +108,13 @@ class Branch:
             for record_id in contested
         }
         self.archive.load(version for pair in sides.values() for side in pair for version in side)
-        return [
+        clashes = (
             self._clash(record_id, theirs)
             for record_id, (ours, theirs) in sides.items()
             if not self.archive.same(ours, theirs)
+        )
+        return [
+            c for c in clashes if c.still_there or not self.archive.revives(*sides[c.record_id])
         ]
 
     def _clash(self, record_id: str, theirs: list[Version]) -> Clash:

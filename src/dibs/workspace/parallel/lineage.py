@@ -32,6 +32,7 @@ class Lineage:
         self._events = past.events.get(record_id, [])
         self._known = {*paths, *(version.path for version in versions_of(self._events))}
         self._names = {path: {path} for path in self._known}
+        self._deleted: set[str] = set()
         for event in self._events:
             self._follow(event)
         at_head = self._archive.at(past.heads, self._known)
@@ -49,6 +50,7 @@ class Lineage:
         if gone and come:
             self._join(gone, come, surely=len(commit.parents) < 2)
         elif gone:
+            self._deleted.update(version.path for version in gone if len(commit.parents) < 2)
             # This is what uniting two files of one record looks like.
             self._join(gone, self._archive.at([commit.id], self._known), surely=False)
 
@@ -83,9 +85,11 @@ class Lineage:
             return False
         if other in self.names(one):
             return True
-        return not self._were_side_by_side(one, other) and self._archive.same(
-            self.versions(one), self.versions(other)
-        )
+        if self._were_side_by_side(one, other):
+            return False
+        sides = self.versions(one), self.versions(other)
+        was_deleted = not self._deleted.isdisjoint(self.names(one) | self.names(other))
+        return self._archive.same(*sides) or (was_deleted and self._archive.revives(*sides))
 
     def _were_side_by_side(self, one: str, other: str) -> bool:
         """Whether one was made next to the other, as a copy is, and not brought by a merge."""
