@@ -18,7 +18,8 @@ from tests.support.tickets import FOLDER, comment_text, prose, put_ticket, ticke
 pytestmark = pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
 
 ID = "T-005zd00"
-NEW_ID = re.compile(rb"1vsc4\w\w|01[0-9A-Z]{24}")
+# A second id is in the next bucket when the first happens to be the last of its own.
+NEW_ID = re.compile(rb"1vsc[45]\w\w|01[0-9A-Z]{24}")
 VAULT = ("--vault", "notes")
 
 
