@@ -3,13 +3,13 @@
 from dibs.core.merging import merge_items
 from dibs.core.records import Merged, Sides
 from dibs.tickets import edit
+from dibs.tickets.fields import REPEATABLE
 from dibs.tickets.format import COMMENTS_HEADING, Ticket, parse, parse_head
 from dibs.tickets.merge_thread import merge_thread
 from dibs.tickets.patching import with_tags
 from dibs.tickets.reading import values_of
 from dibs.tickets.values import COLUMNS, Values, blocker_id, blocker_parts, column_of
 
-_LISTS = ("label", "labels", "blockedby")
 _STAGES = [column.name for column in COLUMNS]
 
 
@@ -50,7 +50,7 @@ class _Head:
         self._conflicts: dict[str, str] = {}
         self._merge_lists()
         for name, key in {f.name: f.key for t in (theirs, ours) for f in t.head.fields}.items():
-            if name not in _LISTS:
+            if name not in REPEATABLE:
                 self._merge_field(name, key)
         self.text = self._merged_title() + self._fields_with_conflicts()
 

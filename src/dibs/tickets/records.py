@@ -8,6 +8,7 @@ from dibs.core.citations import TICKET_CITATION, Citation
 from dibs.core.errors import FileError
 from dibs.core.git import glob_escape
 from dibs.core.home import Home
+from dibs.core.markdown import may_hold_conflict
 from dibs.core.plan import Plan, raw_text
 from dibs.core.records import Gist, Merged, Renumbering, Sides
 from dibs.core.text import clean, restyle
@@ -136,7 +137,7 @@ class TicketRecords:
 
 def _our_side(text: str) -> str:
     """A file in the middle of a merge, as this side had it."""
-    if "<<<<<<<" not in text:
+    if not may_hold_conflict(text):
         return text
     kept, keeping = [], True
     for line in text.split("\n"):

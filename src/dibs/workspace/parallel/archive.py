@@ -13,6 +13,9 @@ from dibs.core.plan import raw_text
 from dibs.core.records import Gist, RecordKind
 from dibs.core.text import clean
 
+#: For `events`: every commit. The reflog still has a retitle that a squash or a rebase flattened.
+EVERYWHERE = ("--all", "--reflog", "-m")
+
 
 class Version(NamedTuple):
     path: str

@@ -4,7 +4,15 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 
 from dibs.core.base import Base, current_heads
-from dibs.workspace.parallel.archive import Archive, Descent, Event, Version, slug_of, versions_of
+from dibs.workspace.parallel.archive import (
+    EVERYWHERE,
+    Archive,
+    Descent,
+    Event,
+    Version,
+    slug_of,
+    versions_of,
+)
 
 
 class Past:
@@ -14,8 +22,7 @@ class Past:
         self.archive = archive
         self.bases = bases
         self.heads = current_heads(archive.kind.home) if archive.kind.home.in_git else ()
-        # The reflog still has a retitle that a squash or a rebase has flattened.
-        self.events = archive.events(self.heads, "--all", "--reflog", "-m") if self.heads else {}
+        self.events = archive.events(self.heads, *EVERYWHERE) if self.heads else {}
         #: What reached each base, and then this branch, in the order that it did.
         self.landed = [self._mainline(base.commit) for base in bases]
         self.mainlines = [*self.landed, *map(self._mainline, self.heads[:1])]

@@ -6,9 +6,7 @@ from functools import cache
 from dibs.core.changes import log_changes
 from dibs.core.merging import same_title
 from dibs.core.records import RecordKind, Sides
-from dibs.workspace.parallel.archive import Archive, Descent, Event, versions_of
-
-_EVERYWHERE = ("--all", "--reflog", "-m")
+from dibs.workspace.parallel.archive import EVERYWHERE, Archive, Descent, Event, versions_of
 
 
 class Versions:
@@ -55,10 +53,10 @@ class Versions:
     def _paths_with(self, text: str) -> set[str]:
         archive = self._archive
         blob = archive.git.text("hash-object", "--no-filters", "--", self._files[text])
-        commits = log_changes(archive.git, (), archive.paths, *_EVERYWHERE, f"--find-object={blob}")
+        commits = log_changes(archive.git, (), archive.paths, *EVERYWHERE, f"--find-object={blob}")
         return {change.path for commit in commits for change in commit.changes}
 
     def _events_at(self, paths: Iterable[str]) -> list[Event]:
         patterns = [self._archive.files_of(path) for path in paths]
-        by_id = self._archive.events((), *_EVERYWHERE, paths=patterns) if patterns else {}
+        by_id = self._archive.events((), *EVERYWHERE, paths=patterns) if patterns else {}
         return [event for events in by_id.values() for event in events]
