@@ -4,7 +4,7 @@ import random
 from datetime import timedelta
 from pathlib import Path
 
-from dibs.core.cards import Comment
+from dibs.model.card import Comment
 from dibs.tickets import edit
 from dibs.tickets.allocation import EPOCH, BackdatedIds
 

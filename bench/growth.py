@@ -12,9 +12,9 @@ from bench.generate import RARE_WORD
 from bench.measure import DIBS, compare, peak_mib, report
 from bench.tickets import ticket_repository
 from bench.vault import write_notes
-from dibs.core.cards import Comment
-from dibs.core.git import Git
-from dibs.core.records import Sides
+from dibs.git.command import Git
+from dibs.model.card import Comment
+from dibs.model.records import Sides
 from dibs.tickets import edit
 from dibs.tickets.merge import merge_ticket
 

@@ -8,7 +8,6 @@ from collections.abc import Sequence
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from dibs.core.cards import Card, Claim, Comment, FullCard, Listing
 from dibs.core.errors import (
     ClaimedError,
     DibsError,
@@ -20,6 +19,7 @@ from dibs.core.errors import (
     StaleVersionError,
 )
 from dibs.core.problems import Problem
+from dibs.model.card import Card, Claim, Comment, FullCard, Listing
 from dibs.workspace.api import Workspace
 from dibs.workspace.stores import Stores as _Stores
 

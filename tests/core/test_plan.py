@@ -2,8 +2,8 @@ import pytest
 
 from dibs import DibsError, FileError
 from dibs.core import files
-from dibs.core.home import Home
-from dibs.core.plan import run_plan
+from dibs.git.home import Home
+from dibs.model.plan import run_plan
 
 
 def run(repo, make, command="refresh"):

@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dibs import FileError, InvalidInputError
-from dibs.core.markdown import Fences, refuse_conflict_markers
 from dibs.core.text import clean, decode, restyle, slugify, typed_title
+from dibs.formats.markdown import Fences, refuse_conflict_markers
 
 raw_texts = st.text(alphabet="ab \r\n", max_size=30)
 

@@ -1,7 +1,7 @@
 import pytest
 
 from dibs import DibsError
-from dibs.core.home import Home
+from dibs.git.home import Home
 from dibs.importers.github import import_github
 from dibs.importers.github.repository import choose_repository
 from dibs.importers.github.settings import api_address

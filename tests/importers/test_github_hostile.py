@@ -5,9 +5,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from dibs.core.cards import Comment
 from dibs.importers.github import import_github, issues
 from dibs.importers.github.escaping import inert_texts
+from dibs.model.card import Comment
 from dibs.tickets import edit
 from dibs.tickets.format import parse
 from dibs.tickets.patching import new_text

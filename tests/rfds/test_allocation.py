@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from dibs.core.plan import Plan
+from dibs.model.plan import Plan
 from tests.support.repos import Repo
 from tests.support.rfds import (
     adr,

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from dibs.core.git import Git
-from dibs.core.records import Sides
+from dibs.git.command import Git
+from dibs.model.records import Sides
 from dibs.rfds import register_edit as edit
 from dibs.rfds.register import read_register
 from dibs.rfds.register_merge import conflict_sides, merge

@@ -8,8 +8,8 @@ import signal
 import pytest
 
 import dibs
-from dibs.core.home import Home
-from dibs.core.plan import unfinished_plan
+from dibs.git.home import Home
+from dibs.model.plan import unfinished_plan
 from tests.support.faults import UNTOUCHED, Fault, run_forked
 from tests.support.repos import Repo
 from tests.support.tickets import FOLDER, comment_text, prose, put_ticket, ticket_text

@@ -52,7 +52,7 @@ def test_8_agents_claim_8_different_tickets(repo):
 
 
 def test_a_writer_killed_with_the_lock_leaves_none_behind(repo):
-    hold = "from dibs.core.home import Home\nwith Home('.').lock(): print(flush=True); input()"
+    hold = "from dibs.git.home import Home\nwith Home('.').lock(): print(flush=True); input()"
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with subprocess.Popen([sys.executable, "-c", hold], cwd=repo, **pipes) as holder:
         holder.stdout.readline()

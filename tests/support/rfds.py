@@ -7,7 +7,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 import dibs
-from dibs.core.base import find_base
+from dibs.git.base import find_base
 from dibs.rfds.register_edit import new_register
 from dibs.workspace.stores import Stores
 

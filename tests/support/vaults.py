@@ -2,8 +2,8 @@
 
 import pytest
 
-from dibs.core.board import Patch
 from dibs.core.errors import DibsError
+from dibs.model.board import Patch
 from dibs.vault.store import Vault
 from tests.support.repos import Folder
 

@@ -6,8 +6,8 @@ import os
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dibs.core.git import Git
-from dibs.core.records import Sides
+from dibs.git.command import Git
+from dibs.model.records import Sides
 from dibs.tickets.format import parse
 from dibs.tickets.merge import merge_ticket
 from dibs.tickets.merge_order import merge_order

@@ -5,9 +5,9 @@ from difflib import SequenceMatcher
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from dibs.core.board import Patch
-from dibs.core.cards import Comment
 from dibs.core.text import clean, restyle, searchable, typed_title
+from dibs.model.board import Patch
+from dibs.model.card import Comment
 from dibs.tickets import edit, reading
 from dibs.tickets.format import hidden_comment, parse, parse_head
 from dibs.tickets.patching import new_text, patched, typed_body

@@ -2,8 +2,8 @@ import os
 
 import pytest
 
-from dibs.core.board import Patch
 from dibs.core.errors import FileError, InvalidInputError, StaleVersionError
+from dibs.model.board import Patch
 from tests.support.vaults import note
 
 UNTIDY = note(

@@ -4,10 +4,11 @@ import json
 
 import pytest
 
-from dibs.core.board import Patch
 from dibs.core.errors import FileError
-from dibs.vault import frontmatter, ids
-from dibs.vault.scalars import typed
+from dibs.formats.yaml import frontmatter
+from dibs.formats.yaml.scalars import typed
+from dibs.model.board import Patch
+from dibs.vault import ids
 from tests.support.vaults import note
 
 

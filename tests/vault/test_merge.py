@@ -1,7 +1,7 @@
 import pytest
 
-from dibs.core.git import Git
-from dibs.core.records import Sides
+from dibs.git.command import Git
+from dibs.model.records import Sides
 from tests.support.vaults import note
 
 

@@ -2,8 +2,8 @@ import os
 
 import pytest
 
-from dibs.core.board import Patch, Place
 from dibs.core.errors import DuplicateIdError, FileError, InvalidInputError, NotFoundError
+from dibs.model.board import Patch, Place
 from tests.support.vaults import note
 
 

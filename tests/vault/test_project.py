@@ -1,7 +1,7 @@
 import pytest
 
-from dibs.core.board import Patch
 from dibs.core.errors import DuplicateIdError, FileError, InvalidInputError, NotFoundError
+from dibs.model.board import Patch
 from dibs.vault.manifest import DEFAULT_BUCKETS, Bucket
 from tests.support.vaults import note
 

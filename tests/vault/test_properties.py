@@ -8,16 +8,17 @@ from hypothesis import assume, example, given, settings
 from hypothesis import strategies as st
 from ruamel.yaml import YAML
 
-from dibs.core.board import Patch, Place
 from dibs.core.errors import FileError
-from dibs.core.git import Git
-from dibs.core.records import Sides
-from dibs.vault import ids, nodes
+from dibs.formats.yaml import nodes
+from dibs.formats.yaml.editor import Editor
+from dibs.formats.yaml.scalars import typed
+from dibs.formats.yaml.simple import read_simple
+from dibs.git.command import Git
+from dibs.model.board import Patch, Place
+from dibs.model.records import Sides
+from dibs.vault import ids
 from dibs.vault.declared import declared_id, likely_id
-from dibs.vault.editor import Editor
 from dibs.vault.ordering import positions_for
-from dibs.vault.scalars import typed
-from dibs.vault.simple import read_simple
 
 YAML_1_2 = YAML(typ="safe", pure=True)
 CHARACTERS = st.characters(exclude_categories=["Cs"], exclude_characters="\0")

@@ -3,8 +3,8 @@ import os
 
 import pytest
 
-from dibs.core.board import Patch
 from dibs.core.errors import DuplicateIdError, FileError, NotFoundError
+from dibs.model.board import Patch
 from dibs.vault.store import Vault
 from tests.support.vaults import note
 

@@ -1,8 +1,8 @@
 import pytest
 
-from dibs.core.citations import rewrite
-from dibs.core.plan import Plan, run_plan
-from dibs.core.records import Renumbering
+from dibs.formats.citations import rewrite
+from dibs.model.plan import Plan, run_plan
+from dibs.model.records import Renumbering
 from dibs.vault.store import Vault
 from tests.support.vaults import note
 

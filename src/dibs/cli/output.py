@@ -7,9 +7,9 @@ from typing import Any, TextIO
 
 import click
 
-from dibs.core.cards import Card, FullCard, Listing
 from dibs.core.errors import DibsError
 from dibs.core.problems import Problem
+from dibs.model.card import Card, FullCard, Listing
 
 _MOST_WARNINGS = 20
 # Control characters, and those that reverse the direction of the text around them.

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from dibs.cli.output import safe, safe_line
-from dibs.core.cards import CLOSED_COLUMNS, Card, Comment, FullCard, as_texts
+from dibs.model.card import CLOSED_COLUMNS, Card, Comment, FullCard, as_texts
 
 _LABELS = {"github": "GitHub", "due_date": "Due"}
 _UNSHOWN = ("position",)

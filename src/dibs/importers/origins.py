@@ -7,10 +7,10 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from dibs.core import files
-from dibs.core.board import Patch
-from dibs.core.cards import Comment, FullCard
 from dibs.core.errors import FileError
 from dibs.core.text import clean, fold
+from dibs.model.board import Patch
+from dibs.model.card import Comment, FullCard
 from dibs.tickets.fields import FIELD_START
 from dibs.tickets.folder import TicketFolder
 from dibs.tickets.ids import id_in_name

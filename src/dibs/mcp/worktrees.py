@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from dibs.core import files
 from dibs.core.errors import InvalidInputError
-from dibs.core.home import Home, upwards
+from dibs.git.home import Home, upwards
 from dibs.workspace.api import Workspace
 from dibs.workspace.stores import Stores
 

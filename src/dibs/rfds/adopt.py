@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from dibs.core.citations import Citation, LineFinder, rewrite
 from dibs.core.errors import DuplicateIdError, InvalidInputError, NotFoundError
-from dibs.core.markdown import refuse_conflict_markers
-from dibs.core.plan import Plan
 from dibs.core.text import restyle
+from dibs.formats.citations import Citation, LineFinder, rewrite
+from dibs.formats.markdown import refuse_conflict_markers
+from dibs.model.plan import Plan
 from dibs.rfds import citations, document, edits, links, numbers, planning
 from dibs.rfds.layout import Entry, Layout, join
 from dibs.rfds.site_values import SiteChange

@@ -7,8 +7,8 @@ from contextlib import suppress
 
 from dibs.core import files
 from dibs.core.errors import FileError
-from dibs.core.home import Home, path_key
 from dibs.core.text import decode
+from dibs.git.home import Home, path_key
 from dibs.rfds import numbers
 from dibs.rfds.layout import Layout
 from dibs.rfds.register import Register

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from dibs.core.base import Base
-from dibs.core.citations import LineFinder
 from dibs.core.errors import FileError, shell_word
-from dibs.core.markdown import Fences, refuse_conflict_markers
 from dibs.core.problems import Problem, unreadable
+from dibs.formats.citations import LineFinder
+from dibs.formats.markdown import Fences, refuse_conflict_markers
+from dibs.git.base import Base
 from dibs.rfds import citations, fetch, history, numbers
 from dibs.rfds.check_documents import check_document
 from dibs.rfds.layout import Entry, Layout, join

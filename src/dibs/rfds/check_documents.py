@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 
 from dibs.core.errors import FileError
-from dibs.core.markdown import refuse_conflict_markers
 from dibs.core.problems import Problem, unreadable
 from dibs.core.text import line_at
+from dibs.formats.markdown import refuse_conflict_markers
 from dibs.rfds import document, templates
 from dibs.rfds.document import DETAILS, MAIN_NAMES, SKILL, STATES
 from dibs.rfds.layout import Entry, Layout

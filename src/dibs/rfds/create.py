@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from dibs.core import clock, files
 from dibs.core.errors import DibsError, FileError, InvalidInputError
-from dibs.core.markdown import Fences, refuse_conflict_markers
-from dibs.core.plan import Plan, unfinished_plan
 from dibs.core.text import clean, restyle, trim_blank_lines, typed_text, typed_title
+from dibs.formats.markdown import Fences, refuse_conflict_markers
+from dibs.model.plan import Plan, unfinished_plan
 from dibs.rfds import document, numbers, planning, register_edit, templates
 from dibs.rfds.allocation import Sequence, finish
 from dibs.rfds.layout import Entry, Layout
@@ -211,7 +211,7 @@ def _site_texts(
 def _plain_text(
     plan: Plan, store: RfdStore, layout: Layout, draft: Draft, digits: str, fields: dict[str, str]
 ) -> str:
-    from dibs.core.author import find_author
+    from dibs.git.author import find_author
     from dibs.rfds import plain_style
 
     today = clock.today().isoformat()

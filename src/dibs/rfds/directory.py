@@ -6,9 +6,10 @@ import tomllib
 
 from dibs.core import files
 from dibs.core.errors import FileError, InvalidInputError, StaleVersionError
-from dibs.core.home import Home
-from dibs.core.plan import Plan
 from dibs.core.text import decode, encode_like
+from dibs.formats.usda.tokens import quote
+from dibs.git.home import Home
+from dibs.model.plan import Plan
 from dibs.rfds import fetch, numbers, planning
 from dibs.rfds.layout import Layout, join
 from dibs.rfds.pen import PenLayer, SiteRow, new_pen_layer
@@ -21,7 +22,6 @@ from dibs.rfds.sources import (
     source_settings,
 )
 from dibs.rfds.store import RfdStore
-from dibs.rfds.usda_tokens import quote
 
 
 class Directory:

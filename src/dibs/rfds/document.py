@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from dibs.core.markdown import Fences
+from dibs.formats.markdown import Fences
 
 STATES = (
     "prediscussion",

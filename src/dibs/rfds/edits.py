@@ -3,11 +3,11 @@
 import os
 
 from dibs.core import files
-from dibs.core.citations import rewrite
 from dibs.core.errors import InvalidInputError, NotFoundError, did_you_mean
-from dibs.core.markdown import refuse_conflict_markers
-from dibs.core.plan import Plan
 from dibs.core.text import typed_line, typed_title
+from dibs.formats.citations import rewrite
+from dibs.formats.markdown import refuse_conflict_markers
+from dibs.model.plan import Plan
 from dibs.rfds import document, links, numbers, planning, register_edit, templates
 from dibs.rfds.allocation import Sequence
 from dibs.rfds.layout import Entry, Layout, join

@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
-from dibs.core.base import Base
 from dibs.core.errors import FileError, shell_word
-from dibs.core.git import pathspec
-from dibs.core.home import Home
 from dibs.core.problems import DUPLICATE_ID, Problem
 from dibs.core.text import decode
+from dibs.git.base import Base
+from dibs.git.command import pathspec
+from dibs.git.home import Home
 from dibs.rfds.layout import Entry, Layout, join
 from dibs.rfds.register import ALLOCATED, Register, is_register_name
 

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from dibs.core import files
 from dibs.core.config import Config
 from dibs.core.errors import FileError
-from dibs.core.home import Home
 from dibs.core.text import decode, slugify
+from dibs.git.home import Home
 from dibs.rfds import numbers
 from dibs.rfds.document import MAIN_NAMES
 from dibs.rfds.register import is_register_name

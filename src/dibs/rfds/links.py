@@ -8,11 +8,11 @@ from typing import NamedTuple
 from urllib.parse import quote
 
 from dibs.core import files
-from dibs.core.citations import Citation, rewrite
 from dibs.core.errors import FileError
-from dibs.core.home import Home
-from dibs.core.markdown import Fences
 from dibs.core.text import unix_line_ends
+from dibs.formats.citations import Citation, rewrite
+from dibs.formats.markdown import Fences
+from dibs.git.home import Home
 from dibs.rfds.document import padded_like
 from dibs.rfds.layout import Entry, parent
 

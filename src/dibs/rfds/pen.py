@@ -4,11 +4,12 @@ from typing import NamedTuple
 
 from dibs.core.errors import FileError
 from dibs.core.text import line_at
-from dibs.rfds import numbers, usda
-from dibs.rfds import usda_edit as edit
+from dibs.formats.usda import edit
+from dibs.formats.usda import layer as usda
+from dibs.formats.usda.layer import Entry, Prim, Value
+from dibs.formats.usda.tokens import CORRECT_IT, quote
+from dibs.rfds import numbers
 from dibs.rfds.register import FROZEN_KEY
-from dibs.rfds.usda import Entry, Prim, Value
-from dibs.rfds.usda_tokens import CORRECT_IT, quote
 
 
 class SiteRow(NamedTuple):

@@ -4,8 +4,8 @@ import re
 from itertools import pairwise
 from typing import NamedTuple
 
-from dibs.core.markdown import Fences
 from dibs.core.text import MAX_TITLE_LENGTH, trim_blank_lines
+from dibs.formats.markdown import Fences
 
 _LABEL = (
     r"(?i)(?:(?:phase|step|stage)[ \t]++(\d{1,9}+(?:\.\d++|[a-z])?|[a-z]|[ivx]{2,4})\b"

@@ -5,9 +5,9 @@ from collections.abc import Callable
 
 from dibs.core import files
 from dibs.core.errors import DibsError, shell_word
-from dibs.core.home import Home
-from dibs.core.plan import Plan, raw_bytes, run_plan, unfinished_plan
 from dibs.core.text import decode, restyle
+from dibs.git.home import Home
+from dibs.model.plan import Plan, raw_bytes, run_plan, unfinished_plan
 from dibs.rfds.register import Register
 
 _VACATED = "vacated"

@@ -5,14 +5,14 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 
-from dibs.core.citations import Citation
 from dibs.core.errors import FileError, InvalidInputError
-from dibs.core.git import glob_escape
-from dibs.core.home import Home
-from dibs.core.markdown import refuse_conflict_markers
-from dibs.core.plan import Plan
-from dibs.core.records import Gist, Merged, Renumbering, Sides
 from dibs.core.text import clean, decode
+from dibs.formats.citations import Citation
+from dibs.formats.markdown import refuse_conflict_markers
+from dibs.git.command import glob_escape
+from dibs.git.home import Home
+from dibs.model.plan import Plan
+from dibs.model.records import Gist, Merged, Renumbering, Sides
 from dibs.rfds import citations, document, links, numbers, planning, templates
 from dibs.rfds.citations import Cited
 from dibs.rfds.layout import Entry, join, parent

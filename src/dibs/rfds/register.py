@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from dibs.core.citations import LineFinder
 from dibs.core.errors import FileError, shell_word
 from dibs.core.problems import DUPLICATE_ID
-from dibs.rfds import numbers, usda
-from dibs.rfds.usda import Entry, Prim, Value
-from dibs.rfds.usda_tokens import CORRECT_IT
+from dibs.formats.citations import LineFinder
+from dibs.formats.usda import layer as usda
+from dibs.formats.usda.layer import Entry, Prim, Value
+from dibs.formats.usda.tokens import CORRECT_IT
+from dibs.rfds import numbers
 
 ALLOCATED, DELETED, UNUSED = "allocated", "deleted", "unused"
 SCOPES = {ALLOCATED: "Allocated", DELETED: "Deleted", UNUSED: "Unused"}

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
+from dibs.formats.usda import edit
+from dibs.formats.usda.edit import INDENT
+from dibs.formats.usda.tokens import COMMENT, quote
 from dibs.rfds import numbers
-from dibs.rfds import usda_edit as edit
 from dibs.rfds.register import ALLOCATED, DELETED, FROZEN_KEY, SCOPES, UNUSED, Register, Row, Table
-from dibs.rfds.usda_edit import INDENT
-from dibs.rfds.usda_tokens import COMMENT, quote
 
 _RELATIONS = {
     ALLOCATED: ("Rfd", "spine", ["serial int16 PK", "slug string"]),

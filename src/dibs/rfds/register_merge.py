@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from typing import NamedTuple, TypeVar
 
 from dibs.core.errors import FileError
-from dibs.core.records import Merged, Sides
+from dibs.model.records import Merged, Sides
 from dibs.rfds import register_edit as edit
 from dibs.rfds.register import Register, read_register
 from dibs.rfds.register_edit import Cell

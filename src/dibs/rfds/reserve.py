@@ -4,7 +4,7 @@ import os
 import time
 
 from dibs.core.errors import GitError
-from dibs.core.home import Home
+from dibs.git.home import Home
 from dibs.rfds import numbers
 
 REFS = "refs/dibs/rfd/"

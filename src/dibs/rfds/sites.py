@@ -4,8 +4,8 @@ from collections.abc import Iterable, Mapping
 
 from dibs.core import clock
 from dibs.core.errors import DibsError, InvalidInputError, shell_word
-from dibs.core.plan import Plan
 from dibs.core.text import slugify, typed_line
+from dibs.model.plan import Plan
 from dibs.rfds import numbers, planning, register_edit
 from dibs.rfds.create import own_register
 from dibs.rfds.directory import Directory

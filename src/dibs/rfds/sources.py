@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from dibs.core import files
 from dibs.core.errors import FileError, InvalidInputError
-from dibs.core.home import Home
 from dibs.core.problems import Problem
+from dibs.git.home import Home
 from dibs.rfds import fetch, numbers
 from dibs.rfds.layout import Layout, join
 from dibs.rfds.pen import PenLayer, is_pen_layer_name

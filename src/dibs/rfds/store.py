@@ -6,17 +6,17 @@ from typing import TYPE_CHECKING
 
 from dibs.core.config import Config
 from dibs.core.errors import DuplicateIdError, FileError, InvalidInputError, NotFoundError
-from dibs.core.home import Home
-from dibs.core.markdown import refuse_conflict_markers
 from dibs.core.problems import Problem, duplicate_id, unreadable
+from dibs.formats.markdown import refuse_conflict_markers
+from dibs.git.home import Home
 from dibs.rfds import document, numbers
 from dibs.rfds.layout import Entry, Layout
 from dibs.rfds.register import ALLOCATED, Register, read_register
 from dibs.rfds.values import Results, Rfd
 
 if TYPE_CHECKING:
-    from dibs.core.base import Base
-    from dibs.core.records import RecordKind
+    from dibs.git.base import Base
+    from dibs.model.records import RecordKind
     from dibs.rfds.citations import Cited
 
 RENUMBER_HINT = "give the newer one a fresh number: dibs refresh"

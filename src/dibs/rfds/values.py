@@ -4,8 +4,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeVar
 
-from dibs.core.cards import Card
 from dibs.core.problems import Problem
+from dibs.model.card import Card
 
 Item = TypeVar("Item")
 

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 
-from dibs.core.citations import LineFinder, ticket_citations
 from dibs.core.errors import FileError
 from dibs.core.problems import Problem, unreadable
 from dibs.core.text import fold, line_at
+from dibs.formats.citations import LineFinder, ticket_citations
 from dibs.tickets import reading
 from dibs.tickets.fields import FIELD_START, first_value
 from dibs.tickets.folder import TicketFolder

@@ -1,8 +1,8 @@
 """Adding to a ticket's thread, and redacting it."""
 
 from dibs.core import clock
-from dibs.core.cards import Comment, FullCard
 from dibs.core.errors import InvalidInputError
+from dibs.model.card import Comment, FullCard
 from dibs.tickets import edit
 from dibs.tickets.format import Ticket
 from dibs.tickets.patching import typed_body

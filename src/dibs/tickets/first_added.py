@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
-from dibs.core.base import current_heads
-from dibs.core.changes import Change, log_changes
-from dibs.core.home import Home
+from dibs.git.base import current_heads
+from dibs.git.home import Home
+from dibs.git.log import Change, log_changes
 from dibs.tickets.ids import counter_in_name
 
 # Short tickets are mostly fields, so git can pair two that have nothing to do with each other.

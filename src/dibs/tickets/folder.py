@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 from dibs.core import files
 from dibs.core.errors import DuplicateIdError, FileError, NotFoundError
-from dibs.core.home import Home
 from dibs.core.text import decode
+from dibs.git.home import Home
 from dibs.tickets.ids import WIDTH, TicketId, id_in_name, parse_id, typed_characters
 
 ORDER_FILE = ".board.json"

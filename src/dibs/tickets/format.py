@@ -3,10 +3,10 @@
 import re
 from typing import NamedTuple
 
-from dibs.core.cards import Comment
 from dibs.core.errors import FileError
-from dibs.core.markdown import Fences, refuse_conflict_markers
 from dibs.core.text import line_at
+from dibs.formats.markdown import Fences, refuse_conflict_markers
+from dibs.model.card import Comment
 from dibs.tickets.escaping import ALMOST_A_COMMENT, unescape
 from dibs.tickets.fields import BLANK_LINES, Field, first_value, read_fields
 

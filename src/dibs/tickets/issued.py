@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 
 from dibs.core import clock, files
-from dibs.core.home import Home
+from dibs.git.home import Home
 from dibs.tickets.allocation import TAILS, new_ids
 from dibs.tickets.ids import WIDTH, TicketId
 

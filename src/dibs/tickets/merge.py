@@ -1,7 +1,7 @@
 """Merging two versions of one ticket, part by part, in the layout that ours has."""
 
-from dibs.core.merging import merge_items
-from dibs.core.records import Merged, Sides
+from dibs.model.merging import merge_items
+from dibs.model.records import Merged, Sides
 from dibs.tickets import edit
 from dibs.tickets.fields import REPEATABLE
 from dibs.tickets.format import COMMENTS_HEADING, Ticket, parse, parse_head

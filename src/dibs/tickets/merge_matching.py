@@ -5,10 +5,10 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from dibs.core.cards import Comment
-from dibs.core.citations import TICKET_CITATION
 from dibs.core.errors import FileError
-from dibs.core.records import Sides
+from dibs.formats.citations import TICKET_CITATION
+from dibs.model.card import Comment
+from dibs.model.records import Sides
 from dibs.tickets.comments import is_redacted
 from dibs.tickets.edit import append_comments
 from dibs.tickets.format import Ticket, parse

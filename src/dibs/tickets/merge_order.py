@@ -4,8 +4,8 @@ import json
 from difflib import SequenceMatcher
 from typing import Any
 
-from dibs.core.cards import DONE
-from dibs.core.records import Merged, Sides
+from dibs.model.card import DONE
+from dibs.model.records import Merged, Sides
 from dibs.tickets.order import KEYS, Order, parse_order, render_order
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from dibs.core.records import Sides
+from dibs.model.records import Sides
 from dibs.tickets.comments import is_redacted
 from dibs.tickets.edit import with_fence_closed
 from dibs.tickets.format import Ticket, parse

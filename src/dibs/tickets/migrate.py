@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from dibs.core import clock
-from dibs.core.base import Base
-from dibs.core.changes import log_changes, working_changes
 from dibs.core.errors import DuplicateIdError, FileError, GitError
-from dibs.core.git import pathspec
-from dibs.core.plan import Plan
 from dibs.core.text import clean, decode, restyle
+from dibs.git.base import Base
+from dibs.git.command import pathspec
+from dibs.git.log import log_changes, working_changes
+from dibs.model.plan import Plan
 from dibs.tickets import edit
 from dibs.tickets.allocation import BackdatedIds
 from dibs.tickets.fields import first_value

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from dibs.core import files
-from dibs.core.citations import Citation, LineFinder, rewrite
-from dibs.core.plan import Plan
+from dibs.formats.citations import Citation, LineFinder, rewrite
+from dibs.model.plan import Plan
 from dibs.tickets.folder import ORDER_FILE, TicketFolder
 from dibs.tickets.ids import TicketId
 

@@ -4,10 +4,10 @@ import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
-from dibs.core.board import Place
-from dibs.core.cards import DONE, IN_PROGRESS, TODO
 from dibs.core.errors import FileError
-from dibs.core.markdown import refuse_conflict_markers
+from dibs.formats.markdown import refuse_conflict_markers
+from dibs.model.board import Place
+from dibs.model.card import DONE, IN_PROGRESS, TODO
 from dibs.tickets.ids import parse_id
 
 Order = dict[str, list[str]]

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from dibs.core.board import Patch, require_column
 from dibs.core.errors import InvalidInputError
 from dibs.core.text import fold, trim_blank_lines, typed_line, typed_text, typed_title
+from dibs.model.board import Patch, require_column
 from dibs.tickets import edit
 from dibs.tickets.format import KEYS, REQUIRED_KEYS, parse_head
 from dibs.tickets.reading import expectation, values_of

@@ -4,14 +4,14 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from urllib.parse import quote
 
-from dibs.core.citations import TICKET_CITATION, Citation
 from dibs.core.errors import FileError
-from dibs.core.git import glob_escape
-from dibs.core.home import Home
-from dibs.core.markdown import may_hold_conflict
-from dibs.core.plan import Plan, raw_text
-from dibs.core.records import Gist, Merged, Renumbering, Sides
 from dibs.core.text import clean, restyle
+from dibs.formats.citations import TICKET_CITATION, Citation
+from dibs.formats.markdown import may_hold_conflict
+from dibs.git.command import glob_escape
+from dibs.git.home import Home
+from dibs.model.plan import Plan, raw_text
+from dibs.model.records import Gist, Merged, Renumbering, Sides
 from dibs.tickets import issued
 from dibs.tickets.fields import first_value
 from dibs.tickets.folder import ORDER_FILE, TicketFolder

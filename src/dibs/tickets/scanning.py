@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from dibs.core import files
-from dibs.core.cards import DONE, Card, FullCard, Listing, version_of
 from dibs.core.errors import FileError
 from dibs.core.memo import FileMemo
 from dibs.core.problems import Problem, duplicate_id, unreadable
 from dibs.core.text import decode
+from dibs.model.card import DONE, Card, FullCard, Listing, version_of
 from dibs.tickets import reading
 from dibs.tickets.folder import ORDER_FILE, REFRESH_HINT, TicketFolder
 from dibs.tickets.format import parse

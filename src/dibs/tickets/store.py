@@ -7,11 +7,11 @@ from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from dibs.core import clock, files
-from dibs.core.board import Column, Patch, Place, require_column, require_version
-from dibs.core.cards import DONE, Comment, FullCard, Listing, version_of
 from dibs.core.errors import DibsError, FileError, InvalidInputError
-from dibs.core.home import Home
 from dibs.core.text import decode, encode_like, line_at
+from dibs.git.home import Home
+from dibs.model.board import Column, Patch, Place, require_column, require_version
+from dibs.model.card import DONE, Comment, FullCard, Listing, version_of
 from dibs.tickets.folder import ORDER_FILE, TicketFolder, names_with_id, vanished
 from dibs.tickets.format import UNHIDE_HINT, Ticket, hidden_comment, parse, parse_head
 from dibs.tickets.ids import WIDTH, TicketId, parse_id
@@ -19,7 +19,7 @@ from dibs.tickets.reading import full_card, values_of
 from dibs.tickets.values import COLUMNS, PROJECT, column_of
 
 if TYPE_CHECKING:
-    from dibs.core.records import RecordKind
+    from dibs.model.records import RecordKind
     from dibs.tickets.scanning import Scanner
 
 
@@ -69,13 +69,13 @@ class TicketBoard:
 
     def author(self, chosen: str | None = None) -> str:
         """Who is writing. git is asked for its user's name once."""
-        from dibs.core.author import find_author
+        from dibs.git.author import find_author
 
         return find_author(self.home, chosen, lambda _: self._git_user_name)
 
     @cached_property
     def _git_user_name(self) -> str:
-        from dibs.core.author import git_user_name
+        from dibs.git.author import git_user_name
 
         return git_user_name(self.home)
 

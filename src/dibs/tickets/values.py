@@ -5,9 +5,9 @@ from datetime import date
 from functools import lru_cache
 from typing import Any
 
-from dibs.core.board import Column
-from dibs.core.cards import DONE, IN_PROGRESS, TODO
 from dibs.core.text import fold
+from dibs.model.board import Column
+from dibs.model.card import DONE, IN_PROGRESS, TODO
 from dibs.tickets.fields import REPEATABLE
 from dibs.tickets.format import KEYS
 from dibs.tickets.ids import TicketId, parse_id

@@ -7,12 +7,12 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from dibs.core import clock, files
-from dibs.core.board import Column, Patch, Place, find_column, require_column, require_version
-from dibs.core.cards import TODO, Card, FullCard, Listing, version_of
 from dibs.core.errors import DuplicateIdError, FileError, InvalidInputError, shell_word
-from dibs.core.home import Home
 from dibs.core.problems import unreadable
 from dibs.core.text import decode, fold, typed_title
+from dibs.git.home import Home
+from dibs.model.board import Column, Patch, Place, find_column, require_column, require_version
+from dibs.model.card import TODO, Card, FullCard, Listing, version_of
 from dibs.vault import ids, listing
 from dibs.vault.index_file import IndexFile
 from dibs.vault.layout import Layout, join, stem_of

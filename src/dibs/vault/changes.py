@@ -4,15 +4,16 @@ from collections.abc import Callable, Sequence
 from datetime import datetime
 from typing import Any
 
-from dibs.core.board import Patch
 from dibs.core.clock import stamp
 from dibs.core.errors import FileError, InvalidInputError
 from dibs.core.text import fold, typed_line, typed_text, typed_title
-from dibs.vault import dates, fields
-from dibs.vault.editor import Editor
+from dibs.formats import dates
+from dibs.formats.yaml.editor import Editor
+from dibs.formats.yaml.scalars import Raw
+from dibs.formats.yaml.spelling import block, json_value
+from dibs.model.board import Patch
+from dibs.vault import fields
 from dibs.vault.ids import composed
-from dibs.vault.scalars import Raw
-from dibs.vault.spelling import block, json_value
 from dibs.vault.task import due_keyword
 
 _MAX_KEY_LENGTH = 200

@@ -9,11 +9,12 @@ from dibs.core import files
 from dibs.core.errors import FileError
 from dibs.core.problems import DUPLICATE_ID, Problem, unreadable
 from dibs.core.text import decode, fold
-from dibs.vault import fields, frontmatter, ids, listing
+from dibs.formats.yaml import frontmatter
+from dibs.formats.yaml.scalars import Raw, typed
+from dibs.vault import fields, ids, listing
 from dibs.vault.board import TaskBoard
 from dibs.vault.layout import Layout, join, stem_of
 from dibs.vault.notes import Note
-from dibs.vault.scalars import Raw, typed
 from dibs.vault.task import Task
 
 _EASILY_MISSPELT = {fold(key): key for key in ("status", "priority", "due_date", "tags", "title")}

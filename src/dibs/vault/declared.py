@@ -4,9 +4,9 @@ import re
 
 from dibs.core.errors import FileError
 from dibs.core.text import clean
-from dibs.vault import frontmatter
+from dibs.formats.yaml import frontmatter
+from dibs.formats.yaml.scalars import NULLS
 from dibs.vault.ids import is_id
-from dibs.vault.scalars import NULLS
 
 _START = (b"---", b"\xef\xbb\xbf---")
 # Ordinary lines up to the end of the front matter, or up to an id that is plainly written.

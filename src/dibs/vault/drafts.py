@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from dibs.core import clock, files
-from dibs.core.board import Patch
 from dibs.core.errors import FileError, InvalidInputError
 from dibs.core.text import encode_like, typed_title
+from dibs.formats.yaml.editor import Editor
+from dibs.model.board import Patch
 from dibs.vault import changes, fields
-from dibs.vault.editor import Editor
 from dibs.vault.notes import Note
 
 

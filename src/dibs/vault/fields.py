@@ -6,10 +6,10 @@ from collections.abc import Callable
 from datetime import datetime
 from typing import Any
 
-from dibs.core.cards import PRIORITIES
-from dibs.vault import dates
+from dibs.formats import dates
+from dibs.formats.yaml.scalars import Raw
+from dibs.model.card import PRIORITIES
 from dibs.vault.ids import SUFFIX, composed, is_id
-from dibs.vault.scalars import Raw
 
 DEFAULT_POSITION = 1000.0
 

@@ -8,12 +8,12 @@ from dibs.core import files
 from dibs.core.errors import FileError
 from dibs.core.memo import FileMemo
 from dibs.core.text import decode, encode_like
-from dibs.vault import frontmatter
+from dibs.formats.yaml import frontmatter
 from dibs.vault.layout import MANIFEST_NAMES, Layout, join
 from dibs.vault.manifest import Manifest
 
 if TYPE_CHECKING:
-    from dibs.vault.editor import Editor
+    from dibs.formats.yaml.editor import Editor
 
 Result = TypeVar("Result")
 
@@ -42,7 +42,7 @@ class IndexFile:
 
     def edit(self, change: Callable[["Editor"], Result]) -> Result:
         """Make a change in place, creating the file if need be. The caller holds the lock."""
-        from dibs.vault.editor import Editor
+        from dibs.formats.yaml.editor import Editor
 
         path, data = self.path, self.data()
         try:

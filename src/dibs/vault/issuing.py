@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable
 
 from dibs.core import clock, files
-from dibs.core.home import Home
+from dibs.git.home import Home
 from dibs.vault import ids
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 
-from dibs.core.citations import Citation
+from dibs.formats.citations import Citation
 from dibs.vault.ids import SUFFIX, caseless
 
 _WIKI_LINK = r"\[\[([^\[\]|#\\\r\n]++)(?=[|#\\]|\]\])"

@@ -4,8 +4,11 @@ import os
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from dibs.core.board import Column, find_column
-from dibs.core.cards import (
+from dibs.core.errors import shell_word
+from dibs.core.problems import Problem, duplicate_id, unreadable
+from dibs.core.text import fold, searchable
+from dibs.model.board import Column, find_column
+from dibs.model.card import (
     CLOSED_COLUMNS,
     Card,
     FullCard,
@@ -14,9 +17,6 @@ from dibs.core.cards import (
     version_of,
     with_text,
 )
-from dibs.core.errors import shell_word
-from dibs.core.problems import Problem, duplicate_id, unreadable
-from dibs.core.text import fold, searchable
 from dibs.vault.ids import composed
 from dibs.vault.layout import stem_of
 from dibs.vault.notes import Note

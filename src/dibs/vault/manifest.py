@@ -3,10 +3,10 @@
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
-from dibs.core.board import Column
 from dibs.core.text import fold
+from dibs.formats.yaml.scalars import Raw, typed
+from dibs.model.board import Column
 from dibs.vault import fields
-from dibs.vault.scalars import Raw, typed
 
 #: Each key, with the names that it goes by.
 NAMES = {

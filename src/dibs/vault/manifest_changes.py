@@ -4,14 +4,14 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from dibs.core.board import find_column
 from dibs.core.errors import DuplicateIdError, InvalidInputError, NotFoundError
 from dibs.core.text import fold, typed_line, typed_text, typed_title
+from dibs.formats.yaml.editor import Editor
+from dibs.formats.yaml.spelling import json_value
+from dibs.model.board import find_column
 from dibs.vault.changes import short_number
-from dibs.vault.editor import Editor
 from dibs.vault.manifest import NAMES, Bucket, Manifest
 from dibs.vault.ordering import STEP
-from dibs.vault.spelling import json_value
 
 _BUCKET_DEFAULTS = Bucket._field_defaults
 

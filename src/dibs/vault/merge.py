@@ -5,13 +5,15 @@ from collections import Counter
 from typing import NamedTuple
 
 from dibs.core.errors import DibsError
-from dibs.core.merging import merge_items
-from dibs.core.records import Merged, Sides
-from dibs.vault import dates, fields, frontmatter
+from dibs.formats import dates
+from dibs.formats.yaml import frontmatter
+from dibs.formats.yaml.editor import Editor
+from dibs.formats.yaml.nodes import key_name, parse
+from dibs.formats.yaml.scalars import Raw, typed
+from dibs.model.merging import merge_items
+from dibs.model.records import Merged, Sides
+from dibs.vault import fields
 from dibs.vault.changes import change_list
-from dibs.vault.editor import Editor
-from dibs.vault.nodes import key_name, parse
-from dibs.vault.scalars import Raw, typed
 
 #: A key, or a line between keys with the number of equal lines above it.
 Name = str | tuple[str, int]

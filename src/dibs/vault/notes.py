@@ -9,7 +9,8 @@ from dibs.core import clock, files
 from dibs.core.errors import FileError
 from dibs.core.memo import FileMemo
 from dibs.core.text import clean, decode
-from dibs.vault import fields, frontmatter
+from dibs.formats.yaml import frontmatter
+from dibs.vault import fields
 from dibs.vault.declared import declared_id, likely_id
 from dibs.vault.ids import composed, is_id, is_unicode
 from dibs.vault.layout import Layout, join, stem_of

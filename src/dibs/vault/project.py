@@ -5,18 +5,19 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from dibs.core import clock, files
-from dibs.core.board import Patch
-from dibs.core.cards import FullCard
 from dibs.core.errors import DuplicateIdError, FileError, InvalidInputError
 from dibs.core.text import decode
-from dibs.vault import frontmatter, ids
+from dibs.formats.yaml import frontmatter
+from dibs.model.board import Patch
+from dibs.model.card import FullCard
+from dibs.vault import ids
 from dibs.vault.attachments import Attachments, safe_name
 from dibs.vault.board import TaskBoard
 from dibs.vault.layout import join
 from dibs.vault.manifest import Bucket, Manifest
 
 if TYPE_CHECKING:
-    from dibs.vault.editor import Editor
+    from dibs.formats.yaml.editor import Editor
 
 _SHOWN_NAMES = 10
 

@@ -8,13 +8,14 @@ from datetime import date
 from typing import Any
 
 from dibs.core import clock, files
-from dibs.core.citations import Citation
 from dibs.core.errors import FileError, NotFoundError
-from dibs.core.home import Home
-from dibs.core.plan import Plan, raw_bytes
-from dibs.core.records import Gist, Merged, Renumbering, Sides
 from dibs.core.text import decode, restyle
-from dibs.vault import fields, frontmatter, ids
+from dibs.formats.citations import Citation
+from dibs.formats.yaml import frontmatter
+from dibs.git.home import Home
+from dibs.model.plan import Plan, raw_bytes
+from dibs.model.records import Gist, Merged, Renumbering, Sides
+from dibs.vault import fields, ids
 from dibs.vault.attachments import attachments_folder
 from dibs.vault.declared import declared_id
 from dibs.vault.issuing import issue_id
@@ -73,7 +74,7 @@ class TaskRecords:
     def renumber(
         self, plan: Plan, path: str, taken: Collection[str], *, dry_run: bool
     ) -> Renumbering:
-        from dibs.vault.editor import Editor
+        from dibs.formats.yaml.editor import Editor
 
         folder, _, name = self._in_vault(path).rpartition("/")
         raw = plan.read(path)

@@ -5,17 +5,17 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from dibs.core import files
-from dibs.core.board import Patch
-from dibs.core.cards import FullCard
 from dibs.core.errors import InvalidInputError, NotFoundError, did_you_mean, shell_word
-from dibs.core.home import Home
 from dibs.core.problems import Problem
+from dibs.git.home import Home
+from dibs.model.board import Patch
+from dibs.model.card import FullCard
 from dibs.vault import ids, near
 from dibs.vault.layout import ROOT_PROJECT, Layout, join, project_name
 from dibs.vault.project import Project
 
 if TYPE_CHECKING:
-    from dibs.core.records import RecordKind
+    from dibs.model.records import RecordKind
 
 __all__ = ["Project", "Vault"]
 

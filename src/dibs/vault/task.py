@@ -5,11 +5,13 @@ from collections.abc import Callable
 from datetime import date
 from typing import Any, TypeVar
 
-from dibs.core.cards import TODO
-from dibs.core.markdown import Fences
-from dibs.vault import dates, fields, frontmatter
+from dibs.formats import dates
+from dibs.formats.markdown import Fences
+from dibs.formats.yaml import frontmatter
+from dibs.formats.yaml.scalars import Raw, typed
+from dibs.model.card import TODO
+from dibs.vault import fields
 from dibs.vault.fields import DEFAULT_POSITION, KNOWN_KEYS, OLDER_NAMES
-from dibs.vault.scalars import Raw, typed
 
 Value = TypeVar("Value")
 

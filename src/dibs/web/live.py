@@ -7,8 +7,8 @@ from fastapi.responses import RedirectResponse
 from pydantic import BaseModel
 
 from dibs.core.errors import DibsError
-from dibs.core.merging import merge_items
 from dibs.core.text import searchable
+from dibs.model.merging import merge_items
 from dibs.web.api import changes, schemas
 from dibs.web.api.context import Boards, held
 from dibs.web.pages.board_data import board_data, search_text

@@ -8,10 +8,10 @@ from json import dumps
 from typing import NamedTuple
 
 from dibs.core import files
-from dibs.core.board import Board
 from dibs.core.errors import DibsError, InvalidInputError, shell_word
 from dibs.core.locks import locked
 from dibs.core.problems import Problem
+from dibs.model.board import Board
 from dibs.tickets.store import TicketBoard
 from dibs.vault.store import Project
 from dibs.web.pages import ASSETS

@@ -8,9 +8,9 @@ from functools import cached_property
 from typing import Any, TypeVar, cast
 
 from dibs.core import clock
-from dibs.core.board import Board
-from dibs.core.cards import FullCard
 from dibs.core.errors import NotFoundError
+from dibs.model.board import Board
+from dibs.model.card import FullCard
 from dibs.tickets.store import TicketBoard
 from dibs.vault.store import Project
 from dibs.workspace.cards import Cards

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from dibs.core import files
 from dibs.core.errors import DibsError
-from dibs.core.home import upwards
+from dibs.git.home import upwards
 from dibs.workspace.stores import Stores
 
 _QUIET_MS, _LONGEST_WAIT_MS = 60, 400

@@ -8,10 +8,10 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from dibs.core.board import Patch, Place
-from dibs.core.cards import DONE, IN_PROGRESS, PRIORITIES, TODO, Claim, FullCard, Listing
 from dibs.core.errors import InvalidInputError
-from dibs.core.query import Query
+from dibs.model.board import Patch, Place
+from dibs.model.card import DONE, IN_PROGRESS, PRIORITIES, TODO, Claim, FullCard, Listing
+from dibs.model.query import Query
 from dibs.workspace.cards import Cards
 from dibs.workspace.stores import Stores
 

@@ -5,12 +5,12 @@ from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
 
-from dibs.core.board import Board, Patch, Place, require_column
-from dibs.core.cards import IN_PROGRESS, FullCard, Listing
 from dibs.core.errors import DuplicateIdError, InvalidInputError, NotFoundError
 from dibs.core.problems import DUPLICATE_ID
-from dibs.core.query import Query
 from dibs.core.text import fold, searchable
+from dibs.model.board import Board, Patch, Place, require_column
+from dibs.model.card import IN_PROGRESS, FullCard, Listing
+from dibs.model.query import Query
 from dibs.tickets.store import TicketBoard
 from dibs.tickets.values import KINDS
 from dibs.workspace.claims import Claims

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from dibs.core import files
-from dibs.core.base import DEEPEN, TOO_SHALLOW, Base, comparable_bases, why_not_compared
-from dibs.core.markdown import Fences
-from dibs.core.plan import unfinished_plan
 from dibs.core.problems import Problem
+from dibs.formats.markdown import Fences
+from dibs.git.base import DEEPEN, TOO_SHALLOW, Base, comparable_bases, why_not_compared
+from dibs.model.plan import unfinished_plan
 from dibs.tickets.check import TicketCheck
 from dibs.tickets.folder import TicketFolder
 from dibs.workspace.mentions import files_that_may_hold, read_texts

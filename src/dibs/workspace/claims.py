@@ -8,8 +8,8 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from dibs.core import clock, files
-from dibs.core.cards import DONE, IN_PROGRESS, TODO, Card, Claim
 from dibs.core.errors import ClaimedError, NotFoundError
+from dibs.model.card import DONE, IN_PROGRESS, TODO, Card, Claim
 from dibs.tickets.folder import TicketFolder
 from dibs.tickets.ids import parse_id
 
@@ -93,7 +93,7 @@ class Claims:
         entry = self.read().get(card.id)
         if entry is None or self._is_mine(entry.claim, card):
             return None
-        from dibs.core.base import find_bases
+        from dibs.git.base import find_bases
         from dibs.workspace.upkeep import live_claims
 
         bases = find_bases(self._home, self._base)

@@ -3,10 +3,10 @@
 import os
 
 from dibs.core import files
-from dibs.core.board import Board
-from dibs.core.cards import FullCard, version_of
 from dibs.core.errors import DibsError, StaleVersionError
-from dibs.core.plan import raw_bytes, raw_text
+from dibs.model.board import Board
+from dibs.model.card import FullCard, version_of
+from dibs.model.plan import raw_bytes, raw_text
 
 
 class Draft:

@@ -3,9 +3,9 @@
 import os
 
 from dibs.core import files
-from dibs.core.changes import log_changes
 from dibs.core.errors import DibsError, NotFoundError, shell_word
-from dibs.core.git import pattern_starting
+from dibs.git.command import pattern_starting
+from dibs.git.log import log_changes
 from dibs.tickets.folder import TicketFolder, names_with_id
 from dibs.tickets.ids import TicketId, parse_id
 

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 
 from dibs.core import clock, files
-from dibs.core.cards import DONE, FullCard
-from dibs.core.changes import diff_changes, log_changes
-from dibs.core.merging import same_record
-from dibs.core.records import RecordKind
 from dibs.core.text import fold
+from dibs.git.log import diff_changes, log_changes
+from dibs.model.card import DONE, FullCard
+from dibs.model.merging import same_record
+from dibs.model.records import RecordKind
 from dibs.workspace.parallel.archive import Archive, Event, Version, versions_of
 from dibs.workspace.results import Commit, History
 

@@ -4,13 +4,13 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 
 from dibs.core import files
-from dibs.core.cards import FullCard
-from dibs.core.citations import LineFinder
 from dibs.core.errors import FileError
-from dibs.core.home import Home
-from dibs.core.plan import raw_text
-from dibs.core.records import RecordKind, Renumbering
 from dibs.core.text import clean
+from dibs.formats.citations import LineFinder
+from dibs.git.home import Home
+from dibs.model.card import FullCard
+from dibs.model.plan import raw_text
+from dibs.model.records import RecordKind, Renumbering
 from dibs.workspace.results import Location
 
 

@@ -1,7 +1,7 @@
 """`dibs migrate`."""
 
-from dibs.core.base import comparable_bases
-from dibs.core.plan import Plan, run_plan
+from dibs.git.base import comparable_bases
+from dibs.model.plan import Plan, run_plan
 from dibs.tickets import issued
 from dibs.tickets.migrate import plan_migration
 from dibs.workspace.repairs import repair_of

@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from contextlib import nullcontext
 
-from dibs.core.base import Base, find_bases
-from dibs.core.board import Board, Patch
-from dibs.core.cards import DONE, IN_PROGRESS, TODO, Card, Listing
-from dibs.core.changes import diff_changes
 from dibs.core.errors import DibsError
-from dibs.core.git import pathspec
-from dibs.core.query import Query
 from dibs.core.text import decode, fold
+from dibs.git.base import Base, find_bases
+from dibs.git.command import pathspec
+from dibs.git.log import diff_changes
+from dibs.model.board import Board, Patch
+from dibs.model.card import DONE, IN_PROGRESS, TODO, Card, Listing
+from dibs.model.query import Query
 from dibs.tickets import reading
 from dibs.tickets.folder import TicketFolder
 from dibs.tickets.ids import id_in_name

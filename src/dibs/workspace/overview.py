@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from dibs.core.board import Board, Column
-from dibs.core.cards import CLOSED_COLUMNS, Card
 from dibs.core.text import fold
+from dibs.model.board import Board, Column
+from dibs.model.card import CLOSED_COLUMNS, Card
 from dibs.workspace.results import BoardColumn, Project
 
 HEAD_OF_DONE = 10

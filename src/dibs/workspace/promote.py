@@ -3,10 +3,10 @@
 import re
 from contextlib import nullcontext
 
-from dibs.core.board import Patch
-from dibs.core.cards import DONE, FullCard
 from dibs.core.errors import InvalidInputError
-from dibs.core.plan import unfinished_plan
+from dibs.model.board import Patch
+from dibs.model.card import DONE, FullCard
+from dibs.model.plan import unfinished_plan
 from dibs.rfds import planning
 from dibs.rfds.citations import numbers_in_field
 from dibs.rfds.create import Draft, create

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from dibs.core.plan import Plan
 from dibs.core.problems import DUPLICATE_ID, Problem
+from dibs.model.plan import Plan
 from dibs.workspace.results import Location, Renamed, Repair
 
 

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from dibs.core.cards import Card, FullCard
 from dibs.core.problems import Problem
+from dibs.model.card import Card, FullCard
 
 
 @dataclass(frozen=True)

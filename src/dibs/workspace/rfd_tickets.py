@@ -5,10 +5,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from dibs.core.board import Patch
-from dibs.core.cards import IN_PROGRESS, Card, FullCard
 from dibs.core.errors import FileError, NotFoundError
 from dibs.core.text import fold
+from dibs.model.board import Patch
+from dibs.model.card import IN_PROGRESS, Card, FullCard
 from dibs.rfds import citations, document, links
 from dibs.rfds.layout import Entry, Layout
 from dibs.rfds.phases import Phase, find_phases

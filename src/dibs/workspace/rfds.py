@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from typing import TYPE_CHECKING
 
-from dibs.core.cards import IN_PROGRESS
+from dibs.model.card import IN_PROGRESS
 from dibs.rfds.values import FullRfd, Results, Rfd
 from dibs.workspace.stores import Stores
 

@@ -6,17 +6,17 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from dibs.core import files
-from dibs.core.board import Board
 from dibs.core.config import Config, find_config
 from dibs.core.errors import InvalidInputError, NotFoundError, shell_word
-from dibs.core.home import Home, upwards
 from dibs.core.problems import Problem
+from dibs.git.home import Home, upwards
+from dibs.model.board import Board
 from dibs.tickets.folder import TicketFolder
 from dibs.tickets.store import TicketBoard
 from dibs.tickets.values import PROJECT
 
 if TYPE_CHECKING:
-    from dibs.core.records import RecordKind
+    from dibs.model.records import RecordKind
     from dibs.rfds.store import RfdStore
     from dibs.vault.store import Vault
 

@@ -5,12 +5,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from dibs.core import files
-from dibs.core.base import Base, find_bases
-from dibs.core.cards import DONE, IN_PROGRESS, TODO, Claim
 from dibs.core.errors import DibsError
-from dibs.core.git import pathspec
-from dibs.core.home import Home
 from dibs.core.text import decode
+from dibs.git.base import Base, find_bases
+from dibs.git.command import pathspec
+from dibs.git.home import Home
+from dibs.model.card import DONE, IN_PROGRESS, TODO, Claim
 from dibs.tickets.folder import TicketFolder, names_with_id
 from dibs.tickets.format import parse_head
 from dibs.tickets.ids import TicketId, id_in_name

@@ -8,7 +8,7 @@ from dibs.cli.output import safe_line
 from dibs.cli.plain import spans_projects
 from dibs.cli.terminal import theme
 from dibs.cli.terminal.table import print_aligned, room_after
-from dibs.core.cards import Card
+from dibs.model.card import Card
 
 _SHORTEST_TITLE = 24
 

@@ -11,7 +11,7 @@ from rich.text import Text
 from dibs.cli.output import safe, safe_line
 from dibs.cli.plain import comment_heading, facts
 from dibs.cli.terminal import theme
-from dibs.core.cards import FullCard
+from dibs.model.card import FullCard
 
 _WIDEST = 100
 _DEEPEST_REPLY = 4

@@ -9,8 +9,8 @@ from rich.text import Text
 from dibs.cli.output import safe_line
 from dibs.cli.plain import badges
 from dibs.core import clock
-from dibs.core.cards import CLOSED_COLUMNS, Card
 from dibs.core.text import fold
+from dibs.model.card import CLOSED_COLUMNS, Card
 
 ID = "cyan"
 _COLUMNS = {"todo": "blue", "inprogress": "yellow", "done": "green", "archive": "dim"}

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Callable, Sequence
 
-from dibs.core.board import Patch
-from dibs.core.cards import DONE, IN_PROGRESS, TODO
 from dibs.core.text import fold
 from dibs.importers.backlog.tasks import Backlog, Task, as_text, texts_in, with_prefix_of
 from dibs.importers.kinds import kind_from
+from dibs.model.board import Patch
+from dibs.model.card import DONE, IN_PROGRESS, TODO
 from dibs.tickets.format import KEYS
 from dibs.tickets.values import column_of, split_commas
 

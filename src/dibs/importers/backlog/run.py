@@ -10,15 +10,15 @@ from contextlib import nullcontext
 from itertools import islice
 
 from dibs.core import clock
-from dibs.core.author import find_author
-from dibs.core.board import Patch
 from dibs.core.errors import DibsError, InvalidInputError
 from dibs.core.problems import Problem
+from dibs.git.author import find_author
 from dibs.importers.backlog import fields
 from dibs.importers.backlog.sections import split_body
 from dibs.importers.backlog.tasks import Backlog, Task, id_key
 from dibs.importers.origins import Create, Known, Origins
 from dibs.importers.results import Imported, ImportReport
+from dibs.model.board import Patch
 from dibs.tickets.patching import new_text
 from dibs.tickets.store import TicketBoard
 from dibs.tickets.values import split_commas

@@ -2,9 +2,9 @@
 
 import re
 
-from dibs.core.cards import Comment
-from dibs.core.markdown import Fences
 from dibs.core.text import trim_blank_lines, typed_line
+from dibs.formats.markdown import Fences
+from dibs.model.card import Comment
 
 _MARKER = r"(?m)^<!-- (?:SECTION:[A-Z_]++|AC|DOD):(?:BEGIN|END) -->[ \t]*+\n"
 _BEGIN, _END = "\n<!-- COMMENTS:BEGIN -->\n", "\n<!-- COMMENTS:END -->"

@@ -11,9 +11,9 @@ from dibs.core import files
 from dibs.core.errors import FileError, NotFoundError
 from dibs.core.problems import Problem, unreadable
 from dibs.core.text import decode
+from dibs.formats.yaml import frontmatter
+from dibs.formats.yaml.scalars import Raw
 from dibs.tickets.values import is_day
-from dibs.vault import frontmatter
-from dibs.vault.scalars import Raw
 
 _COMPLETED = "completed"
 _TASK_FOLDERS = ("tasks", _COMPLETED)

@@ -5,7 +5,7 @@ imported: each run would spend them all on the same ones. A finished import leav
 """
 
 from dibs.core import files
-from dibs.core.home import path_key
+from dibs.git.home import path_key
 from dibs.importers.github.issues import Issue
 from dibs.tickets.folder import TicketFolder
 

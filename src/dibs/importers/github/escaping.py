@@ -13,7 +13,7 @@ from itertools import count
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from dibs.core.cards import Comment
+from dibs.model.card import Comment
 from dibs.tickets import edit
 from dibs.tickets.escaping import FENCE_CLOSED, TEXT_FOLLOWS
 

@@ -4,7 +4,7 @@ import os
 import re
 
 from dibs.core.errors import InvalidInputError
-from dibs.core.home import Home
+from dibs.git.home import Home
 
 _HINT = "name the repository: --repo OWNER/NAME"
 

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from typing import Literal
 
-from dibs.core.cards import Comment
 from dibs.core.errors import (
     DibsError,
     DuplicateIdError,
@@ -22,6 +21,7 @@ from dibs.importers.github.repository import choose_repository
 from dibs.importers.github.tickets import IssueTickets, Saved
 from dibs.importers.origins import Create
 from dibs.importers.results import Imported, ImportReport
+from dibs.model.card import Comment
 from dibs.tickets.store import TicketBoard
 from dibs.workspace.api import Workspace, stores_of
 

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 
 from dibs.core import clock
-from dibs.core.cards import Comment
 from dibs.importers.github.issues import AUTHOR_PREFIX, Texts
+from dibs.model.card import Comment
 from dibs.tickets import edit
 from dibs.tickets.fields import first_value
 from dibs.tickets.format import Ticket, parse

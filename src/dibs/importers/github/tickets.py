@@ -1,11 +1,11 @@
 """Writes issues as tickets. Nothing here uses the network, so it may hold the lock."""
 
-from dibs.core.cards import FullCard
 from dibs.core.errors import InvalidInputError, shell_word
 from dibs.importers.github.issues import AUTHOR_PREFIX, GHOST, Issue, Texts, new_ticket
 from dibs.importers.github.texts import with_texts
 from dibs.importers.origins import Create, Origins
 from dibs.importers.results import Action
+from dibs.model.card import FullCard
 from dibs.tickets.store import TicketBoard
 
 #: An issue's tickets, and what was done to each. A merge of two imports can leave more than one.

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from dibs.core.board import Board, Patch, Place, require_column
-from dibs.core.cards import PRIORITIES, FullCard
 from dibs.core.errors import InvalidInputError
+from dibs.model.board import Board, Patch, Place, require_column
+from dibs.model.card import PRIORITIES, FullCard
 from dibs.tickets.scanning import read_order
 from dibs.tickets.store import TicketBoard
 from dibs.tickets.values import is_day

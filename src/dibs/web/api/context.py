@@ -6,9 +6,9 @@ from typing import Annotated
 
 from fastapi import APIRouter, Depends, Header, Request
 
-from dibs.core.board import Board, require_version
-from dibs.core.cards import FullCard
 from dibs.core.errors import InvalidInputError
+from dibs.model.board import Board, require_version
+from dibs.model.card import FullCard
 from dibs.vault.store import Project
 from dibs.web.api.schemas import REFUSALS
 from dibs.web.snapshots import Snapshots

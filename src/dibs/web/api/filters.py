@@ -8,11 +8,11 @@ from typing import Any
 from starlette.datastructures import QueryParams
 
 from dibs.core import clock
-from dibs.core.board import find_column
-from dibs.core.cards import PRIORITIES
 from dibs.core.errors import InvalidInputError
 from dibs.core.text import fold, searchable
-from dibs.vault import dates
+from dibs.formats import dates
+from dibs.model.board import find_column
+from dibs.model.card import PRIORITIES
 from dibs.web.api.task_json import Task
 from dibs.web.snapshots import Snapshot
 

@@ -5,8 +5,8 @@ from typing import Any
 
 from fastapi import Response
 
-from dibs.core.board import Board
 from dibs.core.errors import DuplicateIdError, InvalidInputError
+from dibs.model.board import Board
 from dibs.vault.manifest import Bucket
 from dibs.vault.ordering import STEP
 from dibs.vault.store import Project

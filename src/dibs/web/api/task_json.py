@@ -9,8 +9,8 @@ from typing import Any
 from starlette.responses import Response
 
 from dibs.core import clock
-from dibs.core.board import Board
-from dibs.core.cards import FullCard
+from dibs.model.board import Board
+from dibs.model.card import FullCard
 from dibs.tickets.store import TicketBoard
 from dibs.tickets.values import is_day
 from dibs.vault.ordering import STEP

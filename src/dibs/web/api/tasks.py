@@ -2,7 +2,7 @@
 
 from fastapi import Request, Response
 
-from dibs.core.board import Board
+from dibs.model.board import Board
 from dibs.web.api import changes, schemas
 from dibs.web.api.context import Boards, IfMatch, api_router, held
 from dibs.web.api.filters import OPENAPI, Filters

@@ -5,9 +5,9 @@ from collections import Counter
 from typing import Any
 
 from dibs.core import clock
-from dibs.core.cards import FullCard
-from dibs.core.markdown import Fences
 from dibs.core.text import fold, searchable
+from dibs.formats.markdown import Fences
+from dibs.model.card import FullCard
 from dibs.web.pages.urls import Urls
 from dibs.web.snapshots import Snapshot
 

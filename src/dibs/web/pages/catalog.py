@@ -8,11 +8,11 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from functools import cached_property
 
-from dibs.core.board import Board
-from dibs.core.cards import IN_PROGRESS, FullCard
-from dibs.core.citations import ticket_citations
 from dibs.core.errors import DibsError
 from dibs.core.text import searchable
+from dibs.formats.citations import ticket_citations
+from dibs.model.board import Board
+from dibs.model.card import IN_PROGRESS, FullCard
 from dibs.rfds.citations import find_citations, numbers_in_field
 from dibs.rfds.layout import Layout
 from dibs.rfds.serials import all_serials

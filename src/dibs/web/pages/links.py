@@ -8,9 +8,9 @@ from urllib.parse import quote, unquote
 
 from markupsafe import Markup, escape
 
-from dibs.core.cards import FullCard
-from dibs.core.citations import TICKET_CITATION
 from dibs.core.files import MAX_FILE_SIZE
+from dibs.formats.citations import TICKET_CITATION
+from dibs.model.card import FullCard
 from dibs.rfds.citations import find_citations
 from dibs.rfds.values import Rfd
 from dibs.vault.attachments import attachments_folder

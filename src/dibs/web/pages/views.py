@@ -8,10 +8,10 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from dibs.core.board import Board
-from dibs.core.cards import PRIORITIES, Comment, FullCard
 from dibs.core.errors import DibsError, NotFoundError
 from dibs.core.text import fold
+from dibs.model.board import Board
+from dibs.model.card import PRIORITIES, Comment, FullCard
 from dibs.rfds.citations import numbers_in_field
 from dibs.rfds.document import body_of
 from dibs.rfds.site_values import Serial, Site

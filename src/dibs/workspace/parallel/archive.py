@@ -5,13 +5,13 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from dibs.core import files
-from dibs.core.changes import Change, Commit, log_changes
 from dibs.core.errors import FileError
-from dibs.core.git import pathspec, pattern_starting
-from dibs.core.merging import same_record
-from dibs.core.plan import raw_text
-from dibs.core.records import Gist, RecordKind
 from dibs.core.text import clean
+from dibs.git.command import pathspec, pattern_starting
+from dibs.git.log import Change, Commit, log_changes
+from dibs.model.merging import same_record
+from dibs.model.plan import raw_text
+from dibs.model.records import Gist, RecordKind
 
 #: For `events`: every commit. The reflog still has a retitle that a squash or a rebase flattened.
 EVERYWHERE = ("--all", "--reflog", "-m")

@@ -4,9 +4,9 @@ from collections.abc import Collection, Container, Iterator, Mapping, Sequence
 from enum import Enum, auto
 from typing import NamedTuple
 
-from dibs.core.citations import Citation, LineFinder
-from dibs.core.plan import Plan, raw_bytes, raw_text
-from dibs.core.records import RecordKind, Renumbering
+from dibs.formats.citations import Citation, LineFinder
+from dibs.model.plan import Plan, raw_bytes, raw_text
+from dibs.model.records import RecordKind, Renumbering
 from dibs.workspace.mentions import files_that_may_hold
 from dibs.workspace.parallel.lineage import Lineage
 

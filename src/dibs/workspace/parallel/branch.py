@@ -4,9 +4,9 @@ import os
 from functools import cached_property
 from typing import NamedTuple
 
-from dibs.core.base import Base
-from dibs.core.changes import diff_changes, working_changes
-from dibs.core.merging import same_title
+from dibs.git.base import Base
+from dibs.git.log import diff_changes, working_changes
+from dibs.model.merging import same_title
 from dibs.workspace.parallel.archive import (
     Archive,
     Difference,

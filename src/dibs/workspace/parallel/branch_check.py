@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from dibs.core.changes import Change, diff_changes, working_changes
 from dibs.core.errors import shell_word
-from dibs.core.plan import Plan
 from dibs.core.problems import DUPLICATE_ID, Problem
+from dibs.git.log import Change, diff_changes, working_changes
+from dibs.model.plan import Plan
 from dibs.workspace.parallel.archive import Difference, Version
 from dibs.workspace.parallel.attribution import Loser, Verdict, attribute
 from dibs.workspace.parallel.branch import Branch

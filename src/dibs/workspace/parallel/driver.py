@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from functools import cache, partial
 
 from dibs.core import files
-from dibs.core.base import find_bases
 from dibs.core.errors import DibsError
-from dibs.core.merging import same_record
-from dibs.core.plan import raw_bytes, raw_text
-from dibs.core.records import Merged, RecordKind, Sides
 from dibs.core.text import BOM, clean, restyle
+from dibs.git.base import find_bases
+from dibs.model.merging import same_record
+from dibs.model.plan import raw_bytes, raw_text
+from dibs.model.records import Merged, RecordKind, Sides
 from dibs.workspace.parallel.archive import Archive
 from dibs.workspace.parallel.pairing import Versions
 from dibs.workspace.stores import Stores

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from dibs.core.changes import log_changes, working_changes
-from dibs.core.records import Renumbering
+from dibs.git.log import log_changes, working_changes
+from dibs.model.records import Renumbering
 from dibs.workspace.parallel.archive import Archive, Version, slug_of, versions_of
 from dibs.workspace.parallel.attribution import Loser
 from dibs.workspace.parallel.branch import Branch

@@ -4,9 +4,9 @@ import os
 import re
 
 from dibs.core import files
-from dibs.core.git import Git
-from dibs.core.plan import raw_bytes, raw_text
 from dibs.core.text import clean, restyle
+from dibs.git.command import Git
+from dibs.model.plan import raw_bytes, raw_text
 from dibs.workspace.stores import Stores
 
 #: The driver's exit code for a conflict that it has marked. Any other failure may be a crash.

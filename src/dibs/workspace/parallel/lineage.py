@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Mapping, Sequence
 
-from dibs.core.base import Base, current_heads
+from dibs.git.base import Base, current_heads
 from dibs.workspace.parallel.archive import (
     EVERYWHERE,
     Archive,

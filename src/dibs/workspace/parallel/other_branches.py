@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from dibs.core import files
 from dibs.core.errors import shell_word
-from dibs.core.git import Git
 from dibs.core.problems import DUPLICATE_ID, Problem
+from dibs.git.command import Git
 from dibs.workspace.parallel.archive import Archive, Version, lineages
 from dibs.workspace.parallel.branch import Branch
 

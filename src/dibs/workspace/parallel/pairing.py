@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Mapping
 from functools import cache
 
-from dibs.core.changes import log_changes
-from dibs.core.merging import same_title
-from dibs.core.records import RecordKind, Sides
+from dibs.git.log import log_changes
+from dibs.model.merging import same_title
+from dibs.model.records import RecordKind, Sides
 from dibs.workspace.parallel.archive import EVERYWHERE, Archive, Descent, Event, versions_of
 
 

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from functools import cached_property
 from itertools import combinations
 
-from dibs.core.base import Base
 from dibs.core.errors import shell_word
-from dibs.core.plan import Plan
-from dibs.core.records import RecordKind, Renumbering
+from dibs.git.base import Base
+from dibs.model.plan import Plan
+from dibs.model.records import RecordKind, Renumbering
 from dibs.workspace.parallel.archive import Archive, Descent
 from dibs.workspace.parallel.attribution import Loser
 from dibs.workspace.parallel.branch import Branch

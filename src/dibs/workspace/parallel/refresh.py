@@ -4,12 +4,12 @@ import os
 from collections.abc import Iterator, Sequence
 
 from dibs.core import files
-from dibs.core.base import Base, comparable_bases, why_not_compared
-from dibs.core.citations import Citation, rewrite
 from dibs.core.errors import DibsError, InvalidInputError
-from dibs.core.home import Home
-from dibs.core.plan import Plan, run_plan, unfinished_plan
-from dibs.core.records import RecordKind
+from dibs.formats.citations import Citation, rewrite
+from dibs.git.base import Base, comparable_bases, why_not_compared
+from dibs.git.home import Home
+from dibs.model.plan import Plan, run_plan, unfinished_plan
+from dibs.model.records import RecordKind
 from dibs.workspace.claims import Claims
 from dibs.workspace.parallel.attribution import Verdict, attribute
 from dibs.workspace.parallel.planner import Planner

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from dibs.core.errors import FileError
-from dibs.core.markdown import refuse_conflict_markers
-from dibs.core.plan import Plan
-from dibs.core.records import ListedByName, Merged, RecordKind, Sides
 from dibs.core.text import clean, restyle
+from dibs.formats.markdown import refuse_conflict_markers
+from dibs.model.plan import Plan
+from dibs.model.records import ListedByName, Merged, RecordKind, Sides
 from dibs.workspace.parallel.archive import Descent
 from dibs.workspace.parallel.driver import try_merge
 from dibs.workspace.repairs import leave_unresolved

@@ -6,10 +6,10 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from dibs.core.errors import shell_word
-from dibs.core.markdown import conflict_markers
-from dibs.core.plan import Plan, raw_text
 from dibs.core.problems import Problem, unreadable
 from dibs.core.text import clean, line_at
+from dibs.formats.markdown import conflict_markers
+from dibs.model.plan import Plan, raw_text
 from dibs.workspace.parallel.archive import Archive, Version, versions_of
 from dibs.workspace.parallel.install import DRIVER_SETTING
 from dibs.workspace.parallel.lineage import Past

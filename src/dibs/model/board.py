@@ -3,10 +3,10 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, Protocol
 
-from dibs.core.cards import FullCard, Listing
 from dibs.core.errors import InvalidInputError, StaleVersionError
-from dibs.core.home import Home
 from dibs.core.text import fold
+from dibs.git.home import Home
+from dibs.model.card import FullCard, Listing
 
 
 class Column(NamedTuple):

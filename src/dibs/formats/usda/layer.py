@@ -7,8 +7,8 @@ there (references, variants, time samples) is refused by name.
 import re
 from typing import Any, NamedTuple
 
-from dibs.core.markdown import refuse_conflict_markers
-from dibs.rfds.usda_tokens import Tokens
+from dibs.formats.markdown import refuse_conflict_markers
+from dibs.formats.usda.tokens import Tokens
 
 _MAX_DEPTH = 40
 _SPECIFIERS = ("def", "over", "class")

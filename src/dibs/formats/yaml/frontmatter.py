@@ -4,10 +4,10 @@ import re
 from typing import NamedTuple
 
 from dibs.core.errors import FileError
-from dibs.core.markdown import refuse_conflict_markers
 from dibs.core.text import line_at
-from dibs.vault.scalars import Raw
-from dibs.vault.simple import read_simple
+from dibs.formats.markdown import refuse_conflict_markers
+from dibs.formats.yaml.scalars import Raw
+from dibs.formats.yaml.simple import read_simple
 
 MAX_FRONT_MATTER = 1024 * 1024
 EMPTY = "---\n---\n"
@@ -42,7 +42,7 @@ def read(text: str) -> tuple[dict[str, Raw], str]:
         raise FileError("", "has front matter over the limit of 1 MiB", "move the bulk to the body")
     values = read_simple(lines)
     if values is None:
-        from dibs.vault.nodes import parse
+        from dibs.formats.yaml.nodes import parse
 
         root = parse(text[:end])
         values = root.raw if root and isinstance(root.raw, dict) else {}

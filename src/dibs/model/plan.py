@@ -9,7 +9,7 @@ from typing import Any
 
 from dibs.core import files
 from dibs.core.errors import DibsError, FileError, shell_word
-from dibs.core.home import Home, path_key
+from dibs.git.home import Home, path_key
 
 
 @dataclass

@@ -4,12 +4,12 @@ import os
 from collections.abc import Callable
 
 from dibs.core.errors import GitError
-from dibs.core.home import Home
 from dibs.core.text import typed_line
+from dibs.git.home import Home
 
 
 def git_user_name(home: Home) -> str:
-    from dibs.core.git import Git
+    from dibs.git.command import Git
 
     try:
         return Git(home.root if home.in_git else os.curdir).config("user.name")

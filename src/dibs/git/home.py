@@ -11,7 +11,7 @@ from dibs.core.hashing import short_hash
 from dibs.core.locks import locked
 
 if TYPE_CHECKING:
-    from dibs.core.git import Git
+    from dibs.git.command import Git
 
 
 class Home:
@@ -33,7 +33,7 @@ class Home:
 
     @property
     def git(self) -> "Git":
-        from dibs.core.git import Git
+        from dibs.git.command import Git
 
         return Git(self.root)
 

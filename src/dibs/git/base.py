@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from dibs.core import files
 from dibs.core.errors import InvalidInputError
-from dibs.core.git import Git
-from dibs.core.home import Home
+from dibs.git.command import Git
+from dibs.git.home import Home
 
 _USUAL_NAMES = ("main", "master")
 _EVERY_BRANCH = "origin '+refs/heads/*:refs/remotes/origin/*'"

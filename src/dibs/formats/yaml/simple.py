@@ -6,7 +6,7 @@ It is ten times as fast as the YAML parser, and gives up on whatever it isn't su
 import re
 from functools import lru_cache
 
-from dibs.vault.scalars import NULLS, Quoted, Raw
+from dibs.formats.yaml.scalars import NULLS, Quoted, Raw
 
 _KEY = r"\w[\w-]{0,99}+(?: [\w-]{1,99}+){0,8}"
 _FIRST = r"""(?:[^-?:,\[\]{}#&*!|>'"%@` \n]|-(?=[0-9]))"""

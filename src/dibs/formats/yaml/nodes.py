@@ -11,7 +11,7 @@ import yaml
 
 from dibs.core.errors import FileError
 from dibs.core.text import line_at
-from dibs.vault.scalars import MAX_DEPTH, NULLS, Quoted, Raw
+from dibs.formats.yaml.scalars import MAX_DEPTH, NULLS, Quoted, Raw
 
 SCALAR, LIST, MAPPING, ALIAS = "scalar", "list", "mapping", "alias"
 

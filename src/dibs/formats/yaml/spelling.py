@@ -6,7 +6,7 @@ from typing import Any
 
 from dibs.core.errors import InvalidInputError
 from dibs.core.text import typed_text
-from dibs.vault.scalars import MAX_DEPTH
+from dibs.formats.yaml.scalars import MAX_DEPTH
 
 _KEYWORDS = {"y", "n", "yes", "no", "on", "off", "true", "false", "null", "~", "<<", "="}
 # Wider than any reader's numbers, dates and times: a needless pair of quotes does no harm.

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Hashable, Sequence
 from typing import TypeVar
 
-from dibs.core.records import Gist
+from dibs.model.records import Gist
 
 Item = TypeVar("Item")
 

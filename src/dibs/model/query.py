@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from dibs.core.board import Column, find_column, require_column
-from dibs.core.cards import CLOSED_COLUMNS, Card
 from dibs.core.text import fold, searchable
+from dibs.model.board import Column, find_column, require_column
+from dibs.model.card import CLOSED_COLUMNS, Card
 
 
 class Query(NamedTuple):

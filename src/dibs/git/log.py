@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from dibs.core.git import Git
+from dibs.git.command import Git
 
 _RAW = ("--raw", "-z", "--no-abbrev", "--no-ext-diff")
 _COMMIT = "\x01"

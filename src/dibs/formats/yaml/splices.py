@@ -3,8 +3,8 @@
 import re
 from typing import Any, NamedTuple
 
-from dibs.vault.nodes import MAPPING, Node
-from dibs.vault.spelling import block, flow_entry, inline, takes_lines
+from dibs.formats.yaml.nodes import MAPPING, Node
+from dibs.formats.yaml.spelling import block, flow_entry, inline, takes_lines
 
 
 class Splice(NamedTuple):

@@ -5,10 +5,10 @@ from typing import Any
 
 from dibs.core.errors import FileError
 from dibs.core.text import BOM, clean, line_at
-from dibs.vault import frontmatter, splices
-from dibs.vault.nodes import LIST, MAPPING, Node, key_name, parse
-from dibs.vault.scalars import Raw, typed
-from dibs.vault.splices import Splice
+from dibs.formats.yaml import frontmatter, splices
+from dibs.formats.yaml.nodes import LIST, MAPPING, Node, key_name, parse
+from dibs.formats.yaml.scalars import Raw, typed
+from dibs.formats.yaml.splices import Splice
 
 #: The keys and list indexes that lead to a list or mapping; empty for the front matter itself.
 Route = Sequence[str | int]

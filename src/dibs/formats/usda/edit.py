@@ -2,8 +2,8 @@
 
 import re
 
-from dibs.rfds.usda import Value
-from dibs.rfds.usda_tokens import COMMENT, Tokens
+from dibs.formats.usda.layer import Value
+from dibs.formats.usda.tokens import COMMENT, Tokens
 
 INDENT = "    "
 

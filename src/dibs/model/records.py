@@ -6,9 +6,9 @@ Every path here has `/` and starts at the worktree's top (outside git, at `home.
 from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import NamedTuple, Protocol, runtime_checkable
 
-from dibs.core.citations import Citation
-from dibs.core.home import Home
-from dibs.core.plan import Plan
+from dibs.formats.citations import Citation
+from dibs.git.home import Home
+from dibs.model.plan import Plan
 
 
 class Gist(NamedTuple):

@@ -1,0 +1,1 @@
+"""USD text layers, read and edited in place."""

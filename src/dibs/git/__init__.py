@@ -1,0 +1,1 @@
+"""Talking to git, and finding the repository that a folder is in."""

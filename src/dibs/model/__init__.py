@@ -1,0 +1,1 @@
+"""What every kind of record and every interface shares: cards, fields, stages and queries."""
