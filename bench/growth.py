@@ -16,7 +16,7 @@ from dibs.git.command import Git
 from dibs.model.card import Comment
 from dibs.model.records import Sides
 from dibs.tickets import edit
-from dibs.tickets.merge import merge_ticket
+from dibs.tickets.merge.ticket import merge_ticket
 
 MOST_GROWTH = 12
 # Work within one process has no start-up to dilute it, and quadratic work would give 100.

@@ -6,7 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from bench.measure import DIBS, IMPORT_CLICK, compare, git, report_ratio, seal, seconds
-from dibs.rfds.register_edit import new_register
+from dibs.rfds.register.edit import new_register
 
 BRANCHES = 100
 PARAGRAPH = "The uploader gives up after one failure, and the user has to start again by hand.\n"

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from dibs.importers.backlog import import_backlog
     from dibs.importers.github import import_github
     from dibs.importers.results import Imported, ImportReport
-    from dibs.rfds.site_values import Serial, Site, SiteChange
+    from dibs.rfds.sites.values import Serial, Site, SiteChange
     from dibs.rfds.values import FullRfd, Mention, Results, Rfd
     from dibs.workspace.results import (
         BoardColumn,
@@ -90,7 +90,7 @@ _LATER = {
     "importers.backlog": "import_backlog",
     "importers.github": "import_github",
     "importers.results": "Imported ImportReport",
-    "rfds.site_values": "Serial Site SiteChange",
+    "rfds.sites.values": "Serial Site SiteChange",
     "rfds.values": "FullRfd Mention Results Rfd",
     "workspace.results": (
         "BoardColumn CheckReport Commit History Location Next Project Renamed Repair"

@@ -134,7 +134,7 @@ def test_a_reserved_number_is_safe_from_other_clones(remote):
 
 
 def test_a_lost_race_takes_the_next_number_even_for_the_same_author_and_second(remote, monkeypatch):
-    from dibs.rfds.reserve import Remote
+    from dibs.rfds.commands.reserve import Remote
 
     for role in ("AUTHOR", "COMMITTER"):
         monkeypatch.setenv(f"GIT_{role}_DATE", "2026-12-01T09:15:00Z")

@@ -1,7 +1,9 @@
 import pytest
 
-from dibs.rfds import citations, document, numbers
-from dibs.rfds.phases import find_phases
+from dibs.rfds import numbers
+from dibs.rfds.document import citations
+from dibs.rfds.document import head as document
+from dibs.rfds.document.phases import find_phases
 
 
 @pytest.mark.parametrize(

@@ -5,10 +5,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from dibs import FileError
-from dibs.rfds import history
-from dibs.rfds import register_edit as edit
-from dibs.rfds.pen import PenLayer
-from dibs.rfds.register import read_register
+from dibs.rfds.check import history
+from dibs.rfds.register import edit
+from dibs.rfds.register.reading import read_register
+from dibs.rfds.sites.pen import PenLayer
 from tests.support.rfds import (
     array_register,
     codes,

@@ -4,9 +4,9 @@ from hypothesis import strategies as st
 
 from dibs.git.command import Git
 from dibs.model.records import Sides
-from dibs.rfds import register_edit as edit
-from dibs.rfds.register import read_register
-from dibs.rfds.register_merge import conflict_sides, merge
+from dibs.rfds.register import edit
+from dibs.rfds.register.merge import conflict_sides, merge
+from dibs.rfds.register.reading import read_register
 from tests.support.rfds import array_register, row_register, usd_rows
 
 SLUGS = {1000: "a", 1001: "b", 1002: "c"}

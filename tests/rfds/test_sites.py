@@ -2,8 +2,8 @@ import time
 
 import pytest
 
-from dibs.rfds import fetch
-from dibs.rfds.pen import PenLayer, SiteRow, new_pen_layer
+from dibs.rfds.sites import fetch
+from dibs.rfds.sites.pen import PenLayer, SiteRow, new_pen_layer
 from tests.support.repos import Folder, Repo
 from tests.support.rfds import (
     PEN,

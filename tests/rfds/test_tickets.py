@@ -1,7 +1,7 @@
 import pytest
 
 import dibs
-from dibs.tickets.store import TicketBoard
+from dibs.tickets.board import TicketBoard
 from tests.support.rfds import adr, codes, readme, refusal, rfds, start_site
 
 PLAN = "## Implementation Plan\n\n### Phase 1: Read\n\nSee [it](p.png).\n\n### Phase 2: Write\n"

@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 from dibs import FileError
 from dibs.formats.usda import layer as usda
 from dibs.formats.usda.tokens import quote
-from dibs.rfds.pen import PenLayer, SiteRow, new_pen_layer
-from dibs.rfds.register import Register
+from dibs.rfds.register.reading import Register
+from dibs.rfds.sites.pen import PenLayer, SiteRow, new_pen_layer
 from tests.support.rfds import PEN, array_register, row_register, usd_layer
 
 TEXT = st.text(st.characters(codec="utf-8", exclude_characters="\0\r"), max_size=8) | st.text(

@@ -123,7 +123,7 @@ def resolved(text, keep):
         second = '                }\n                def "S1001"\n                {\n'
         lines = text.replace("=======\n", second).splitlines(keepends=True)
         return "".join(line for line in lines if not line.startswith(("<<<<<<<", ">>>>>>>")))
-    from dibs.rfds.register_merge import conflict_sides
+    from dibs.rfds.register.merge import conflict_sides
 
     return conflict_sides(text)[keep == "theirs"]
 

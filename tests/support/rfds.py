@@ -8,7 +8,7 @@ import pytest
 
 import dibs
 from dibs.git.base import find_base
-from dibs.rfds.register_edit import new_register
+from dibs.rfds.register.edit import new_register
 from dibs.workspace.stores import Stores
 
 PEN = "1.3.6.1.4.1.32473"

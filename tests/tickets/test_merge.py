@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from dibs.git.command import Git
 from dibs.model.records import Sides
 from dibs.tickets.format import parse
-from dibs.tickets.merge import merge_ticket
-from dibs.tickets.merge_order import merge_order
+from dibs.tickets.merge.order import merge_order
+from dibs.tickets.merge.ticket import merge_ticket
 from tests.support.tickets import comment_text, ticket_text
 
 START = ticket_text(body="Text.") + "\n## Comments\n" + comment_text("bo", "One\n\nand\n\ntwo.")

@@ -11,11 +11,11 @@ from dibs.core.errors import FileError
 from dibs.core.text import clean, fold
 from dibs.model.board import Patch
 from dibs.model.card import Comment, FullCard
-from dibs.tickets.fields import FIELD_START
+from dibs.tickets.board import TicketBoard
+from dibs.tickets.field_lines import FIELD_START
 from dibs.tickets.folder import TicketFolder
 from dibs.tickets.ids import id_in_name
 from dibs.tickets.reading import HeadReader
-from dibs.tickets.store import TicketBoard
 
 Create = Callable[[Patch, Sequence[Comment]], FullCard]
 

@@ -11,8 +11,8 @@ from dibs.core.errors import FileError
 from dibs.core.text import decode, slugify
 from dibs.git.home import Home
 from dibs.rfds import numbers
-from dibs.rfds.document import MAIN_NAMES
-from dibs.rfds.register import is_register_name
+from dibs.rfds.document.head import MAIN_NAMES
+from dibs.rfds.register.reading import is_register_name
 
 PLAIN_FOLDERS = ("docs/rfd", "rfd", "doc/adr", "docs/adr", "docs/decisions")
 

@@ -13,10 +13,13 @@ from dibs.git.command import glob_escape
 from dibs.git.home import Home
 from dibs.model.plan import Plan
 from dibs.model.records import Gist, Merged, Renumbering, Sides
-from dibs.rfds import citations, document, links, numbers, planning, templates
-from dibs.rfds.citations import Cited
+from dibs.rfds import numbers
+from dibs.rfds.commands import planning
+from dibs.rfds.document import citations, links, templates
+from dibs.rfds.document import head as document
+from dibs.rfds.document.citations import Cited
 from dibs.rfds.layout import Entry, join, parent
-from dibs.rfds.register import Register, is_register_name
+from dibs.rfds.register.reading import Register, is_register_name
 from dibs.rfds.store import RfdStore
 
 _HEAD_LINE = r"(?i)#|[-*+ ]*+(?:state|status|date|authors?)[*]*+:"
@@ -73,9 +76,9 @@ class RfdRecords:
     def renumber(
         self, plan: Plan, path: str, taken: Collection[str], *, dry_run: bool
     ) -> Renumbering:
-        from dibs.rfds.allocation import Sequence as Numbers
-        from dibs.rfds.create import next_number
-        from dibs.rfds.edits import move
+        from dibs.rfds.commands.allocation import Sequence as Numbers
+        from dibs.rfds.commands.create import next_number
+        from dibs.rfds.commands.edits import move
 
         layout, old = self._layout, self._required_entry(path)
         _refuse_two_in_one(plan, path)
@@ -97,7 +100,8 @@ class RfdRecords:
     def reindex(self, plan: Plan, change: Renumbering, is_ours: bool, shared: str | None) -> None:
         if self._layout.plain:
             return
-        from dibs.rfds import history, reindex
+        from dibs.rfds.check import history
+        from dibs.rfds.register import reindex
 
         old, new = self._required_entry(change.path), self._required_entry(change.new_path)
         rivals = (e for e in self._layout.entries() if e.number == old.number and e != old)
@@ -158,7 +162,7 @@ class RfdRecords:
     def merge(self, path: str, sides: Sides) -> Merged | None:
         if not self.is_index(path):
             return Merged(*sides.merge_text(sides.base, sides.ours, sides.theirs))
-        from dibs.rfds.register_merge import merge
+        from dibs.rfds.register.merge import merge
 
         return merge(path, sides)
 
@@ -207,7 +211,7 @@ class RfdRecords:
 
     @cached_property
     def _boilerplate(self) -> set[str]:
-        from dibs.rfds.plain_style import find_template
+        from dibs.rfds.document.plain_style import find_template
 
         lines = {templates.PROBLEM_PROMPT, templates.DECISION_PROMPT, templates.DETAILS_POINTER}
         with suppress(FileError, FileNotFoundError):
@@ -228,7 +232,7 @@ class RfdRecords:
     def _registers(
         self, plan: Plan, failures: list[FileError], kept: Entry | None = None
     ) -> Iterator[Register]:
-        from dibs.rfds.reindex import read_both_sides
+        from dibs.rfds.register.reindex import read_both_sides
 
         for path in self._layout.registers:
             try:

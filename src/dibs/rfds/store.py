@@ -9,15 +9,16 @@ from dibs.core.errors import DuplicateIdError, FileError, InvalidInputError, Not
 from dibs.core.problems import Problem, duplicate_id, unreadable
 from dibs.formats.markdown import refuse_conflict_markers
 from dibs.git.home import Home
-from dibs.rfds import document, numbers
+from dibs.rfds import numbers
+from dibs.rfds.document import head as document
 from dibs.rfds.layout import Entry, Layout
-from dibs.rfds.register import ALLOCATED, Register, read_register
+from dibs.rfds.register.reading import ALLOCATED, Register, read_register
 from dibs.rfds.values import Results, Rfd
 
 if TYPE_CHECKING:
     from dibs.git.base import Base
     from dibs.model.records import RecordKind
-    from dibs.rfds.citations import Cited
+    from dibs.rfds.document.citations import Cited
 
 RENUMBER_HINT = "give the newer one a fresh number: dibs refresh"
 
@@ -42,7 +43,7 @@ class RfdStore:
 
     def check(self, base: "Base | None", texts: Iterable[tuple[str, str]] = ()) -> list[Problem]:
         """Every broken rule. Ask even if not `in_use`: the only register may have been removed."""
-        from dibs.rfds.check import check
+        from dibs.rfds.check.folders import check
 
         return check(self, base, texts)
 
@@ -53,7 +54,7 @@ class RfdStore:
 
     def citations(self, text: str, layout: Layout | None = None) -> "list[Cited]":
         """The citations in `text`, in order. For many texts, take one `layout` and pass it."""
-        from dibs.rfds.citations import find_citations
+        from dibs.rfds.document.citations import find_citations
 
         found = find_citations(text, adr=(layout or self.layout()).cites_adrs)
         return sorted(found, key=lambda cited: cited.start)

@@ -9,7 +9,7 @@ from dibs.core.problems import Problem, unreadable
 from dibs.core.text import fold, line_at
 from dibs.formats.citations import LineFinder, ticket_citations
 from dibs.tickets import reading
-from dibs.tickets.fields import FIELD_START, first_value
+from dibs.tickets.field_lines import FIELD_START, first_value
 from dibs.tickets.folder import TicketFolder
 from dibs.tickets.format import KEYS, UNHIDE_HINT, hidden_comment, parse, reply_number
 from dibs.tickets.ids import TicketId

@@ -4,9 +4,9 @@ from dibs.core import clock
 from dibs.core.errors import InvalidInputError
 from dibs.model.card import Comment, FullCard
 from dibs.tickets import edit
+from dibs.tickets.board import TicketBoard, refuse_if_imported
 from dibs.tickets.format import Ticket
 from dibs.tickets.patching import typed_body
-from dibs.tickets.store import TicketBoard, refuse_if_imported
 
 _MARKERS = {reason: f"*[redacted: {reason}]*" for reason in ("deleted", "off-topic", "spam")}
 

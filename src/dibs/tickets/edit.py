@@ -6,7 +6,7 @@ from dibs.core.text import fold, trim_blank_lines
 from dibs.formats.markdown import Fences
 from dibs.model.card import Comment
 from dibs.tickets.escaping import TEXT_FOLLOWS, closing, escape, needs_separator
-from dibs.tickets.fields import Field, field_line
+from dibs.tickets.field_lines import Field, field_line
 from dibs.tickets.format import COMMENTS_HEADING, KEYS, is_comments_heading, parse, parse_head
 
 

@@ -4,7 +4,7 @@ import re
 
 from dibs.core.text import trim_blank_lines
 from dibs.formats.markdown import Fences
-from dibs.tickets.fields import BLANK_LINES, FIELD_START, starts_like_field
+from dibs.tickets.field_lines import BLANK_LINES, FIELD_START, starts_like_field
 
 #: Stands between the fields and text that would be taken for more of them.
 TEXT_FOLLOWS = "<!-- text -->"

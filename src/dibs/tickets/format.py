@@ -8,7 +8,7 @@ from dibs.core.text import line_at
 from dibs.formats.markdown import Fences, refuse_conflict_markers
 from dibs.model.card import Comment
 from dibs.tickets.escaping import ALMOST_A_COMMENT, unescape
-from dibs.tickets.fields import BLANK_LINES, Field, first_value, read_fields
+from dibs.tickets.field_lines import BLANK_LINES, Field, first_value, read_fields
 
 REQUIRED_KEYS = {"status": "Status", "kind": "Kind", "authors": "Authors", "date": "Date"}
 #: Every key that dibs gives a meaning, by its folded name, in the order that it writes them.

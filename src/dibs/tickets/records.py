@@ -13,7 +13,7 @@ from dibs.git.home import Home
 from dibs.model.plan import Plan, raw_text
 from dibs.model.records import Gist, Merged, Renumbering, Sides
 from dibs.tickets import issued
-from dibs.tickets.fields import first_value
+from dibs.tickets.field_lines import first_value
 from dibs.tickets.folder import ORDER_FILE, TicketFolder
 from dibs.tickets.format import parse
 from dibs.tickets.ids import WIDTH, TicketId, counter_in_name, id_in_name
@@ -127,8 +127,8 @@ class TicketRecords:
         return [f"{folder}*.md", folder + ORDER_FILE]
 
     def merge(self, path: str, sides: Sides) -> Merged | None:
-        from dibs.tickets.merge import merge_ticket
-        from dibs.tickets.merge_order import merge_order
+        from dibs.tickets.merge.order import merge_order
+        from dibs.tickets.merge.ticket import merge_ticket
 
         if self.is_index(path):
             return merge_order(sides)

@@ -8,7 +8,7 @@ from typing import Any
 from dibs.core.text import fold
 from dibs.model.board import Column
 from dibs.model.card import DONE, IN_PROGRESS, TODO
-from dibs.tickets.fields import REPEATABLE
+from dibs.tickets.field_lines import REPEATABLE
 from dibs.tickets.format import KEYS
 from dibs.tickets.ids import TicketId, parse_id
 

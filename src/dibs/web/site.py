@@ -12,7 +12,7 @@ from dibs.core.errors import DibsError, InvalidInputError, shell_word
 from dibs.core.locks import locked
 from dibs.core.problems import Problem
 from dibs.model.board import Board
-from dibs.tickets.store import TicketBoard
+from dibs.tickets.board import TicketBoard
 from dibs.vault.store import Project
 from dibs.web.pages import ASSETS
 from dibs.web.pages.board_data import search_text

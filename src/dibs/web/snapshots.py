@@ -11,7 +11,7 @@ from dibs.core import clock
 from dibs.core.errors import NotFoundError
 from dibs.model.board import Board
 from dibs.model.card import FullCard
-from dibs.tickets.store import TicketBoard
+from dibs.tickets.board import TicketBoard
 from dibs.vault.store import Project
 from dibs.workspace.cards import Cards
 from dibs.workspace.overview import all_columns

@@ -11,7 +11,7 @@ from dibs.core.text import fold, searchable
 from dibs.model.board import Board, Patch, Place, require_column
 from dibs.model.card import IN_PROGRESS, FullCard, Listing
 from dibs.model.query import Query
-from dibs.tickets.store import TicketBoard
+from dibs.tickets.board import TicketBoard
 from dibs.tickets.values import KINDS
 from dibs.workspace.claims import Claims
 from dibs.workspace.stores import Stores

@@ -3,7 +3,7 @@
 from dibs.git.base import comparable_bases
 from dibs.model.plan import Plan, run_plan
 from dibs.tickets import issued
-from dibs.tickets.migrate import plan_migration
+from dibs.tickets.migrate.planning import plan_migration
 from dibs.workspace.repairs import repair_of
 from dibs.workspace.results import Repair
 from dibs.workspace.stores import Stores

@@ -12,9 +12,9 @@ from dibs.model.board import Board, Patch
 from dibs.model.card import DONE, IN_PROGRESS, TODO, Card, Listing
 from dibs.model.query import Query
 from dibs.tickets import reading
+from dibs.tickets.board import TicketBoard
 from dibs.tickets.folder import TicketFolder
 from dibs.tickets.ids import id_in_name
-from dibs.tickets.store import TicketBoard
 from dibs.workspace.cards import Cards, refuse_shared_ids
 from dibs.workspace.claims import Claims
 from dibs.workspace.results import Next

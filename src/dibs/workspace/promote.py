@@ -7,9 +7,9 @@ from dibs.core.errors import InvalidInputError
 from dibs.model.board import Patch
 from dibs.model.card import DONE, FullCard
 from dibs.model.plan import unfinished_plan
-from dibs.rfds import planning
-from dibs.rfds.citations import numbers_in_field
-from dibs.rfds.create import Draft, create
+from dibs.rfds.commands import planning
+from dibs.rfds.commands.create import Draft, create
+from dibs.rfds.document.citations import numbers_in_field
 from dibs.rfds.store import RfdStore
 from dibs.workspace.cards import Cards
 from dibs.workspace.rfd_tickets import Promotion

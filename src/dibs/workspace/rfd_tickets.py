@@ -9,9 +9,10 @@ from dibs.core.errors import FileError, NotFoundError
 from dibs.core.text import fold
 from dibs.model.board import Patch
 from dibs.model.card import IN_PROGRESS, Card, FullCard
-from dibs.rfds import citations, document, links
+from dibs.rfds.document import citations, links
+from dibs.rfds.document import head as document
+from dibs.rfds.document.phases import Phase, find_phases
 from dibs.rfds.layout import Entry, Layout
-from dibs.rfds.phases import Phase, find_phases
 from dibs.rfds.store import RfdStore
 from dibs.rfds.values import FullRfd, Mention, Rfd
 from dibs.workspace.stores import Stores

@@ -10,7 +10,7 @@ from dibs.rfds.values import FullRfd, Results, Rfd
 from dibs.workspace.stores import Stores
 
 if TYPE_CHECKING:
-    from dibs.rfds.site_values import Serial, Site, SiteChange
+    from dibs.rfds.sites.values import Serial, Site, SiteChange
     from dibs.workspace.rfd_tickets import PhaseTicket
 
 #: `1015`, `"RFD 1015"`, an OID, or the document's path.
@@ -28,7 +28,7 @@ class Rfds:
         self, *, site: int, name: str, pen: int | str, pen_layer: str | None = None
     ) -> SiteChange:
         """Start a site's register, and enter it in the composing layer."""
-        from dibs.rfds.sites import init
+        from dibs.rfds.commands.sites import init
 
         return init(self._store, site, name, pen, pen_layer and self._located(pen_layer))
 
@@ -44,7 +44,7 @@ class Rfds:
         site: int | None = None,
     ) -> Rfd:
         """Make an RFD with the next number. `reserve` also claims that number on the remote."""
-        from dibs.rfds.create import Draft, create
+        from dibs.rfds.commands.create import Draft, create
 
         draft = Draft(title, body or "", details, skill, supersedes, site)
         return create(self._store, draft, reserve=reserve)
@@ -61,40 +61,40 @@ class Rfds:
 
     def retitle(self, number: Reference, title: str) -> Rfd:
         """Change the title, and with it the folder, the headings, the row and every link."""
-        from dibs.rfds.edits import retitle
+        from dibs.rfds.commands.edits import retitle
 
         return self._get(retitle(self._store, number, title))
 
     def state(self, number: Reference, state: str) -> Rfd:
-        from dibs.rfds.edits import set_state
+        from dibs.rfds.commands.edits import set_state
 
         return self._get(set_state(self._store, number, state))
 
     def delete(self, number: Reference, *, recorded_in: Reference | None = None) -> str:
         """Remove an RFD, and return its number, which is never used again."""
-        from dibs.rfds.edits import delete
+        from dibs.rfds.commands.edits import delete
 
         return delete(self._store, number, recorded_in)
 
     def sites(self) -> Results[Site]:
         """Every site. A register that can't be read is among the `problems`."""
-        from dibs.rfds.serials import all_sites
+        from dibs.rfds.sites.serials import all_sites
 
         return all_sites(self._store)
 
     def freeze(self, site: int) -> SiteChange:
-        from dibs.rfds.sites import set_frozen
+        from dibs.rfds.commands.sites import set_frozen
 
         return set_frozen(self._store, site, frozen=True)
 
     def unfreeze(self, site: int) -> SiteChange:
-        from dibs.rfds.sites import set_frozen
+        from dibs.rfds.commands.sites import set_frozen
 
         return set_frozen(self._store, site, frozen=False)
 
     def upgrade(self) -> tuple[Site, ...]:
         """Turn registers of arrays into rows, and return the sites that changed."""
-        from dibs.rfds.sites import upgrade
+        from dibs.rfds.commands.sites import upgrade
 
         return tuple(upgrade(self._store))
 
@@ -106,14 +106,14 @@ class Rfds:
         A register that can't be read raises or, with `skip_missing`, is among the `problems`.
         `offline` passes over remote ones.
         """
-        from dibs.rfds.serials import all_serials
+        from dibs.rfds.sites.serials import all_serials
 
         places = [self._located(os.fspath(place)) for place in registers]
         return all_serials(self._store, places, skip_missing=skip_missing, offline=offline)
 
     def resolve(self, text: Reference, *, site: int | None = None, hex: bool = False) -> Serial:
         """The serial that a number, a citation, an OID or an older number stands for."""
-        from dibs.rfds.serials import resolve
+        from dibs.rfds.sites.serials import resolve
 
         return resolve(self._store, text, site, hexadecimal=hex)
 
@@ -128,8 +128,8 @@ class Rfds:
         dry_run: bool = False,
     ) -> SiteChange:
         """Move plain or hexadecimal numbers into a new site, with all that cites or links them."""
-        from dibs.rfds.adopt import adopt
-        from dibs.rfds.sites import NewSite
+        from dibs.rfds.commands.adopt import adopt
+        from dibs.rfds.commands.sites import NewSite
 
         new = NewSite(self._store, site, name, pen, pen_layer and self._located(pen_layer))
         return adopt(self._store, new, hexadecimal=hex, dry_run=dry_run)
@@ -155,6 +155,6 @@ def developed(stores: Stores) -> set[int]:
     started = [card for card in cards if card.column == IN_PROGRESS]
     if not started:
         return set()
-    from dibs.rfds.citations import numbers_in_field
+    from dibs.rfds.document.citations import numbers_in_field
 
     return {n for card in started for n in numbers_in_field(card.details.get("implements"))}

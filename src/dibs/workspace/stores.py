@@ -11,8 +11,8 @@ from dibs.core.errors import InvalidInputError, NotFoundError, shell_word
 from dibs.core.problems import Problem
 from dibs.git.home import Home, upwards
 from dibs.model.board import Board
+from dibs.tickets.board import TicketBoard
 from dibs.tickets.folder import TicketFolder
-from dibs.tickets.store import TicketBoard
 from dibs.tickets.values import PROJECT
 
 if TYPE_CHECKING:

@@ -11,11 +11,11 @@ from dibs.git.base import Base, find_bases
 from dibs.git.command import pathspec
 from dibs.git.home import Home
 from dibs.model.card import DONE, IN_PROGRESS, TODO, Claim
+from dibs.tickets.board import TicketBoard
 from dibs.tickets.folder import TicketFolder, names_with_id
 from dibs.tickets.format import parse_head
 from dibs.tickets.ids import TicketId, id_in_name
 from dibs.tickets.reading import values_of
-from dibs.tickets.store import TicketBoard
 from dibs.tickets.values import column_of
 from dibs.workspace.claims import Claims, Held
 

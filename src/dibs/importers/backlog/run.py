@@ -19,8 +19,8 @@ from dibs.importers.backlog.tasks import Backlog, Task, id_key
 from dibs.importers.origins import Create, Known, Origins
 from dibs.importers.results import Imported, ImportReport
 from dibs.model.board import Patch
+from dibs.tickets.board import TicketBoard
 from dibs.tickets.patching import new_text
-from dibs.tickets.store import TicketBoard
 from dibs.tickets.values import split_commas
 from dibs.workspace.api import Workspace, stores_of
 

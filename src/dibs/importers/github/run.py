@@ -22,7 +22,7 @@ from dibs.importers.github.tickets import IssueTickets, Saved
 from dibs.importers.origins import Create
 from dibs.importers.results import Imported, ImportReport
 from dibs.model.card import Comment
-from dibs.tickets.store import TicketBoard
+from dibs.tickets.board import TicketBoard
 from dibs.workspace.api import Workspace, stores_of
 
 _STATES = ("open", "closed", "all")

@@ -7,7 +7,7 @@ from dibs.core import clock
 from dibs.importers.github.issues import AUTHOR_PREFIX, Texts
 from dibs.model.card import Comment
 from dibs.tickets import edit
-from dibs.tickets.fields import first_value
+from dibs.tickets.field_lines import first_value
 from dibs.tickets.format import Ticket, parse
 
 _KEPT = "*Before this ticket was linked to GitHub, it said:*"

@@ -6,7 +6,7 @@ from dibs.importers.github.texts import with_texts
 from dibs.importers.origins import Create, Origins
 from dibs.importers.results import Action
 from dibs.model.card import FullCard
-from dibs.tickets.store import TicketBoard
+from dibs.tickets.board import TicketBoard
 
 #: An issue's tickets, and what was done to each. A merge of two imports can leave more than one.
 Saved = list[tuple[Action, FullCard]]

@@ -5,8 +5,8 @@ from typing import Any
 from dibs.core.errors import InvalidInputError
 from dibs.model.board import Board, Patch, Place, require_column
 from dibs.model.card import PRIORITIES, FullCard
+from dibs.tickets.board import TicketBoard
 from dibs.tickets.scanning import read_order
-from dibs.tickets.store import TicketBoard
 from dibs.tickets.values import is_day
 from dibs.web.api.schemas import Input, Task
 from dibs.web.api.task_json import task_of, ticket_positions

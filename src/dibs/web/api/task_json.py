@@ -11,7 +11,7 @@ from starlette.responses import Response
 from dibs.core import clock
 from dibs.model.board import Board
 from dibs.model.card import FullCard
-from dibs.tickets.store import TicketBoard
+from dibs.tickets.board import TicketBoard
 from dibs.tickets.values import is_day
 from dibs.vault.ordering import STEP
 from dibs.web.responses import answer, encode

@@ -13,12 +13,12 @@ from dibs.core.text import searchable
 from dibs.formats.citations import ticket_citations
 from dibs.model.board import Board
 from dibs.model.card import IN_PROGRESS, FullCard
-from dibs.rfds.citations import find_citations, numbers_in_field
+from dibs.rfds.document.citations import find_citations, numbers_in_field
 from dibs.rfds.layout import Layout
-from dibs.rfds.serials import all_serials
-from dibs.rfds.site_values import Serial
+from dibs.rfds.sites.serials import all_serials
+from dibs.rfds.sites.values import Serial
 from dibs.rfds.values import Results, Rfd
-from dibs.tickets.store import TicketBoard
+from dibs.tickets.board import TicketBoard
 from dibs.web.snapshots import Snapshot, Snapshots
 
 WIKI_LINK = re.compile(r"!?\[\[([^\[\]\n]{1,500}+)\]\]")

@@ -6,7 +6,7 @@ from markupsafe import Markup, escape
 
 from dibs.core.text import fold
 from dibs.model.card import FullCard
-from dibs.rfds.citations import numbers_in_field
+from dibs.rfds.document.citations import numbers_in_field
 from dibs.web.pages.catalog import is_ticket
 from dibs.web.pages.links import Links
 

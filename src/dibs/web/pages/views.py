@@ -12,9 +12,9 @@ from dibs.core.errors import DibsError, NotFoundError
 from dibs.core.text import fold
 from dibs.model.board import Board
 from dibs.model.card import PRIORITIES, Comment, FullCard
-from dibs.rfds.citations import numbers_in_field
-from dibs.rfds.document import body_of
-from dibs.rfds.site_values import Serial, Site
+from dibs.rfds.document.citations import numbers_in_field
+from dibs.rfds.document.head import body_of
+from dibs.rfds.sites.values import Serial, Site
 from dibs.rfds.values import Results
 from dibs.tickets.values import KINDS
 from dibs.vault.store import Project

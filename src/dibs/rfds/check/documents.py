@@ -7,8 +7,9 @@ from dibs.core.errors import FileError
 from dibs.core.problems import Problem, unreadable
 from dibs.core.text import line_at
 from dibs.formats.markdown import refuse_conflict_markers
-from dibs.rfds import document, templates
-from dibs.rfds.document import DETAILS, MAIN_NAMES, SKILL, STATES
+from dibs.rfds.document import head as document
+from dibs.rfds.document import templates
+from dibs.rfds.document.head import DETAILS, MAIN_NAMES, SKILL, STATES
 from dibs.rfds.layout import Entry, Layout
 from dibs.rfds.store import RfdStore
 

@@ -11,7 +11,7 @@ from dibs.core.text import decode
 from dibs.git.home import Home, path_key
 from dibs.rfds import numbers
 from dibs.rfds.layout import Layout
-from dibs.rfds.register import Register
+from dibs.rfds.register.reading import Register
 
 _ISSUED = "issued-rfds"
 

@@ -8,10 +8,13 @@ from dibs.core.text import restyle
 from dibs.formats.citations import Citation, LineFinder, rewrite
 from dibs.formats.markdown import refuse_conflict_markers
 from dibs.model.plan import Plan
-from dibs.rfds import citations, document, edits, links, numbers, planning
+from dibs.rfds import numbers
+from dibs.rfds.commands import edits, planning
+from dibs.rfds.commands.sites import NewSite, reported
+from dibs.rfds.document import citations, links
+from dibs.rfds.document import head as document
 from dibs.rfds.layout import Entry, Layout, join
-from dibs.rfds.site_values import SiteChange
-from dibs.rfds.sites import NewSite, reported
+from dibs.rfds.sites.values import SiteChange
 from dibs.rfds.store import RfdStore
 
 #: The nearest of a site's states to the words that plain folders use.

@@ -10,9 +10,9 @@ from typing import NamedTuple, TypeVar
 
 from dibs.core.errors import FileError
 from dibs.model.records import Merged, Sides
-from dibs.rfds import register_edit as edit
-from dibs.rfds.register import Register, read_register
-from dibs.rfds.register_edit import Cell
+from dibs.rfds.register import edit
+from dibs.rfds.register.edit import Cell
+from dibs.rfds.register.reading import Register, read_register
 
 Value = TypeVar("Value")
 

@@ -4,9 +4,10 @@ import re
 from collections.abc import Callable
 
 from dibs.core.errors import FileError
-from dibs.rfds import document, numbers
+from dibs.rfds import numbers
+from dibs.rfds.document import head as document
+from dibs.rfds.document.templates import DECISION_PROMPT, PROBLEM_PROMPT
 from dibs.rfds.layout import Entry, Layout, join
-from dibs.rfds.templates import DECISION_PROMPT, PROBLEM_PROMPT
 
 _SECTIONS = f"## Context\n\n{PROBLEM_PROMPT}\n\n## Decision\n\n{DECISION_PROMPT}\n"
 _PREFERRED_TEMPLATES = ("template.md", "-rfd-", "-design-", "adr-")

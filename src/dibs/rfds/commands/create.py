@@ -9,10 +9,14 @@ from dibs.core.errors import DibsError, FileError, InvalidInputError
 from dibs.core.text import clean, restyle, trim_blank_lines, typed_text, typed_title
 from dibs.formats.markdown import Fences, refuse_conflict_markers
 from dibs.model.plan import Plan, unfinished_plan
-from dibs.rfds import document, numbers, planning, register_edit, templates
-from dibs.rfds.allocation import Sequence, finish
+from dibs.rfds import numbers
+from dibs.rfds.commands import planning
+from dibs.rfds.commands.allocation import Sequence, finish
+from dibs.rfds.document import head as document
+from dibs.rfds.document import templates
 from dibs.rfds.layout import Entry, Layout
-from dibs.rfds.register import ALLOCATED, Register
+from dibs.rfds.register import edit as register_edit
+from dibs.rfds.register.reading import ALLOCATED, Register
 from dibs.rfds.store import RfdStore
 from dibs.rfds.values import Rfd
 
@@ -55,7 +59,7 @@ def create(store: RfdStore, draft: Draft, *, reserve: bool = False) -> Rfd:
 def next_number(store: RfdStore, sequence: Sequence, also_taken: Iterable[int] = ()) -> int:
     number = sequence.next(also_taken)
     if sequence.register and not sequence.has_room_for(number):
-        from dibs.rfds.sites import full_site_error
+        from dibs.rfds.commands.sites import full_site_error
 
         raise full_site_error(store, sequence.register)
     return number
@@ -73,7 +77,7 @@ def _command(draft: Draft) -> str:
 
 
 def _reserve(store: RfdStore, draft: Draft) -> int:
-    from dibs.rfds.reserve import Remote
+    from dibs.rfds.commands.reserve import Remote
 
     remote = Remote(store.home)
     taken = set(remote.reserved())
@@ -138,7 +142,7 @@ def own_register(registers: list[Register], site: int | str) -> Register:
 
 
 def _frozen_by_pen_layer(store: RfdStore, layout: Layout) -> set[int]:
-    from dibs.rfds import fetch, sources
+    from dibs.rfds.sites import fetch, sources
 
     location = sources.pen_layer_location(store, layout)
     if location and not fetch.is_url(location):
@@ -162,7 +166,7 @@ def _plan_files(
     if draft.supersedes is not None:
         fields["Supersedes"] = _supersede(plan, store, layout, draft, new)
     if draft.ticket:
-        from dibs.rfds.links import rebased
+        from dibs.rfds.document.links import rebased
 
         fields["Promoted from"] = draft.ticket[0]
         draft = draft._replace(body=rebased(draft.body, draft.ticket[1], main))
@@ -212,7 +216,7 @@ def _plain_text(
     plan: Plan, store: RfdStore, layout: Layout, draft: Draft, digits: str, fields: dict[str, str]
 ) -> str:
     from dibs.git.author import find_author
-    from dibs.rfds import plain_style
+    from dibs.rfds.document import plain_style
 
     today = clock.today().isoformat()
     text = plain_style.new_text(
@@ -233,7 +237,7 @@ def _supersede(plan: Plan, store: RfdStore, layout: Layout, draft: Draft, new: E
     path, text = layout.read_main(old)
     refuse_conflict_markers(text, path)
     if layout.plain:
-        from dibs.rfds import plain_style
+        from dibs.rfds.document import plain_style
 
         old_title = document.title_and_state(text, old.digits)[0]
         successor = plain_style.link(layout, text, new, draft.title)

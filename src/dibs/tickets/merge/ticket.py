@@ -3,9 +3,9 @@
 from dibs.model.merging import merge_items
 from dibs.model.records import Merged, Sides
 from dibs.tickets import edit
-from dibs.tickets.fields import REPEATABLE
+from dibs.tickets.field_lines import REPEATABLE
 from dibs.tickets.format import COMMENTS_HEADING, Ticket, parse, parse_head
-from dibs.tickets.merge_thread import merge_thread
+from dibs.tickets.merge.thread import merge_thread
 from dibs.tickets.patching import with_tags
 from dibs.tickets.reading import values_of
 from dibs.tickets.values import COLUMNS, Values, blocker_id, blocker_parts, column_of

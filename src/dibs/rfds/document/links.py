@@ -13,7 +13,7 @@ from dibs.core.text import unix_line_ends
 from dibs.formats.citations import Citation, rewrite
 from dibs.formats.markdown import Fences
 from dibs.git.home import Home
-from dibs.rfds.document import padded_like
+from dibs.rfds.document.head import padded_like
 from dibs.rfds.layout import Entry, parent
 
 _NAME = r"(?<![\w-])[0-9][0-9a-f]{0,8}+-[\w-]++"

@@ -1,6 +1,6 @@
 """The text of a new RFD in a site."""
 
-from dibs.rfds.document import DETAILS, YAML_WORDS
+from dibs.rfds.document.head import DETAILS, YAML_WORDS
 
 PROBLEM_PROMPT = "What is wrong or missing, and for whom?"
 DECISION_PROMPT = "What will be done about it, and why that rather than something else?"

@@ -8,11 +8,14 @@ from dibs.core.problems import Problem, unreadable
 from dibs.formats.citations import LineFinder
 from dibs.formats.markdown import Fences, refuse_conflict_markers
 from dibs.git.base import Base
-from dibs.rfds import citations, fetch, history, numbers
-from dibs.rfds.check_documents import check_document
+from dibs.rfds import numbers
+from dibs.rfds.check import history
+from dibs.rfds.check.documents import check_document
+from dibs.rfds.document import citations
 from dibs.rfds.layout import Entry, Layout, join
-from dibs.rfds.register import ALLOCATED, Register
-from dibs.rfds.sources import Sources, as_warning
+from dibs.rfds.register.reading import ALLOCATED, Register
+from dibs.rfds.sites import fetch
+from dibs.rfds.sites.sources import Sources, as_warning
 from dibs.rfds.store import RfdStore, duplicates, refuse_second_author, strays
 
 _NEARLY_NAMED = r"(?i)(?:rfd-?[0-9]|[0-9]++(?:[_ ]|$))[^.]*+"

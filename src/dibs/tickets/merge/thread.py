@@ -7,7 +7,7 @@ from dibs.model.records import Sides
 from dibs.tickets.comments import is_redacted
 from dibs.tickets.edit import with_fence_closed
 from dibs.tickets.format import Ticket, parse
-from dibs.tickets.merge_matching import Entry, Written, enter, match, with_comments_once_shared
+from dibs.tickets.merge.matching import Entry, Written, enter, match, with_comments_once_shared
 
 
 class Thread(NamedTuple):

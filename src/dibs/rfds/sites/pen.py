@@ -9,7 +9,7 @@ from dibs.formats.usda import layer as usda
 from dibs.formats.usda.layer import Entry, Prim, Value
 from dibs.formats.usda.tokens import CORRECT_IT, quote
 from dibs.rfds import numbers
-from dibs.rfds.register import FROZEN_KEY
+from dibs.rfds.register.reading import FROZEN_KEY
 
 
 class SiteRow(NamedTuple):

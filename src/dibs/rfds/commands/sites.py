@@ -6,14 +6,16 @@ from dibs.core import clock
 from dibs.core.errors import DibsError, InvalidInputError, shell_word
 from dibs.core.text import slugify, typed_line
 from dibs.model.plan import Plan
-from dibs.rfds import numbers, planning, register_edit
-from dibs.rfds.create import own_register
-from dibs.rfds.directory import Directory
+from dibs.rfds import numbers
+from dibs.rfds.commands import planning
+from dibs.rfds.commands.create import own_register
 from dibs.rfds.layout import Layout, join
-from dibs.rfds.register import Register
-from dibs.rfds.serials import site_of
-from dibs.rfds.site_values import Site, SiteChange
-from dibs.rfds.sources import Sources, source_settings
+from dibs.rfds.register import edit as register_edit
+from dibs.rfds.register.reading import Register
+from dibs.rfds.sites.directory import Directory
+from dibs.rfds.sites.serials import site_of
+from dibs.rfds.sites.sources import Sources, source_settings
+from dibs.rfds.sites.values import Site, SiteChange
 from dibs.rfds.store import RfdStore
 
 

@@ -5,11 +5,11 @@ from collections.abc import Callable
 
 from dibs.core.errors import FileError
 from dibs.formats.usda.tokens import COMMENT
-from dibs.rfds import register_edit as edit
-from dibs.rfds import register_merge
 from dibs.rfds.layout import Entry
-from dibs.rfds.register import ALLOCATED, Register
-from dibs.rfds.register_merge import contents, with_rows
+from dibs.rfds.register import edit
+from dibs.rfds.register import merge as register_merge
+from dibs.rfds.register.merge import contents, with_rows
+from dibs.rfds.register.reading import ALLOCATED, Register
 
 
 def read_both_sides(

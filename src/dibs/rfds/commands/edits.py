@@ -8,10 +8,14 @@ from dibs.core.text import typed_line, typed_title
 from dibs.formats.citations import rewrite
 from dibs.formats.markdown import refuse_conflict_markers
 from dibs.model.plan import Plan
-from dibs.rfds import document, links, numbers, planning, register_edit, templates
-from dibs.rfds.allocation import Sequence
+from dibs.rfds import numbers
+from dibs.rfds.commands import planning
+from dibs.rfds.commands.allocation import Sequence
+from dibs.rfds.document import head as document
+from dibs.rfds.document import links, templates
 from dibs.rfds.layout import Entry, Layout, join
-from dibs.rfds.register import ALLOCATED, DELETED, Register, Row
+from dibs.rfds.register import edit as register_edit
+from dibs.rfds.register.reading import ALLOCATED, DELETED, Register, Row
 from dibs.rfds.store import RfdStore
 
 

@@ -7,10 +7,11 @@ from dibs.core import files
 from dibs.core.errors import FileError, InvalidInputError
 from dibs.core.problems import Problem
 from dibs.git.home import Home
-from dibs.rfds import fetch, numbers
+from dibs.rfds import numbers
 from dibs.rfds.layout import Layout, join
-from dibs.rfds.pen import PenLayer, is_pen_layer_name
-from dibs.rfds.register import Register, read_register
+from dibs.rfds.register.reading import Register, read_register
+from dibs.rfds.sites import fetch
+from dibs.rfds.sites.pen import PenLayer, is_pen_layer_name
 from dibs.rfds.store import RfdStore, refuse_second_author
 
 

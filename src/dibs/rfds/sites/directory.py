@@ -10,11 +10,13 @@ from dibs.core.text import decode, encode_like
 from dibs.formats.usda.tokens import quote
 from dibs.git.home import Home
 from dibs.model.plan import Plan
-from dibs.rfds import fetch, numbers, planning
+from dibs.rfds import numbers
+from dibs.rfds.commands import planning
 from dibs.rfds.layout import Layout, join
-from dibs.rfds.pen import PenLayer, SiteRow, new_pen_layer
-from dibs.rfds.register import FROZEN_KEY, Register
-from dibs.rfds.sources import (
+from dibs.rfds.register.reading import FROZEN_KEY, Register
+from dibs.rfds.sites import fetch
+from dibs.rfds.sites.pen import PenLayer, SiteRow, new_pen_layer
+from dibs.rfds.sites.sources import (
     Sources,
     main_worktree,
     pen_layer_location,

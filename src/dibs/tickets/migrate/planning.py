@@ -13,12 +13,12 @@ from dibs.git.log import log_changes, working_changes
 from dibs.model.plan import Plan
 from dibs.tickets import edit
 from dibs.tickets.allocation import BackdatedIds
-from dibs.tickets.fields import first_value
-from dibs.tickets.first_added import first_added
+from dibs.tickets.field_lines import first_value
 from dibs.tickets.folder import TicketFolder
 from dibs.tickets.format import parse, parse_head
 from dibs.tickets.ids import WIDTH, TicketId, counter_in_name, id_in_name
-from dibs.tickets.migrate_mentions import Mentions, OldTicket
+from dibs.tickets.migrate.first_added import first_added
+from dibs.tickets.migrate.mentions import Mentions, OldTicket
 
 
 def plan_migration(plan: Plan, folder: TicketFolder, base: Base | None) -> list[TicketId]:

@@ -8,7 +8,16 @@ from dibs.formats.usda import edit
 from dibs.formats.usda.edit import INDENT
 from dibs.formats.usda.tokens import COMMENT, quote
 from dibs.rfds import numbers
-from dibs.rfds.register import ALLOCATED, DELETED, FROZEN_KEY, SCOPES, UNUSED, Register, Row, Table
+from dibs.rfds.register.reading import (
+    ALLOCATED,
+    DELETED,
+    FROZEN_KEY,
+    SCOPES,
+    UNUSED,
+    Register,
+    Row,
+    Table,
+)
 
 _RELATIONS = {
     ALLOCATED: ("Rfd", "spine", ["serial int16 PK", "slug string"]),

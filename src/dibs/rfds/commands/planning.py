@@ -8,7 +8,7 @@ from dibs.core.errors import DibsError, shell_word
 from dibs.core.text import decode, restyle
 from dibs.git.home import Home
 from dibs.model.plan import Plan, raw_bytes, run_plan, unfinished_plan
-from dibs.rfds.register import Register
+from dibs.rfds.register.reading import Register
 
 _VACATED = "vacated"
 

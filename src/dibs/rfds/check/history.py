@@ -10,7 +10,7 @@ from dibs.git.base import Base
 from dibs.git.command import pathspec
 from dibs.git.home import Home
 from dibs.rfds.layout import Entry, Layout, join
-from dibs.rfds.register import ALLOCATED, Register, is_register_name
+from dibs.rfds.register.reading import ALLOCATED, Register, is_register_name
 
 
 def went_missing(

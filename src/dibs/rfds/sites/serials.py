@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from dibs.core.errors import InvalidInputError, NotFoundError
 from dibs.rfds import numbers
-from dibs.rfds.register import Register, Row
-from dibs.rfds.site_values import Serial, Site
-from dibs.rfds.sources import Sources, as_warning
+from dibs.rfds.register.reading import Register, Row
+from dibs.rfds.sites.sources import Sources, as_warning
+from dibs.rfds.sites.values import Serial, Site
 from dibs.rfds.store import RfdStore
 from dibs.rfds.values import Results
 

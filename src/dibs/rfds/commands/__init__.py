@@ -1,0 +1,1 @@
+"""Changes to RFDs and sites, each made as a saved plan."""

@@ -1,0 +1,1 @@
+"""All sites together: the composing layer, and registers kept elsewhere."""

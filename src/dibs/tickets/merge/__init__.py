@@ -1,0 +1,1 @@
+"""Three-way merges of a ticket, and of the board's order."""

@@ -1,0 +1,1 @@
+"""The move from counter-numbered tickets to ids."""
