@@ -33,8 +33,8 @@ def init(workspace: Workspace, out: Output, undo: bool) -> None:
 @click.argument("path")
 def merge_driver(base: str, ours: str, theirs: str, marker_size: int, path: str) -> None:
     """Merge one file for git."""
-    from dibs.workspace.parallel.driver import merge_files
-    from dibs.workspace.parallel.install import CONFLICT
+    from dibs.workspace.merging.driver import merge_files
+    from dibs.workspace.merging.install import CONFLICT
 
     merged = merge_files(base, ours, theirs, marker_size, path)
     if merged is None:

@@ -112,7 +112,7 @@ class Workspace:
 
     def history(self, id: str) -> History:
         """A card's commits and when it was closed, from git."""
-        from dibs.workspace.history import card_history
+        from dibs.workspace.team.history import card_history
 
         board = self._stores.board_of(id, self._project)
         return card_history(self._stores.records_of(board), board.root, board.get(id))
@@ -230,14 +230,14 @@ class Workspace:
         base: str | None = None,
     ) -> Next:
         """The first card that is ready to work on. `claim` also starts it, in the same step."""
-        from dibs.workspace.next import choose_next
+        from dibs.workspace.team.next import choose_next
 
         query = Query(_texts(status), _texts(kind), _texts(tags), where or {})
         return choose_next(self._cards, query, base, claim=claim)
 
     def claims(self, *, base: str | None = None) -> tuple[Claim, ...]:
         """The claims that still hold. Those that don't are dropped."""
-        from dibs.workspace.upkeep import keep_up
+        from dibs.workspace.team.upkeep import keep_up
 
         return tuple(keep_up(self._stores.tickets, base or self._stores.config.base).values())
 
@@ -255,13 +255,13 @@ class Workspace:
 
     def refresh(self, *paths: str, base: str | None = None, dry_run: bool = False) -> Repair:
         """Give the loser of each clash, or the records at `paths`, a new id."""
-        from dibs.workspace.parallel.refresh import refresh
+        from dibs.workspace.clashes.refresh import refresh
 
         return refresh(self._stores, paths, base, dry_run=dry_run)
 
     def init(self, *, undo: bool = False) -> tuple[str, ...]:
         """Opt the clone in to the merge driver, and say what that changed."""
-        from dibs.workspace.parallel.install import install
+        from dibs.workspace.merging.install import install
 
         return install(self._stores, undo=undo)
 

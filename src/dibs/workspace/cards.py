@@ -13,8 +13,8 @@ from dibs.model.card import IN_PROGRESS, FullCard, Listing
 from dibs.model.query import Query
 from dibs.tickets.board import TicketBoard
 from dibs.tickets.values import KINDS
-from dibs.workspace.claims import Claims
 from dibs.workspace.stores import Stores
+from dibs.workspace.team.claims import Claims
 
 
 class Cards:
@@ -56,7 +56,7 @@ class Cards:
                 refuse_unknown_kinds(query, listing)
                 found.problems += self.stores.missing_folder()
             if ready:
-                from dibs.workspace.next import Readiness
+                from dibs.workspace.team.next import Readiness
 
                 listing.cards = Readiness(board, base or self.stores.config.base).select(listing)
             found.cards += listing.cards
@@ -71,7 +71,7 @@ class Cards:
             card = board.get(card_id)
         except NotFoundError as error:
             if isinstance(board, TicketBoard):
-                from dibs.workspace.elsewhere import with_whereabouts
+                from dibs.workspace.team.elsewhere import with_whereabouts
 
                 raise with_whereabouts(error, board.folder, card_id) from None
             raise

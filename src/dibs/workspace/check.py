@@ -12,12 +12,12 @@ from dibs.git.base import DEEPEN, TOO_SHALLOW, Base, comparable_bases, why_not_c
 from dibs.model.plan import unfinished_plan
 from dibs.tickets.check import TicketCheck
 from dibs.tickets.folder import TicketFolder
+from dibs.workspace.clashes.branch import Branch
+from dibs.workspace.clashes.branch_check import branch_problems, on_own_file
+from dibs.workspace.clashes.other_branches import unmerged_clashes
+from dibs.workspace.clashes.unmerged import with_unmerged
 from dibs.workspace.mentions import files_that_may_hold, read_texts
-from dibs.workspace.parallel.archive import Archive
-from dibs.workspace.parallel.branch import Branch
-from dibs.workspace.parallel.branch_check import branch_problems, on_own_file
-from dibs.workspace.parallel.other_branches import unmerged_clashes
-from dibs.workspace.parallel.unmerged import with_unmerged
+from dibs.workspace.merging.archive import Archive
 from dibs.workspace.results import CheckReport
 from dibs.workspace.stores import Stores
 

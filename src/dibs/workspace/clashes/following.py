@@ -4,10 +4,10 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from dibs.git.log import log_changes, working_changes
 from dibs.model.records import Renumbering
-from dibs.workspace.parallel.archive import Archive, Version, slug_of, versions_of
-from dibs.workspace.parallel.attribution import Loser
-from dibs.workspace.parallel.branch import Branch
-from dibs.workspace.parallel.lineage import Lineage, Past
+from dibs.workspace.clashes.attribution import Loser
+from dibs.workspace.clashes.branch import Branch
+from dibs.workspace.clashes.lineage import Lineage, Past
+from dibs.workspace.merging.archive import Archive, Version, slug_of, versions_of
 
 
 def renumbered_on_base(branch: Branch) -> Iterator[Loser]:

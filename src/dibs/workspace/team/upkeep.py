@@ -17,7 +17,7 @@ from dibs.tickets.format import parse_head
 from dibs.tickets.ids import TicketId, id_in_name
 from dibs.tickets.reading import values_of
 from dibs.tickets.values import column_of
-from dibs.workspace.claims import Claims, Held
+from dibs.workspace.team.claims import Claims, Held
 
 
 def keep_up(board: TicketBoard, base: str | None) -> dict[str, Claim]:

@@ -7,8 +7,8 @@ from dibs.core import files
 from dibs.core.errors import shell_word
 from dibs.core.problems import DUPLICATE_ID, Problem
 from dibs.git.command import Git
-from dibs.workspace.parallel.archive import Archive, Version, lineages
-from dibs.workspace.parallel.branch import Branch
+from dibs.workspace.clashes.branch import Branch
+from dibs.workspace.merging.archive import Archive, Version, lineages
 
 _MOST_NAMED = 3
 

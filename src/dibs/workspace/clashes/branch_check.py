@@ -7,10 +7,10 @@ from dibs.core.errors import shell_word
 from dibs.core.problems import DUPLICATE_ID, Problem
 from dibs.git.log import Change, diff_changes, working_changes
 from dibs.model.plan import Plan
-from dibs.workspace.parallel.archive import Difference, Version
-from dibs.workspace.parallel.attribution import Loser, Verdict, attribute
-from dibs.workspace.parallel.branch import Branch
-from dibs.workspace.parallel.following import renumbered_in_merges, renumbered_on_base
+from dibs.workspace.clashes.attribution import Loser, Verdict, attribute
+from dibs.workspace.clashes.branch import Branch
+from dibs.workspace.clashes.following import renumbered_in_merges, renumbered_on_base
+from dibs.workspace.merging.archive import Difference, Version
 
 
 def branch_problems(branch: Branch) -> Iterator[Problem]:

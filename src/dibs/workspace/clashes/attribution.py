@@ -7,8 +7,8 @@ from typing import NamedTuple
 from dibs.formats.citations import Citation, LineFinder
 from dibs.model.plan import Plan, raw_bytes, raw_text
 from dibs.model.records import RecordKind, Renumbering
+from dibs.workspace.clashes.lineage import Lineage
 from dibs.workspace.mentions import files_that_may_hold
-from dibs.workspace.parallel.lineage import Lineage
 
 _UNCOMMITTED = ""
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 
 from dibs.git.base import Base, current_heads
-from dibs.workspace.parallel.archive import (
+from dibs.workspace.merging.archive import (
     EVERYWHERE,
     Archive,
     Descent,

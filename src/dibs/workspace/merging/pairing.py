@@ -6,7 +6,7 @@ from functools import cache
 from dibs.git.log import log_changes
 from dibs.model.merging import same_title
 from dibs.model.records import RecordKind, Sides
-from dibs.workspace.parallel.archive import EVERYWHERE, Archive, Descent, Event, versions_of
+from dibs.workspace.merging.archive import EVERYWHERE, Archive, Descent, Event, versions_of
 
 
 class Versions:

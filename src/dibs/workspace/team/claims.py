@@ -94,7 +94,7 @@ class Claims:
         if entry is None or self._is_mine(entry.claim, card):
             return None
         from dibs.git.base import find_bases
-        from dibs.workspace.upkeep import live_claims
+        from dibs.workspace.team.upkeep import live_claims
 
         bases = find_bases(self._home, self._base)
         live = live_claims(self._folder, {card.id: entry}, bases).get(card.id)

@@ -10,12 +10,12 @@ from dibs.git.base import Base, comparable_bases, why_not_compared
 from dibs.git.home import Home
 from dibs.model.plan import Plan, run_plan, unfinished_plan
 from dibs.model.records import RecordKind
-from dibs.workspace.claims import Claims
-from dibs.workspace.parallel.attribution import Verdict, attribute
-from dibs.workspace.parallel.planner import Planner
+from dibs.workspace.clashes.attribution import Verdict, attribute
+from dibs.workspace.clashes.planner import Planner
 from dibs.workspace.repairs import repair_of
 from dibs.workspace.results import Repair
 from dibs.workspace.stores import Stores
+from dibs.workspace.team.claims import Claims
 
 
 def refresh(stores: Stores, paths: Sequence[str], base: str | None, *, dry_run: bool) -> Repair:

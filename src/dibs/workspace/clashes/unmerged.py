@@ -10,9 +10,9 @@ from dibs.core.problems import Problem, unreadable
 from dibs.core.text import clean, line_at
 from dibs.formats.markdown import conflict_markers
 from dibs.model.plan import Plan, raw_text
-from dibs.workspace.parallel.archive import Archive, Version, versions_of
-from dibs.workspace.parallel.install import DRIVER_SETTING
-from dibs.workspace.parallel.lineage import Past
+from dibs.workspace.clashes.lineage import Past
+from dibs.workspace.merging.archive import Archive, Version, versions_of
+from dibs.workspace.merging.install import DRIVER_SETTING
 
 
 class Collision(NamedTuple):

@@ -7,8 +7,8 @@ from dibs.core.text import clean, restyle
 from dibs.formats.markdown import refuse_conflict_markers
 from dibs.model.plan import Plan
 from dibs.model.records import ListedByName, Merged, RecordKind, Sides
-from dibs.workspace.parallel.archive import Descent
-from dibs.workspace.parallel.driver import try_merge
+from dibs.workspace.merging.archive import Descent
+from dibs.workspace.merging.driver import try_merge
 from dibs.workspace.repairs import leave_unresolved
 
 

@@ -16,9 +16,9 @@ from dibs.tickets.board import TicketBoard
 from dibs.tickets.folder import TicketFolder
 from dibs.tickets.ids import id_in_name
 from dibs.workspace.cards import Cards, refuse_shared_ids
-from dibs.workspace.claims import Claims
 from dibs.workspace.results import Next
-from dibs.workspace.upkeep import live_claims
+from dibs.workspace.team.claims import Claims
+from dibs.workspace.team.upkeep import live_claims
 
 
 class Readiness:

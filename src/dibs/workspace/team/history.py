@@ -10,7 +10,7 @@ from dibs.git.log import diff_changes, log_changes
 from dibs.model.card import DONE, FullCard
 from dibs.model.merging import same_record
 from dibs.model.records import RecordKind
-from dibs.workspace.parallel.archive import Archive, Event, Version, versions_of
+from dibs.workspace.merging.archive import Archive, Event, Version, versions_of
 from dibs.workspace.results import Commit, History
 
 

@@ -11,8 +11,8 @@ from dibs.git.base import find_bases
 from dibs.model.merging import same_record
 from dibs.model.plan import raw_bytes, raw_text
 from dibs.model.records import Merged, RecordKind, Sides
-from dibs.workspace.parallel.archive import Archive
-from dibs.workspace.parallel.pairing import Versions
+from dibs.workspace.merging.archive import Archive
+from dibs.workspace.merging.pairing import Versions
 from dibs.workspace.stores import Stores
 
 

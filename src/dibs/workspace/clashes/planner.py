@@ -8,18 +8,18 @@ from dibs.core.errors import shell_word
 from dibs.git.base import Base
 from dibs.model.plan import Plan
 from dibs.model.records import RecordKind, Renumbering
-from dibs.workspace.parallel.archive import Archive, Descent
-from dibs.workspace.parallel.attribution import Loser
-from dibs.workspace.parallel.branch import Branch
-from dibs.workspace.parallel.following import renumbered_in_merges, renumbered_on_base, twin_in_tree
-from dibs.workspace.parallel.lineage import Lineage, Past
-from dibs.workspace.parallel.unite import unite
-from dibs.workspace.parallel.unmerged import (
+from dibs.workspace.clashes.attribution import Loser
+from dibs.workspace.clashes.branch import Branch
+from dibs.workspace.clashes.following import renumbered_in_merges, renumbered_on_base, twin_in_tree
+from dibs.workspace.clashes.lineage import Lineage, Past
+from dibs.workspace.clashes.unite import unite
+from dibs.workspace.clashes.unmerged import (
     Collision,
     added_by_both,
     collisions,
     conflicted_indexes,
 )
+from dibs.workspace.merging.archive import Archive, Descent
 from dibs.workspace.repairs import leave_unresolved
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from dibs.git.base import Base
 from dibs.git.log import diff_changes, working_changes
 from dibs.model.merging import same_title
-from dibs.workspace.parallel.archive import (
+from dibs.workspace.merging.archive import (
     Archive,
     Difference,
     Event,

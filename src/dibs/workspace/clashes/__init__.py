@@ -1,0 +1,1 @@
+"""One id on two records: finding it, and repairing it."""

@@ -1,0 +1,1 @@
+"""Merging records by id: the driver, and foretelling and auditing a merge."""

@@ -1,1 +1,0 @@
-"""Work across branches: finding clashes, repairing them, and merging records."""
