@@ -12,6 +12,10 @@ class DibsError(Exception):
         self.hint = hint
         self.details = tuple(details)
 
+    def __reduce__(self) -> tuple[object, ...]:
+        # Pickle would call the class with `args`, which is not what every subclass takes.
+        return Exception.__new__, (type(self), *self.args), self.__dict__
+
     def describe(self) -> str:
         """The message, its details and its hint, as every interface shows them."""
         lines = [self.message, *(f"  {detail}" for detail in self.details)]
@@ -34,6 +38,10 @@ class DuplicateIdError(DibsError):
 
 class StaleVersionError(DibsError):
     """The file has changed since the version that the caller read."""
+
+
+class ChangedMeanwhileError(StaleVersionError):
+    """Another program saved the file between dibs reading it and writing it."""
 
 
 class ClaimedError(DibsError):

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from dibs.core.files import make_folder, writing
+from dibs.core.paths import DiskPath
 
 
 class _HeldLocks(threading.local):
@@ -18,7 +19,7 @@ _held = _HeldLocks()
 
 
 @contextmanager
-def locked(path: str) -> Iterator[None]:
+def locked(path: DiskPath) -> Iterator[None]:
     """Wait for the OS lock on `path`, and hold it. A thread that holds it may take it again."""
     if path in _held.paths:
         yield
@@ -32,7 +33,7 @@ def locked(path: str) -> Iterator[None]:
 
 
 @contextmanager
-def _os_lock(path: str) -> Iterator[None]:
+def _os_lock(path: DiskPath) -> Iterator[None]:
     make_folder(os.path.dirname(path))
     if sys.platform == "win32":
         from filelock import FileLock

@@ -9,6 +9,7 @@ from dibs.core import files
 from dibs.core.errors import GitError
 from dibs.core.hashing import short_hash
 from dibs.core.locks import locked
+from dibs.core.paths import DiskPath, is_inside, upwards
 
 if TYPE_CHECKING:
     from dibs.git.command import Git
@@ -17,10 +18,10 @@ if TYPE_CHECKING:
 class Home:
     """The worktree that holds a folder or, outside git, the folder itself."""
 
-    def __init__(self, folder: str, project: str | None = None) -> None:
+    def __init__(self, folder: DiskPath, project: DiskPath | None = None) -> None:
         self._folder = os.path.realpath(folder)
         root, git_dir = _find_repository(self._folder)
-        if project and not git_dir and files.is_inside(root, project):
+        if project and not git_dir and is_inside(root, project):
             root = project
         #: The real path of the worktree's top; outside git, of the project or else the folder.
         self.root = root
@@ -57,7 +58,7 @@ class Home:
         """The lock that all worktrees of the clone share. Hold it for one write."""
         return locked(os.path.join(self._private_dir(), "dibs-lock"))
 
-    def state_path(self, name: str) -> str:
+    def state_path(self, name: str) -> DiskPath:
         """A private file that all worktrees of the clone share."""
         return os.path.join(self._private_dir(), "dibs", name)
 
@@ -68,7 +69,7 @@ class Home:
             return self.git.text("branch", "--show-current") or None
         return head.removeprefix("ref: refs/heads/") if head.startswith("ref: ") else None
 
-    def other_worktrees(self) -> list[str]:
+    def other_worktrees(self) -> list[DiskPath]:
         """The real paths of the clone's other worktrees that are still on disk."""
         if not self.in_git:
             return []
@@ -85,24 +86,16 @@ class Home:
             if root != self.root and os.path.exists(os.path.join(root, ".git"))
         ]
 
-    def _private_dir(self) -> str:
+    def _private_dir(self) -> DiskPath:
         return self.common_dir or os.path.join(_user_state_dir(), "dibs", path_key(self._folder))
 
 
-def path_key(path: str) -> str:
+def path_key(path: DiskPath) -> str:
     """A short file name that stands for a path."""
     return short_hash(os.fsencode(os.path.normcase(path)))
 
 
-def upwards(folder: str) -> list[str]:
-    """A folder and its parents, nearest first."""
-    folders = [folder]
-    while (parent := os.path.dirname(folders[-1])) != folders[-1]:
-        folders.append(parent)
-    return folders
-
-
-def _find_repository(folder: str) -> tuple[str, str]:
+def _find_repository(folder: DiskPath) -> tuple[DiskPath, DiskPath]:
     for root in upwards(folder):
         dot_git = os.path.join(root, ".git")
         if os.path.isfile(dot_git):
@@ -118,22 +111,22 @@ def _find_repository(folder: str) -> tuple[str, str]:
     return folder, ""
 
 
-def _is_bare(git_dir: str) -> bool:
+def _is_bare(git_dir: DiskPath) -> bool:
     if not os.path.isfile(os.path.join(git_dir, "HEAD")):
         return False
     return b"bare=true" in files.read_state(os.path.join(git_dir, "config")).replace(b" ", b"")
 
 
-def _common_dir(git_dir: str) -> str:
+def _common_dir(git_dir: DiskPath) -> DiskPath:
     common = _first_line(os.path.join(git_dir, "commondir"))
     return os.path.realpath(os.path.join(git_dir, common)) if common else git_dir
 
 
-def _first_line(path: str) -> str:
+def _first_line(path: DiskPath) -> str:
     return os.fsdecode(files.read_state(path)).partition("\n")[0].rstrip("\r")
 
 
-def _user_state_dir() -> str:
+def _user_state_dir() -> DiskPath:
     if chosen := os.environ.get("XDG_STATE_HOME"):
         return chosen
     if sys.platform == "win32":

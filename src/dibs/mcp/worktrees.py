@@ -3,9 +3,9 @@
 import os
 from collections.abc import Sequence
 
-from dibs.core import files
 from dibs.core.errors import InvalidInputError
-from dibs.git.home import Home, upwards
+from dibs.core.paths import is_inside, upwards
+from dibs.git.home import Home
 from dibs.workspace.api import Workspace
 from dibs.workspace.stores import Stores
 
@@ -49,7 +49,7 @@ class Worktrees:
 
     def _stores(self, root: str) -> Stores:
         """Parsed cards are kept between calls, unless an edit or a checkout changed the setup."""
-        folders = [f for f in upwards(self._within(root, ".")) if files.is_inside(f, root)]
+        folders = [f for f in upwards(self._within(root, ".")) if is_inside(f, root)]
         stores = Stores(
             next(filter(os.path.isdir, folders), root),
             tickets_dir=self._tickets_dir and self._within(root, self._tickets_dir),
@@ -67,6 +67,6 @@ class Worktrees:
 
     def _within(self, root: str, path: str) -> str:
         own = os.path.normpath(os.path.join(self._start, os.path.expanduser(path)))
-        if not files.is_inside(own, self._home.root):
+        if not is_inside(own, self._home.root):
             return own
         return os.path.normpath(os.path.join(root, os.path.relpath(own, self._home.root)))

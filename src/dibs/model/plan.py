@@ -9,6 +9,7 @@ from typing import Any
 
 from dibs.core import files
 from dibs.core.errors import DibsError, FileError, shell_word
+from dibs.core.paths import DiskPath, TreePath, absolute, confined, relative
 from dibs.git.home import Home, path_key
 
 
@@ -16,9 +17,9 @@ from dibs.git.home import Home, path_key
 class Step:
     """What happens to one file. Text is raw: it has the file's own BOM and line ends."""
 
-    path: str
+    path: TreePath
     #: None removes the file.
-    new_path: str | None
+    new_path: TreePath | None
     #: None if the file is new, or its text plays no part.
     before: str | None = None
     after: str | None = None
@@ -29,7 +30,7 @@ class Step:
 
 
 class Plan:
-    """Renames and edits below `home.root`. Paths have `/`, and name files as they are now."""
+    """Renames and edits below `home.root`. Paths name files as they are now."""
 
     def __init__(self, home: Home, command: str) -> None:
         self.home = home
@@ -37,17 +38,17 @@ class Plan:
         #: What the command reports, as JSON, so that a resumed run can report the same.
         self.report: dict[str, Any] = {}
         #: Files left alone, because they can't be read or changed after the plan was made.
-        self.skipped: list[str] = []
-        self._steps: dict[str, Step] = {}
+        self.skipped: list[TreePath] = []
+        self._steps: dict[TreePath, Step] = {}
 
-    def read(self, path: str) -> str | None:
+    def read(self, path: TreePath) -> str | None:
         """A file's raw text with the plan's edits so far, or None if there is no such file."""
         step = self._steps.get(path)
         if step and step.new_path is None:
             return None
         return step.after if step and step.after is not None else self._on_disk(path)
 
-    def read_text_file(self, path: str) -> str:
+    def read_text_file(self, path: TreePath) -> str:
         """`read`, for a file found by searching: empty if it is binary, a link or too large."""
         try:
             text = "" if os.path.islink(self._absolute(path)) else self.read(path) or ""
@@ -56,39 +57,39 @@ class Plan:
             return ""
         return "" if "\0" in text else text
 
-    def write(self, path: str, text: str) -> None:
+    def write(self, path: TreePath, text: str) -> None:
         """Plan to give a file this raw text, making it if need be."""
         step = self._step(path)
         if step.after is None:
             step.before = self._on_disk(path)
         step.after = text
 
-    def move(self, path: str, new_path: str) -> None:
+    def move(self, path: TreePath, new_path: TreePath) -> None:
         self._step(path).new_path = new_path
 
-    def move_folder(self, folder: str, new_folder: str) -> None:
+    def move_folder(self, folder: TreePath, new_folder: TreePath) -> None:
         for path in self.files_below(folder):
             self.move(path, new_folder + path.removeprefix(folder))
 
-    def remove(self, path: str) -> None:
+    def remove(self, path: TreePath) -> None:
         step = self._step(path)
         step.new_path = None
         step.before = step.after = self._on_disk(path)
 
-    def leave_behind(self, path: str, text: str) -> None:
+    def leave_behind(self, path: TreePath, text: str) -> None:
         """Turn a planned move into a copy, and give the file that stays this raw text."""
         moved = self._steps.pop(path)
         self.write(moved.new_path or path, moved.after or "")
         self.write(path, text)
 
-    def files_below(self, folder: str) -> list[str]:
+    def files_below(self, folder: TreePath) -> list[TreePath]:
         return sorted(
-            files.relative(os.path.join(parent, name), self.home.root)
+            relative(os.path.join(parent, name), self.home.root)
             for parent, folders, names in os.walk(self._absolute(folder))
             for name in names + [f for f in folders if os.path.islink(os.path.join(parent, f))]
         )
 
-    def final_path(self, path: str) -> str:
+    def final_path(self, path: TreePath) -> TreePath:
         """Where a file will be once the plan is applied."""
         step = self._steps.get(path)
         return step.new_path or path if step else path
@@ -138,7 +139,7 @@ class Plan:
         vacated, filled = set(), set()
         for step in steps:
             for path in filter(None, (step.path, step.new_path)):
-                files.confined(os.path.dirname(self._absolute(path)), self.home.root)
+                confined(os.path.dirname(self._absolute(path)), self.home.root)
             target = step.new_path
             if target != step.path:
                 vacated.add(step.path)
@@ -187,13 +188,13 @@ class Plan:
     def _targets(self) -> set[str | None]:
         return {step.new_path for step in self._steps.values()}
 
-    def _step(self, path: str) -> Step:
+    def _step(self, path: TreePath) -> Step:
         return self._steps.setdefault(path, Step(path, path))
 
-    def _absolute(self, path: str) -> str:
-        return os.path.normpath(os.path.join(self.home.root, path))
+    def _absolute(self, path: TreePath) -> DiskPath:
+        return absolute(path, self.home.root)
 
-    def _on_disk(self, path: str) -> str | None:
+    def _on_disk(self, path: TreePath) -> str | None:
         data = files.read_if_present(self._absolute(path), self.home.root)
         return None if data is None else raw_text(data)
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from dibs.core import files
 from dibs.core.config import Config
 from dibs.core.errors import FileError
+from dibs.core.paths import confined, is_inside, relative
 from dibs.core.text import decode, slugify
 from dibs.git.home import Home
 from dibs.rfds import numbers
@@ -66,7 +67,7 @@ class Layout:
         if folder not in self._names:
             absolute = self.absolute(folder)
             is_folder = os.path.isdir(absolute)
-            names = files.names_in(files.confined(absolute, self.root)) if is_folder else []
+            names = files.names_in(confined(absolute, self.root)) if is_folder else []
             self._names[folder] = sorted(names)
         return self._names[folder]
 
@@ -209,10 +210,10 @@ class Layout:
 
     def _inside(self, path: str) -> str:
         real = os.path.realpath(path)
-        if not files.is_inside(real, self.root):
+        if not is_inside(real, self.root):
             raise FileError(
                 path,
                 f"is the folder for RFDs, but is outside {self.root}",
                 "name a folder inside it, in `dir` under [rfds] or in .adr-dir",
             )
-        return "" if real == self.root else files.relative(real, self.root)
+        return "" if real == self.root else relative(real, self.root)

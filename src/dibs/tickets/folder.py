@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from dibs.core import files
 from dibs.core.errors import DuplicateIdError, FileError, NotFoundError
+from dibs.core.paths import relative
 from dibs.core.text import decode
 from dibs.git.home import Home
 from dibs.tickets.ids import WIDTH, TicketId, id_in_name, parse_id, typed_characters
@@ -20,7 +21,7 @@ class TicketFolder:
         self.path = path
         self.home = home
         #: The folder from the worktree's top; "" if it is the top.
-        self.name = "" if path == home.root else files.relative(path, home.root)
+        self.name = "" if path == home.root else relative(path, home.root)
         self._absolute = os.path.join(path, "")
         self._shown = f"{self.name}/" if self.name else ""
 

@@ -4,6 +4,7 @@ import os
 
 from dibs.core import files
 from dibs.core.errors import FileError, InvalidInputError, NotFoundError
+from dibs.core.paths import confined
 from dibs.vault import ids
 from dibs.vault.layout import ATTACHMENTS, Layout, join
 
@@ -32,7 +33,7 @@ class Attachments:
     def names(self) -> list[str]:
         if not os.path.isdir(self._folder):
             return []
-        return sorted(files.names_in(files.confined(self._folder, self._root)))
+        return sorted(files.names_in(confined(self._folder, self._root)))
 
     def read(self, name: str) -> bytes:
         stored = self.stored_name(name)
@@ -91,4 +92,4 @@ class Attachments:
         )
 
     def _file(self, name: str) -> str:
-        return os.path.join(files.confined(self._folder, self._root), name)
+        return os.path.join(confined(self._folder, self._root), name)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from dibs.core import clock, files
 from dibs.core.errors import DuplicateIdError, FileError, InvalidInputError, shell_word
+from dibs.core.paths import confined
 from dibs.core.problems import unreadable
 from dibs.core.text import decode, fold, typed_title
 from dibs.git.home import Home
@@ -179,7 +180,7 @@ class TaskBoard:
     @contextmanager
     def _writing(self) -> Iterator[None]:
         with self.home.lock():
-            folder = files.confined(self._layout.absolute(self.folder), self.root)
+            folder = confined(self._layout.absolute(self.folder), self.root)
             files.sweep(folder, files.names_in(folder))
             yield
 

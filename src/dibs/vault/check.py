@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from dibs.core import files
 from dibs.core.errors import FileError
+from dibs.core.paths import is_inside
 from dibs.core.problems import DUPLICATE_ID, Problem, unreadable
 from dibs.core.text import decode, fold
 from dibs.formats.yaml import frontmatter
@@ -118,7 +118,7 @@ def _links_that_lead_out(layout: Layout) -> Iterator[Problem]:
                 entry.is_symlink()
                 and os.path.isdir(entry.path)
                 and layout.admits_folder(path)
-                and not files.is_inside(os.path.realpath(entry.path), layout.root)
+                and not is_inside(os.path.realpath(entry.path), layout.root)
             ):
                 message = "is a symlink that leads out of the vault, so its notes are not read"
                 hint = "open that folder as a vault of its own, or name it in `exclude`"

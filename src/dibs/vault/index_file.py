@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, TypeVar
 from dibs.core import files
 from dibs.core.errors import FileError
 from dibs.core.memo import FileMemo
+from dibs.core.paths import confined
 from dibs.core.text import decode, encode_like
 from dibs.formats.yaml import frontmatter
 from dibs.vault.layout import MANIFEST_NAMES, Layout, join
@@ -37,7 +38,7 @@ class IndexFile:
 
     def data(self) -> bytes | None:
         file = self._layout.absolute(self.path)
-        files.confined(os.path.dirname(file), self._layout.root)
+        confined(os.path.dirname(file), self._layout.root)
         return files.read_if_present(file, self._layout.root)
 
     def edit(self, change: Callable[["Editor"], Result]) -> Result:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from dibs.core import files
 from dibs.core.errors import FileError
+from dibs.core.paths import confined, is_inside, relative
 from dibs.vault.ids import SUFFIX, composed
 
 ROOT_PROJECT = "_root"
@@ -41,7 +42,7 @@ class Layout:
 
     def __init__(self, root: str, exclude: Sequence[str] | None, skip: Sequence[str] = ()) -> None:
         self.root = root
-        self._skipped = {files.relative(path, root) for path in skip if files.is_inside(path, root)}
+        self._skipped = {relative(path, root) for path in skip if is_inside(path, root)}
         self._excluded = _matcher(_template_folders(root) if exclude is None else exclude)
 
     def absolute(self, path: str) -> str:
@@ -164,6 +165,6 @@ def _template_folders(root: str) -> list[str]:
 
 def _read_quietly(path: str, root: str) -> bytes:
     try:
-        return files.read(files.confined(path, root)) if os.path.exists(path) else b""
+        return files.read(confined(path, root)) if os.path.exists(path) else b""
     except (FileError, FileNotFoundError):
         return b""

@@ -8,6 +8,7 @@ from datetime import date
 from dibs.core import clock, files
 from dibs.core.errors import FileError
 from dibs.core.memo import FileMemo
+from dibs.core.paths import confined
 from dibs.core.text import clean, decode
 from dibs.formats.yaml import frontmatter
 from dibs.vault import fields
@@ -135,7 +136,7 @@ class NoteFolder:
 
     def _names(self) -> list[str]:
         # The folder was real when the vault was listed, but a server outlives that.
-        files.confined(self._prefix, self._layout.root)
+        confined(self._prefix, self._layout.root)
         return self._layout.note_names(self.folder)
 
     def _declared(self, names: list[str]) -> Iterator[tuple[str, str | None]]:

@@ -7,8 +7,9 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from datetime import date
 from typing import Any
 
-from dibs.core import clock, files
+from dibs.core import clock
 from dibs.core.errors import FileError, NotFoundError
+from dibs.core.paths import confined, relative
 from dibs.core.text import decode, restyle
 from dibs.formats.citations import Citation
 from dibs.formats.yaml import frontmatter
@@ -33,7 +34,7 @@ class TaskRecords:
 
     def __init__(self, layout: Layout, home: Home, settings: Mapping[str, Any]) -> None:
         self.home = home
-        self.folder = "" if layout.root == home.root else files.relative(layout.root, home.root)
+        self.folder = "" if layout.root == home.root else relative(layout.root, home.root)
         self._layout = layout
         self._settings = settings
         self._prefix = join(self.folder, "")
@@ -175,7 +176,7 @@ class TaskRecords:
         )
         if not os.path.isdir(os.path.join(self.home.root, old_folder)):
             return []
-        files.confined(os.path.join(self.home.root, old_folder), self._layout.root)
+        confined(os.path.join(self.home.root, old_folder), self._layout.root)
         theirs = {name for twin in twins if twin.task for name in twin.task.details["attachments"]}
         moved = []
         for path in plan.files_below(old_folder):

@@ -5,6 +5,7 @@ from base64 import b64encode
 
 from dibs.core import files
 from dibs.core.errors import DibsError
+from dibs.core.paths import confined
 
 SVG = "image/svg+xml"
 _TYPES = {
@@ -24,7 +25,7 @@ def embedded(root: str, path: str) -> str | None:
     if not kind:
         return None
     try:
-        data = files.read(files.confined(os.path.join(root, path), root))
+        data = files.read(confined(os.path.join(root, path), root))
     except (DibsError, OSError, ValueError):
         return None
     return f"data:{kind};base64,{b64encode(data).decode()}"

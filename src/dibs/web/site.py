@@ -10,6 +10,7 @@ from typing import NamedTuple
 from dibs.core import files
 from dibs.core.errors import DibsError, InvalidInputError, shell_word
 from dibs.core.locks import locked
+from dibs.core.paths import confined
 from dibs.core.problems import Problem
 from dibs.model.board import Board
 from dibs.tickets.board import TicketBoard
@@ -138,7 +139,7 @@ class _Site:
 
 
 def _read_inside(path: str, root: str) -> bytes:
-    return files.read(files.confined(path, root))
+    return files.read(confined(path, root))
 
 
 def _passed_check(workspace: Workspace) -> list[Problem]:

@@ -5,9 +5,8 @@ import os
 from collections.abc import AsyncIterator, Iterator
 from contextlib import suppress
 
-from dibs.core import files
 from dibs.core.errors import DibsError
-from dibs.git.home import upwards
+from dibs.core.paths import is_inside, upwards
 from dibs.workspace.stores import Stores
 
 _QUIET_MS, _LONGEST_WAIT_MS = 60, 400
@@ -88,7 +87,7 @@ class Watcher:
         with suppress(DibsError):
             for folder, top in self._wanted():
                 # git removes empty folders and makes them again, which only a parent shows.
-                folders.update(above for above in upwards(folder) if files.is_inside(above, top))
+                folders.update(above for above in upwards(folder) if is_inside(above, top))
         return set(filter(os.path.isdir, folders))
 
     def _wanted(self) -> Iterator[tuple[str, str]]:

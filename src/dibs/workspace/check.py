@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from dibs.core import files
+from dibs.core.paths import relative
 from dibs.core.problems import Problem
 from dibs.formats.markdown import Fences
 from dibs.git.base import DEEPEN, TOO_SHALLOW, Base, comparable_bases, why_not_compared
@@ -71,7 +71,7 @@ def _vault_problems(stores: Stores) -> Iterator[Problem]:
     """With paths from the repository's root, where editors and CI look for them."""
     if vault := stores.vault:
         for problem in vault.check():
-            path = files.relative(os.path.join(vault.root, problem.path), vault.home.root)
+            path = relative(os.path.join(vault.root, problem.path), vault.home.root)
             yield replace(problem, path=path)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from dibs.core import files
 from dibs.core.errors import FileError
+from dibs.core.paths import relative
 from dibs.core.text import clean
 from dibs.formats.citations import LineFinder
 from dibs.git.home import Home
@@ -41,7 +42,7 @@ def files_naming(home: Home, path: str) -> list[str]:
 
 
 def find_mentions(kind: RecordKind, root: str, card: FullCard) -> tuple[Location, ...]:
-    own_path = files.relative(os.path.join(root, card.path), kind.home.root)
+    own_path = relative(os.path.join(root, card.path), kind.home.root)
     texts = (clean(text) for _, text in read_texts(kind.home, [own_path]))
     record_id = kind.record_id(own_path, next(texts, "")) or card.id
     # What a new id and name would rewrite is exactly what names the record.

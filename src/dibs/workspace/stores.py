@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from dibs.core import files
 from dibs.core.config import Config, find_config
 from dibs.core.errors import InvalidInputError, NotFoundError, shell_word
+from dibs.core.paths import confined, is_inside, upwards
 from dibs.core.problems import Problem
-from dibs.git.home import Home, upwards
+from dibs.git.home import Home
 from dibs.model.board import Board
 from dibs.tickets.board import TicketBoard
 from dibs.tickets.folder import TicketFolder
@@ -91,7 +91,7 @@ class Stores:
     @property
     def vault_is_here(self) -> bool:
         """False for a vault outside this project: then commands concern the vault alone."""
-        return not self._vault_dir or files.is_inside(
+        return not self._vault_dir or is_inside(
             os.path.realpath(self._from_start(self._vault_dir)), self.home.root
         )
 
@@ -177,8 +177,8 @@ class Stores:
 
     def _real(self, path: str) -> str:
         """A folder that is written as inside the project must really be inside it."""
-        if files.is_inside(path, self.home.root):
-            return files.confined(path, self.home.root)
+        if is_inside(path, self.home.root):
+            return confined(path, self.home.root)
         return os.path.realpath(path)
 
 
@@ -196,7 +196,7 @@ def _find_project(start: str) -> tuple[Home, Config]:
     """The project is the worktree; outside git, the nearest folder with settings or tickets."""
     home = Home(start)
     if home.in_git:
-        folders = [folder for folder in upwards(start) if files.is_inside(folder, home.root)]
+        folders = [folder for folder in upwards(start) if is_inside(folder, home.root)]
         return home, find_config(folders) or Config(home.root, {})
     for folder in upwards(start):
         config = find_config([folder])

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from dibs.core import files
 from dibs.core.errors import FileError, NotFoundError
+from dibs.core.paths import confined, is_inside, relative
 from dibs.core.problems import Problem, unreadable
 from dibs.core.text import decode
 from dibs.formats.yaml import frontmatter
@@ -42,8 +43,8 @@ class Backlog:
 
     def __init__(self, start: str, given: str) -> None:
         self._root = _find_folder(start, given)
-        inside = files.is_inside(self._root, start)
-        self._shown = files.relative(self._root, start) if inside else self._root
+        inside = is_inside(self._root, start)
+        self._shown = relative(self._root, start) if inside else self._root
         self.problems: list[Problem] = []
         self.tasks = sorted(self._read_tasks(), key=_age)
         self.statuses = texts_in(self._settings().get("statuses"))
@@ -99,7 +100,7 @@ class Backlog:
         ]
 
     def _text(self, name: str) -> str:
-        path = files.confined(os.path.join(self._root, name), self._root)
+        path = confined(os.path.join(self._root, name), self._root)
         return decode(files.read(path), name)
 
 

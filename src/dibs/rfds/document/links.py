@@ -9,6 +9,7 @@ from urllib.parse import quote
 
 from dibs.core import files
 from dibs.core.errors import FileError
+from dibs.core.paths import relative
 from dibs.core.text import unix_line_ends
 from dibs.formats.citations import Citation, rewrite
 from dibs.formats.markdown import Fences
@@ -159,7 +160,7 @@ def files_holding(home: Home, needles: list[str]) -> list[str]:
 def _walk(root: str) -> Iterator[str]:
     for folder, subfolders, names in os.walk(root):
         subfolders[:] = [name for name in subfolders if name[0] != "."]
-        yield from (files.relative(os.path.join(folder, name), root) for name in names)
+        yield from (relative(os.path.join(folder, name), root) for name in names)
 
 
 def _holds(root: str, path: str, needles: list[str]) -> bool:

@@ -6,6 +6,7 @@ import tomllib
 
 from dibs.core import files
 from dibs.core.errors import FileError, InvalidInputError, StaleVersionError
+from dibs.core.paths import is_inside, relative
 from dibs.core.text import decode, encode_like
 from dibs.formats.usda.tokens import quote
 from dibs.git.home import Home
@@ -100,12 +101,12 @@ class Directory:
         return SiteRow(register.site, register.name, repository, register.arc, register.frozen)
 
     def _with_site(self, layer: PenLayer, location: str, register: Register) -> str:
-        path = files.relative(self._lasting(register.path, location), os.path.dirname(location))
+        path = relative(self._lasting(register.path, location), os.path.dirname(location))
         return layer.with_site(self._row(register), path if path[0] == "." else f"./{path}")
 
     def _lasting(self, path: str, layer: str) -> str:
         """Where `path` is to a layer. Seen from outside, a further worktree will soon be gone."""
-        is_own = files.is_inside(layer, self._root)
+        is_own = is_inside(layer, self._root)
         return os.path.join(self._root if is_own else main_worktree(self._store.home), path)
 
     def _refuse_used_digit(
@@ -132,8 +133,8 @@ class Directory:
             )
 
     def _write(self, plan: Plan, location: str, layer: PenLayer, text: str) -> list[str]:
-        if files.is_inside(location, self._root):
-            planning.write_clean(plan, files.relative(location, self._root), text)
+        if is_inside(location, self._root):
+            planning.write_clean(plan, relative(location, self._root), text)
             return []
         # A plan can't reach another repository. Its layer goes first, since that takes the digit.
         if not plan.report.get("dry_run"):
@@ -147,7 +148,7 @@ class Directory:
     def _remember(self, plan: Plan, layout: Layout, location: str) -> list[str]:
         """Plan `pen_layer` in the settings, so that later commands find the same layer."""
         folder = self._lasting(layout.top, location)
-        setting = location if fetch.is_url(location) else files.relative(location, folder)
+        setting = location if fetch.is_url(location) else relative(location, folder)
         line = f"pen_layer = {quote(setting)}"
         path, table = join(layout.top, "dibs.toml"), "rfds"
         project = join(layout.top, "pyproject.toml")

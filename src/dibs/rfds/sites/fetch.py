@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from dibs.core import files
 from dibs.core.errors import FileError
+from dibs.core.paths import relative
 from dibs.core.text import decode
 
 if TYPE_CHECKING:
@@ -25,7 +26,7 @@ def shown(location: str, root: str) -> str:
     """A location for messages: a path from `root`, or a URL without what could be a secret."""
     if not is_url(location):
         try:
-            return files.relative(location, root)
+            return relative(location, root)
         except ValueError:  # another drive
             return location
     scheme, _, rest = location.partition("://")

@@ -3,8 +3,8 @@
 import os
 from collections.abc import Sequence
 
-from dibs.core import files
 from dibs.core.errors import FileError, InvalidInputError
+from dibs.core.paths import is_inside
 from dibs.core.problems import Problem
 from dibs.git.home import Home
 from dibs.rfds import numbers
@@ -27,7 +27,7 @@ def main_worktree(home: Home) -> str:
 
 def _nearby(home: Home, location: str) -> str:
     """A further worktree may lie anywhere, so `../handbook` is also tried from the main one."""
-    if fetch.is_url(location) or files.is_inside(location, home.root) or os.path.exists(location):
+    if fetch.is_url(location) or is_inside(location, home.root) or os.path.exists(location):
         return location
     other = os.path.normpath(os.path.join(main_worktree(home), fetch.shown(location, home.root)))
     return other if os.path.exists(other) else location

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from dibs.core import files
 from dibs.core.errors import DibsError, InvalidInputError
+from dibs.core.paths import relative
 from dibs.formats.citations import Citation, rewrite
 from dibs.git.base import Base, comparable_bases, why_not_compared
 from dibs.git.home import Home
@@ -62,7 +63,7 @@ def _records_at(kind: RecordKind, start: str, typed: str) -> Iterator[str]:
         for name in ("", "README.md", "index.md"):
             parent, last = os.path.split(os.path.normpath(os.path.join(folder, typed, name)))
             absolute = os.path.join(os.path.realpath(parent), last)
-            path = files.relative(absolute, kind.home.root)
+            path = relative(absolute, kind.home.root)
             if kind.holds(path) and (os.path.isfile(absolute) or _was_renamed(kind.home, path)):
                 yield path
 

@@ -4,7 +4,8 @@ import os
 from collections.abc import Iterator
 from datetime import UTC, datetime
 
-from dibs.core import clock, files
+from dibs.core import clock
+from dibs.core.paths import relative
 from dibs.core.text import fold
 from dibs.git.log import diff_changes, log_changes
 from dibs.model.card import DONE, FullCard
@@ -16,7 +17,7 @@ from dibs.workspace.results import Commit, History
 
 def card_history(kind: RecordKind, root: str, card: FullCard) -> History:
     git, archive = kind.home.require_git("a card's history"), Archive(kind)
-    path = files.relative(os.path.join(root, card.path), kind.home.root)
+    path = relative(os.path.join(root, card.path), kind.home.root)
     events = list(_events(archive, path)) if git.commit("HEAD") else []
     archive.load(versions_of(events))
 
