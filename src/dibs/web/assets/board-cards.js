@@ -21,7 +21,7 @@
     return board.data.today ?? new Date(now - now.getTimezoneOffset() * 60000).toISOString().slice(0, 10);
   };
 
-  const marks = (board.marks = {
+  const marks = {
     status(column) {
       const element = make("i.icon.status", { "data-status": folded(column.name), "aria-hidden": "true" });
       if (CSS.supports("color", column.color)) element.style.setProperty("--column-colour", column.color);
@@ -60,7 +60,8 @@
       ];
       return tallies.some(Boolean) && make("span.tallies", {}, tallies);
     },
-  });
+  };
+  board.marks = marks;
 
   board.href = ({ href, id }) => {
     const { project } = board.data;

@@ -26,7 +26,9 @@ const card = {
 
   document.addEventListener("change", ({ target }) => {
     if (target.matches("aside select")) {
-      const undo = () => [...target.options].forEach((option) => (option.selected = option.defaultSelected));
+      const undo = () => {
+        for (const option of target.options) option.selected = option.defaultSelected;
+      };
       const change = { [target.name]: target.value || null };
       write(() => request("PATCH", card.api(), change), undo);
     } else if (target.matches("[data-line]")) {

@@ -6,7 +6,7 @@
   const form = byId("editor");
   const NAMES = ["title", "body", "tags", "blocked_by", "due_date"];
   /** What each field held before it was typed in. */
-  let base = {};
+  const base = {};
 
   const asText = (value) => (Array.isArray(value) ? value.join(", ") : value);
   const isChanged = (name) => form.elements[name].value !== asText(base[name]);

@@ -31,7 +31,8 @@
       waiting ??= running.then(() => {
         waiting = null;
         // A failed reading changes nothing on screen, and reconnecting starts another.
-        return (running = work().catch(() => {}));
+        running = work().catch(() => {});
+        return running;
       });
       return waiting;
     };
