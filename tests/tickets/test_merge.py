@@ -2,7 +2,9 @@
 
 import json
 import os
+from itertools import permutations
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -43,15 +45,61 @@ def test_edits_to_one_comment_merge_and_a_redaction_wins():
     assert thread(START, ours, redacted) == [("*[redacted: spam]*", None)]
 
 
-def test_a_comment_goes_only_if_both_sides_cut_it_out():
+def test_a_comment_that_one_side_took_out_goes_and_later_ones_move_up():
     cut = ticket_text(body="Text.")
-    assert len(thread(START, cut, START + comment_text("cy", "A."), landed=cut)) == 2
+    merged = merge_ticket(sides(START, cut, START + comment_text("cy", "A."), landed=cut))
+    assert [comment.body for comment in parse(merged.text).comments] == ["A."]
+    assert merged.moved == [("theirs", 2, 1)]
     assert thread(START, cut, cut.replace("Todo", "Done"), landed=START) == []
 
 
-def test_a_redaction_swallows_no_other_comment_from_the_same_second():
-    ours, theirs = (START + comment_text("cy", text) for text in ("*[redacted: spam]*", "Real."))
-    assert ("Real.", None) in thread(START, ours, theirs)
+@pytest.mark.parametrize(
+    "kept", [START.replace("two", "2"), START + comment_text("cy", "Yes.", "2026-12-03", "#1")]
+)
+def test_taking_out_a_comment_conflicts_with_changing_or_answering_it(kept):
+    for pair in permutations([kept, ticket_text(body="Text.")]):
+        merged = merge_ticket(sides(START, *pair))
+        assert merged.conflicted and set(kept.split("\n")) <= set(merged.text.split("\n"))
+
+
+def test_the_merge_says_which_comments_have_new_numbers():
+    ours, theirs = (START + comment_text(name, "Seen.") for name in ("cy", "di"))
+    assert merge_ticket(sides(START, ours, theirs, landed=theirs)).moved == [("ours", 2, 3)]
+    assert merge_ticket(sides(START, ours, theirs, landed=ours)).moved == [("theirs", 2, 3)]
+
+
+@pytest.mark.parametrize("base", ["", START, START + comment_text("cy", "hunter2")])
+@pytest.mark.parametrize("damage", ["- **Status**: Todo", "A line where the fields were."])
+def test_redacted_text_never_comes_back_even_between_markers(base, damage, monkeypatch):
+    monkeypatch.setenv("GIT_CONFIG_PARAMETERS", "'merge.conflictStyle=diff3'")
+    leaked = START.replace("- **Status**: Todo", damage) + comment_text("cy", "hunter2")
+    redacted = START + comment_text("cy", "*[redacted: deleted]*")
+    for pair in permutations([leaked + comment_text("di", "Oh."), redacted]):
+        text = merge_ticket(sides(base, *pair)).text
+        assert "hunter2" not in text and "redacted" in text and "Oh." in text
+
+
+def test_a_redaction_takes_only_one_of_the_comments_from_its_second():
+    leaked = START + comment_text("cy", "hunter2") + comment_text("cy", "Real.")
+    redacted = START + comment_text("cy", "*[redacted: spam]*")
+    for pair in permutations([leaked, redacted]):
+        assert thread(START, *pair)[1:] == [("*[redacted: spam]*", None), ("Real.", None)]
+
+
+def test_ticks_of_neighbouring_boxes_are_both_kept():
+    base, ours, theirs, both = (
+        ticket_text(body=f"- [{a}] Read\n- [{b}] Write") for a, b in ("  ", "x ", " x", "xx")
+    )
+    assert merge_ticket(sides(base, ours, theirs))[:2] == (both, False)
+
+
+def test_a_reworded_note_beside_a_blocker_is_kept_or_conflicts():
+    base, lexer, reader = (
+        ticket_text(Blocked_by=f"T-005zd01 ({note})") for note in ("parser", "lexer", "reader")
+    )
+    assert "(lexer)" in merge_ticket(sides(base, base.replace("Todo", "Done"), lexer)).text
+    merged = merge_ticket(sides(base, lexer, reader))
+    assert merged.conflicted and "(lexer)" in merged.text and "(reader)" in merged.text
 
 
 def test_both_sides_changes_to_a_comments_fields_are_kept_or_conflict():

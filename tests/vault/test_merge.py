@@ -66,3 +66,10 @@ def test_no_text_is_dropped(merge, base, ours, theirs):
 
 def test_front_matter_in_braces_is_left_to_git(merge):
     assert merge(note("{a: 1}"), note("{a: 2}"), note("{a: 1, b: 1}")) is None
+
+
+def test_ticks_of_neighbouring_boxes_are_both_kept(merge):
+    base, ours, theirs, both = (
+        note("a: 1", body=f"- [{a}] Read\n- [{b}] Write\n") for a, b in ("  ", "x ", " x", "xx")
+    )
+    assert merge(base, ours, theirs)[:2] == (both, False)

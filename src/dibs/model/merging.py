@@ -17,14 +17,30 @@ def merge_items(
     theirs: Sequence[Item],
     key: Callable[[Item], Hashable] = lambda item: item,
 ) -> list[Item]:
-    """Both sides' additions and removals, in our order and then theirs."""
+    """Both sides' additions and removals, in our order and then theirs.
+
+    An item that only they have spelled anew gets their spelling.
+    """
     kept = set(map(key, ours)) & set(map(key, theirs))
-    removed = set(map(key, base)) - kept
+    before = {key(item): item for item in base}
+    removed = before.keys() - kept
     merged: dict[Hashable, Item] = {}
     for item in (*ours, *theirs):
-        if key(item) not in removed:
-            merged.setdefault(key(item), item)
+        name = key(item)
+        if name not in removed and merged.get(name) in (None, before.get(name)):
+            merged[name] = item
     return list(merged.values())
+
+
+def items_disagree(
+    base: Sequence[Item],
+    ours: Sequence[Item],
+    theirs: Sequence[Item],
+    key: Callable[[Item], Hashable],
+) -> bool:
+    """Whether one item was changed in two ways, or changed by one side and removed by the other."""
+    before, mine, others = ({key(item): item for item in side} for side in (base, ours, theirs))
+    return any(len({before.get(k), mine.get(k), others.get(k)}) == 3 for k in mine | others)
 
 
 def same_title(one: Gist, other: Gist) -> bool:

@@ -4,7 +4,7 @@ Every path here has `/` and starts at the worktree's top (outside git, at `home.
 """
 
 from collections.abc import Callable, Collection, Iterable, Sequence
-from typing import NamedTuple, Protocol, runtime_checkable
+from typing import Literal, NamedTuple, Protocol, runtime_checkable
 
 from dibs.formats.citations import Citation
 from dibs.git.home import Home
@@ -38,10 +38,16 @@ class Sides(NamedTuple):
     theirs: str
     #: git's three-way merge of (base, ours, theirs): the text, and whether it holds conflicts.
     merge_text: Callable[[str, str, str], tuple[str, bool]]
-    #: Fetches the record as the base branch has it, if it has it.
+    #: Fetches the record as the base branch has it, whose comments keep their numbers.
     landed: Callable[[], str | None] = lambda: None
-    #: Fetches the texts that our side, and then theirs, has had before.
-    earlier: Callable[[], tuple[Collection[str], Collection[str]]] = lambda: ((), ())
+
+
+class MovedComment(NamedTuple):
+    """A comment that has another number in the merge than on one side."""
+
+    side: Literal["ours", "theirs"]
+    old: int
+    new: int
 
 
 class Merged(NamedTuple):
@@ -49,6 +55,7 @@ class Merged(NamedTuple):
     conflicted: bool = False
     #: What the driver decided, for it to print.
     notes: Sequence[str] = ()
+    moved: Sequence[MovedComment] = ()
 
 
 class RecordKind(Protocol):

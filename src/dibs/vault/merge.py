@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from dibs.core.errors import DibsError
 from dibs.formats import dates
+from dibs.formats.line_merge import merge_lines
 from dibs.formats.yaml import frontmatter
 from dibs.formats.yaml.editor import Editor
 from dibs.formats.yaml.nodes import key_name, parse
@@ -39,7 +40,7 @@ def merge_tasks(sides: Sides) -> Merged | None:
         for name in _order(base, ours, theirs)
     ]
     keys = "".join(text for text, _ in merged)
-    rest, conflicted = sides.merge_text(base.rest, ours.rest, theirs.rest)
+    rest, conflicted = merge_lines(sides.merge_text, base.rest, ours.rest, theirs.rest)
     conflicted = conflicted or any(conflict for _, conflict in merged)
     framed = theirs if (ours.opening, ours.closing) == (base.opening, base.closing) else ours
     if keys and not framed.opening:

@@ -166,7 +166,7 @@ def test_init_says_what_it_changed_can_be_repeated_and_can_be_undone(repo):
     assert (repo.snapshot(), repo.read(".git/config")) == before
 
 
-@pytest.mark.parametrize("after", ["*[redacted: deleted]*", "the key"])
+@pytest.mark.parametrize("after", ["*[redacted: deleted]*"])
 def test_a_comment_changed_after_its_squash_does_not_come_back(repo, branch, monkeypatch, after):
     say(branch, monkeypatch, 30, "teh key")
     say(repo, monkeypatch, 10, "Earlier.")

@@ -1,17 +1,15 @@
 """Finding, among three versions of a thread, the comments that are one comment."""
 
 import re
-from collections.abc import Callable, Sequence
-from contextlib import suppress
-from typing import NamedTuple
+from collections.abc import Callable, Mapping, Sequence
+from typing import Literal, NamedTuple
 
-from dibs.core.errors import FileError
 from dibs.formats.citations import TICKET_CITATION
 from dibs.model.card import Comment
-from dibs.model.records import Sides
 from dibs.tickets.comments import is_redacted
-from dibs.tickets.edit import append_comments
-from dibs.tickets.format import Ticket, parse
+from dibs.tickets.format import Ticket
+
+Version = Literal["base", "ours", "theirs"]
 
 
 class Written(NamedTuple):
@@ -28,7 +26,7 @@ class Entry:
     """One comment, in each version that has it."""
 
     def __init__(self) -> None:
-        self.versions: dict[str, Written] = {}
+        self.versions: dict[Version, Written] = {}
 
     @property
     def first(self) -> Written:
@@ -36,7 +34,7 @@ class Entry:
 
     def changed(self, part: Callable[[Written], object]) -> Written:
         """Our version, unless only they changed this part."""
-        base, ours, theirs = map(self.versions.get, ("base", "ours", "theirs"))
+        base, ours, theirs = (self.versions.get(v) for v in ("base", "ours", "theirs"))
         if base and ours and theirs and part(ours) == part(base):
             return theirs
         return ours or theirs or self.first
@@ -46,38 +44,23 @@ class Entry:
         return "base" in self.versions and len(self.versions) < 3
 
     @property
+    def was_edited(self) -> bool:
+        return len({(written.header, written.text) for written in self.versions.values()}) > 1
+
+    @property
     def target(self) -> "Entry | None":
         return self.changed(lambda written: written.target).target
 
 
-def with_comments_once_shared(
-    sides: Sides, base: Ticket | None, ours: Ticket, theirs: Ticket
-) -> Ticket | None:
-    """`base` with the comments that one side has, and the other had too before changing them.
-
-    After a squash or a rebase, only history tells those from two comments written in one second.
-    """
-
-    def said(ticket: Ticket | None) -> set[tuple[str, str, str]]:
-        return {(c.author, c.date, c.body) for c in ticket.comments} if ticket else set()
-
-    known, mine, others = said(base), said(ours), said(theirs)
-    only = mine - others - known, others - mine - known
-    if {key[:2] for key in only[0]}.isdisjoint(key[:2] for key in only[1]):
-        return base
-    shared = set()
-    # What only one side has is looked for in the other side's past.
-    for own, texts in zip(only, reversed(sides.earlier()), strict=True):
-        for text in texts:
-            with suppress(FileError):
-                shared |= own & said(parse(text))
-    if not shared:
-        return base
-    comments = (Comment(0, author, date, None, body) for author, date, body in sorted(shared))
-    return parse(append_comments(base.text if base else ours.text[: ours.head.end], comments))
+def entries_of(tickets: Mapping[Version, Ticket]) -> list[Entry]:
+    """Every comment of any version, once. The base, if there is one, must come first."""
+    entries: list[Entry] = []
+    for version, ticket in tickets.items():
+        _enter(entries, version, ticket)
+    return entries
 
 
-def enter(entries: list[Entry], side: str, ticket: Ticket) -> None:
+def _enter(entries: list[Entry], version: Version, ticket: Ticket) -> None:
     comments = ticket.comments
     matched = match(entries, comments)
     own = [matched.get(comment.n) or Entry() for comment in comments]
@@ -92,7 +75,7 @@ def enter(entries: list[Entry], side: str, ticket: Ticket) -> None:
         cut = (reply.value_start, reply.value_end) if reply else (block.text_start,) * 2
         header = (ticket.text[block.start : cut[0]], ticket.text[cut[1] : block.text_start])
         text = ticket.text[block.text_start : block.end].rstrip("\n")
-        entry.versions[side] = Written(comment, header, text and f"{text}\n", target)
+        entry.versions[version] = Written(comment, header, text and f"{text}\n", target)
 
 
 def match(entries: Sequence[Entry], comments: Sequence[Comment]) -> dict[int, Entry]:
@@ -101,22 +84,26 @@ def match(entries: Sequence[Entry], comments: Sequence[Comment]) -> dict[int, En
     def same_words(entry: Entry, comment: Comment) -> bool:
         return any(written.comment.body == comment.body for written in entry.versions.values())
 
-    def redacted(entry: Entry, comment: Comment) -> bool:
-        return "base" in entry.versions and is_redacted(comment.body)
-
     def refreshed(entry: Entry, comment: Comment) -> bool:
         words = {re.sub(TICKET_CITATION, "", c.body) for c in (entry.first.comment, comment)}
         return "base" in entry.versions and len(words) == 1
 
+    def redacted_in_place(entry: Entry, comment: Comment) -> bool:
+        return redacted(entry, comment) and entry.first.comment.n == comment.n
+
     def edited(entry: Entry, _: Comment) -> bool:
         return "base" in entry.versions
+
+    def redacted(entry: Entry, comment: Comment) -> bool:
+        # After a squash the base lacks the comment, and only its author and date are left to go by.
+        return is_redacted(comment.body) or is_redacted(entry.first.comment.body)
 
     free: dict[tuple[str, str], list[Entry]] = {}
     for entry in entries:
         free.setdefault((entry.first.comment.author, entry.first.comment.date), []).append(entry)
     matched: dict[int, Entry] = {}
     # Words first: one author can write twice in a second, on two branches.
-    for is_version in (same_words, refreshed, redacted, edited):
+    for is_version in (same_words, refreshed, redacted_in_place, edited, redacted):
         for comment in comments:
             group = free.get((comment.author, comment.date), []) if comment.n not in matched else []
             if found := next((entry for entry in group if is_version(entry, comment)), None):

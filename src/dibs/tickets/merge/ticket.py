@@ -1,10 +1,14 @@
 """Merging two versions of one ticket, part by part, in the layout that ours has."""
 
-from dibs.model.merging import merge_items
+from dibs.core.errors import FileError
+from dibs.formats.line_merge import merge_lines
+from dibs.model.merging import items_disagree, merge_items
 from dibs.model.records import Merged, Sides
 from dibs.tickets import edit
 from dibs.tickets.field_lines import REPEATABLE
 from dibs.tickets.format import COMMENTS_HEADING, Ticket, parse, parse_head
+from dibs.tickets.merge.matching import Version
+from dibs.tickets.merge.redactions import with_redactions
 from dibs.tickets.merge.thread import merge_thread
 from dibs.tickets.patching import with_tags
 from dibs.tickets.reading import values_of
@@ -13,14 +17,24 @@ from dibs.tickets.values import COLUMNS, Values, blocker_id, blocker_parts, colu
 _STAGES = [column.name for column in COLUMNS]
 
 
-def merge_ticket(sides: Sides) -> Merged | None:
+def merge_ticket(sides: Sides) -> Merged:
+    sides = with_redactions(sides)
+    try:
+        merged = _merge_by_part(sides)
+    except FileError:
+        merged = None
+    return merged or Merged(*sides.merge_text(sides.base, sides.ours, sides.theirs))
+
+
+def _merge_by_part(sides: Sides) -> Merged | None:
     ours, theirs = parse(sides.ours), parse(sides.theirs)
     base = parse(sides.base) if sides.base else None
     if not (ours.head.fields and theirs.head.fields):
         return None
     head = _Head(sides, base, ours, theirs)
-    body, body_conflicted = sides.merge_text(*map(_description, (base, ours, theirs)))
-    thread = merge_thread(sides, base, ours, theirs)
+    body, body_conflicted = merge_lines(sides.merge_text, *map(_description, (base, ours, theirs)))
+    tickets: dict[Version, Ticket] = {"base": base} if base else {}
+    thread = merge_thread(sides, {**tickets, "ours": ours, "theirs": theirs})
     text = head.text + body
     if thread.blocks:
         headings = (t.text[t.body_end : t.blocks[0].start] for t in (ours, theirs) if t.blocks)
@@ -30,7 +44,7 @@ def merge_ticket(sides: Sides) -> Merged | None:
     # Two sound edits of one text can add up to a fence or a rule that neither side wrote.
     if not conflicted and len(parse(text).blocks) != len(thread.blocks):
         return None
-    return Merged(text, conflicted, [*head.notes, *thread.notes])
+    return Merged(text, conflicted, [*head.notes, *thread.notes], thread.moved)
 
 
 def _description(ticket: Ticket | None) -> str:
@@ -70,8 +84,9 @@ class _Head:
             else []
             for t in self._versions
         ]
-        blockers = merge_items(typed[0], typed[1], typed[2], lambda part: blocker_id(part) or part)
-        if blockers != typed[1]:
+        if items_disagree(typed[0], typed[1], typed[2], _blocker):
+            self._merge_field("blockedby", "Blocked by")
+        elif (blockers := merge_items(typed[0], typed[1], typed[2], _blocker)) != typed[1]:
             self._text = edit.set_field(self._text, "Blocked by", ", ".join(blockers) or None)
 
     def _merge_field(self, name: str, key: str) -> None:
@@ -121,9 +136,13 @@ class _Head:
         return text[sum(map(len, _split_top(self._text))) :]
 
     def _merged_lines(self, base: str, ours: str, theirs: str) -> str:
-        text, conflicted = self._sides.merge_text(base, ours, theirs)
+        text, conflicted = merge_lines(self._sides.merge_text, base, ours, theirs)
         self.conflicted |= conflicted
         return text
+
+
+def _blocker(part: str) -> str:
+    return blocker_id(part) or part
 
 
 def _split_top(text: str) -> tuple[str, str]:

@@ -24,7 +24,6 @@ def unite(kind: RecordKind, plan: Plan, kept: str, dropped: str, descent: Descen
         theirs,
         kind.home.git.merge_text,
         lambda: ours,
-        lambda: descent.earlier,
     )
     merged = try_merge(kind, kept, sides) or Merged(*sides.merge_text(sides.base, ours, theirs))
     headline = f"{kept} and {dropped} are one {kind.noun}, and disagree as below"

@@ -61,7 +61,6 @@ def _merge(
     if kind.is_index(path):
         return try_merge(kind, path, sides)
     descent = cache(partial(past.descent, sides))
-    sides = sides._replace(earlier=lambda: descent().earlier)
     if sides.base and past.is_of_two_records(sides):
         note = (
             f"git took two different {kind.noun}s for one that was renamed; "
