@@ -4,7 +4,8 @@ from hypothesis import strategies as st
 
 from dibs import FileError, InvalidInputError
 from dibs.core.text import clean, decode, restyle, slugify, typed_title
-from dibs.formats.markdown import Fences, refuse_conflict_markers
+from dibs.formats.conflicts import refuse_conflict_markers
+from dibs.formats.markdown import Fences
 
 raw_texts = st.text(alphabet="ab \r\n", max_size=30)
 

@@ -8,6 +8,7 @@ import pytest
 
 import dibs
 from dibs.git.base import find_base
+from dibs.rfds.check.folders import check as check_rfds
 from dibs.rfds.register.edit import new_register
 from dibs.workspace.stores import Stores
 
@@ -77,7 +78,7 @@ def write_site(place, slugs, register=None):
 
 def problems(place, base=None):
     stores = Stores(place)
-    return stores.rfds.check(base and find_base(stores.home, base))
+    return check_rfds(stores.rfds, base and find_base(stores.home, base))
 
 
 def codes(place, base=None):

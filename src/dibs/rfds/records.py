@@ -8,7 +8,8 @@ from functools import cached_property
 from dibs.core.errors import FileError, InvalidInputError
 from dibs.core.text import clean, decode
 from dibs.formats.citations import Citation
-from dibs.formats.markdown import refuse_conflict_markers
+from dibs.formats.conflicts import refuse_conflict_markers
+from dibs.formats.links import target_after
 from dibs.git.command import glob_escape
 from dibs.git.home import Home
 from dibs.model.plan import Plan
@@ -202,8 +203,9 @@ class RfdRecords:
     @staticmethod
     def _labels_another(text: str, offset: int, old: Entry) -> bool:
         """Whether this is `[RFD 1005](../1005-other/)`, a link to the number's other document."""
-        link = re.compile(r"[^][\r\n]{0,300}+\]\(([^\s)]{1,500}+)").match(text, offset)
-        return bool(link and f"{old.digits}-" in link[1] and links.stem(old) not in link[1])
+        target = target_after(text, offset)
+        address = target.of(text) if target else ""
+        return f"{old.digits}-" in address and links.stem(old) not in address
 
     @cached_property
     def _arcs(self) -> list[str]:

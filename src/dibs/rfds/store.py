@@ -1,24 +1,20 @@
-"""A repository's RFDs. Reading is here; each kind of change has a module of its own."""
+"""Reading a repository's RFDs. Changes are in `commands`, and the rules in `check`."""
 
 import os
 from collections.abc import Collection, Iterable, Iterator
-from typing import TYPE_CHECKING
+from urllib.parse import quote
 
 from dibs.core.config import Config
 from dibs.core.errors import DuplicateIdError, FileError, InvalidInputError, NotFoundError
 from dibs.core.problems import Problem, duplicate_id, unreadable
-from dibs.formats.markdown import refuse_conflict_markers
+from dibs.formats.conflicts import refuse_conflict_markers
 from dibs.git.home import Home
 from dibs.rfds import numbers
 from dibs.rfds.document import head as document
+from dibs.rfds.document.citations import Cited, find_citations
 from dibs.rfds.layout import Entry, Layout
 from dibs.rfds.register.reading import ALLOCATED, Register, read_register
 from dibs.rfds.values import Results, Rfd
-
-if TYPE_CHECKING:
-    from dibs.git.base import Base
-    from dibs.model.records import RecordKind
-    from dibs.rfds.document.citations import Cited
 
 RENUMBER_HINT = "give the newer one a fresh number: dibs refresh"
 
@@ -41,21 +37,8 @@ class RfdStore:
         layout = self.layout()
         return not layout.plain or os.path.isdir(layout.absolute(layout.folder))
 
-    def check(self, base: "Base | None", texts: Iterable[tuple[str, str]] = ()) -> list[Problem]:
-        """Every broken rule. Ask even if not `in_use`: the only register may have been removed."""
-        from dibs.rfds.check.folders import check
-
-        return check(self, base, texts)
-
-    def records(self) -> "RecordKind":
-        from dibs.rfds.records import RfdRecords
-
-        return RfdRecords(self)
-
-    def citations(self, text: str, layout: Layout | None = None) -> "list[Cited]":
+    def citations(self, text: str, layout: Layout | None = None) -> list[Cited]:
         """The citations in `text`, in order. For many texts, take one `layout` and pass it."""
-        from dibs.rfds.document.citations import find_citations
-
         found = find_citations(text, adr=(layout or self.layout()).cites_adrs)
         return sorted(found, key=lambda cited: cited.start)
 
@@ -65,8 +48,6 @@ class RfdStore:
         url: str = source.get("url", "") if numbers.is_site_number(number) else ""
         if not url or ("{slug}" in url and not slug):
             return None
-        from urllib.parse import quote
-
         return url.replace("{number}", number).replace("{slug}", quote(slug or "", safe=""))
 
     def registers(self, layout: Layout, problems: list[Problem] | None = None) -> list[Register]:

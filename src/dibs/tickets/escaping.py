@@ -3,6 +3,7 @@
 import re
 
 from dibs.core.text import trim_blank_lines
+from dibs.formats.conflicts import MARKER
 from dibs.formats.markdown import Fences
 from dibs.tickets.field_lines import BLANK_LINES, FIELD_START, starts_like_field
 
@@ -20,7 +21,7 @@ ALMOST_A_COMMENT = (
 _MEANINGFUL = (
     rf"(?=\\*+(?:-{{5,}}+[ \t]*+\n[ \t]*+\n{BLANK_LINES}{FIELD_START}"
     rf"|{ALMOST_A_COMMENT}"
-    rf"|(?:<{{7,}}+|>{{7,}}+)(?: |$)|{FENCE_CLOSED}$))"
+    rf"|{MARKER}|{FENCE_CLOSED}$))"
 )
 
 

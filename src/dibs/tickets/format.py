@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 from dibs.core.errors import FileError
 from dibs.core.text import line_at
-from dibs.formats.markdown import Fences, refuse_conflict_markers
+from dibs.formats.conflicts import refuse_conflict_markers
+from dibs.formats.markdown import Fences, front_matter, heading_at, visible_from
 from dibs.model.card import Comment
 from dibs.tickets.escaping import ALMOST_A_COMMENT, unescape
-from dibs.tickets.field_lines import BLANK_LINES, Field, first_value, read_fields
+from dibs.tickets.field_lines import Field, first_value, read_fields
 
 REQUIRED_KEYS = {"status": "Status", "kind": "Kind", "authors": "Authors", "date": "Date"}
 #: Every key that dibs gives a meaning, by its folded name, in the order that it writes them.
@@ -24,12 +25,6 @@ KEYS = {
 COMMENT_KEYS = ("from", "date", "re")
 COMMENTS_HEADING = "## Comments"
 UNHIDE_HINT = "put five dashes and a blank line above it, and close any code fence before it"
-
-_ABOVE_TITLE = (
-    rf"{BLANK_LINES}(?>(?:---[ \t]*+\n(?:.*+\n)*?---[ \t]*+\n)?)"
-    r"(?>(?:[ \t]*+\n|<!--(?>[\s\S]*?-->)[ \t]*+\n)*)"
-)
-_TITLE = r" {0,3}(?:#[ \t\xa0]++|#(?=\w))(\S.*+)\n|(\S.*+)\n=++[ \t]*+\n"
 
 
 class Head(NamedTuple):
@@ -99,18 +94,17 @@ def parse_head(text: str, path: str = "") -> Head:
 
 
 def _find_unusual_title(text: str, path: str) -> tuple[str, int, int]:
-    above = re.match(_ABOVE_TITLE, text)
-    position = above.end() if above else 0
-    match = re.compile(_TITLE).match(text, position)
-    if not match:
+    top = text.rfind("\n", 0, len(text) - len(text.lstrip(" \t\n"))) + 1
+    position = visible_from(text, front_matter(text, top).rest)
+    heading = heading_at(text, position)
+    if not heading or heading.level != 1 or not heading.words.of(text):
         raise FileError(
             path,
             "has no title" if text.strip() else "is empty",
             "start the file with a line like this: # What it is about",
             line_at(text, position),
         )
-    group = 1 if match[1] else 2
-    return match[group].strip(), match.start(group), match.end()
+    return heading.words.of(text), heading.words.start, heading.line.end + 1
 
 
 def _find_comments(text: str, start: int) -> list[Block]:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from dibs.core.errors import FileError
-from dibs.formats.markdown import refuse_conflict_markers
+from dibs.formats.conflicts import refuse_conflict_markers
 from dibs.model.board import Place
 from dibs.model.card import DONE, IN_PROGRESS, TODO
 from dibs.tickets.ids import parse_id

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from dibs.core.problems import Problem
 from dibs.core.text import fold, line_at, searchable
-from dibs.formats.markdown import may_hold_conflict
+from dibs.formats.conflicts import may_hold_conflict
 from dibs.model.card import PRIORITIES, TODO, Card, FullCard, make_card, with_text
 from dibs.tickets.format import KEYS, REQUIRED_KEYS, Head, Ticket, parse, parse_head
 from dibs.tickets.values import KINDS, PROJECT, Values, column_of, is_day

@@ -7,7 +7,7 @@ from urllib.parse import quote
 from dibs.core.errors import FileError
 from dibs.core.text import clean, restyle
 from dibs.formats.citations import TICKET_CITATION, Citation
-from dibs.formats.markdown import may_hold_conflict
+from dibs.formats.conflicts import our_side
 from dibs.git.command import glob_escape
 from dibs.git.home import Home
 from dibs.model.plan import Plan, raw_text
@@ -52,7 +52,7 @@ class TicketRecords:
 
     def gist(self, path: str, text: str) -> Gist:
         try:
-            ticket = parse(_our_side(text))
+            ticket = parse(our_side(text))
         except FileError:
             return Gist("", text)
         title = ticket.head.title
@@ -133,18 +133,3 @@ class TicketRecords:
         if self.is_index(path):
             return merge_order(sides)
         return merge_ticket(sides) if self.holds(path) else None
-
-
-def _our_side(text: str) -> str:
-    """A file in the middle of a merge, as this side had it."""
-    if not may_hold_conflict(text):
-        return text
-    kept, keeping = [], True
-    for line in text.split("\n"):
-        if line.startswith(("<<<<<<<", ">>>>>>>")):
-            keeping = True
-        elif line.startswith(("|||||||", "=======")):
-            keeping = False
-        elif keeping:
-            kept.append(line)
-    return "\n".join(kept).rstrip("\n") + "\n"

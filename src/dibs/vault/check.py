@@ -9,6 +9,7 @@ from dibs.core.errors import FileError
 from dibs.core.paths import is_inside
 from dibs.core.problems import DUPLICATE_ID, Problem, unreadable
 from dibs.core.text import decode, fold
+from dibs.formats.markdown import front_matter
 from dibs.formats.yaml import frontmatter
 from dibs.formats.yaml.scalars import Raw, typed
 from dibs.vault import fields, ids, listing
@@ -83,7 +84,7 @@ def _check_task(note: Note, task: Task) -> Iterator[Problem]:
         return
     lines = frontmatter.key_lines(note.text)
     for key in empty:
-        if re.search(rf"(?m)^{key}: ++#\w", note.text[: frontmatter.split(note.text).end]):
+        if re.search(rf"(?m)^{key}: ++#\w", note.text[: front_matter(note.text).end]):
             message = f"{key} is empty, because YAML takes what follows # for a comment"
             hint = "write it as [one, two]" if key == "tags" else "put the value in quotes"
             yield Problem("invalid-value", "warning", note.path, lines.get(key), message, hint)

@@ -4,6 +4,7 @@ import re
 
 from dibs.core.errors import FileError
 from dibs.core.text import clean
+from dibs.formats.markdown import front_matter
 from dibs.formats.yaml import frontmatter
 from dibs.formats.yaml.scalars import NULLS
 from dibs.vault.ids import is_id
@@ -31,7 +32,7 @@ def likely_id(data: bytes) -> str | None:
 
 def declared_id(text: str) -> str | None:
     """The id in clean text. A broken note keeps the id that it seems to have."""
-    end = frontmatter.split(text).rest
+    end = front_matter(text).rest
     try:
         value = frontmatter.read(text[:end])[0].get("id")
     except FileError:

@@ -7,6 +7,7 @@ from datetime import datetime
 from typing import Any
 
 from dibs.formats import dates
+from dibs.formats.links import wiki_names
 from dibs.formats.yaml.scalars import Raw
 from dibs.model.card import PRIORITIES
 from dibs.vault.ids import SUFFIX, composed, is_id
@@ -122,7 +123,7 @@ def blocker(raw: Raw) -> str:
         linked, text = True, text[2:-2]
     if not linked:
         return text
-    path = text.partition("|")[0].partition("#")[0]
+    path = wiki_names(text)[1]
     return file_name(path.rpartition("/")[2].strip().removesuffix(SUFFIX))
 
 

@@ -1,19 +1,13 @@
 """The `[[wiki links]]` and Markdown links in a text. Every path starts at the worktree's top."""
 
 import posixpath
-import re
 from collections.abc import Iterator
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 
 from dibs.formats.citations import Citation
+from dibs.formats.links import markdown_targets, wiki_links
 from dibs.vault.ids import SUFFIX, caseless
-
-_WIKI_LINK = r"\[\[([^\[\]|#\\\r\n]++)(?=[|#\\]|\]\])"
-_MARKDOWN_LINK = (
-    r"(?m)(?:\]\(|^ {0,3}\[[^\[\]\r\n]++\]:)[ \t]*+"
-    r"(?:<([^<>#\r\n]++)|((?:[^\s()<>#]++|\([^\s()]*+\))+))"
-)
 
 
 class Link(NamedTuple):
@@ -55,7 +49,8 @@ def links_in(text: str, source: str, vault: str) -> Iterator[Link]:
     """The links in the file at `source`. Wiki links mean something only inside the vault."""
     folder = posixpath.dirname(source)
     if not vault or source.startswith(vault + "/"):
-        for link in re.finditer(_WIKI_LINK, text):
-            yield Link(link[1].strip(), link.start(1) + len(link[1].rstrip()), True, folder, vault)
-    for link in re.finditer(_MARKDOWN_LINK, text):
-        yield Link(link[1] or link[2], link.end(), False, folder, vault)
+        for target in (link.target(text) for link in wiki_links(text)):
+            if name := target.of(text):
+                yield Link(name, target.end, True, folder, vault)
+    for target in markdown_targets(text):
+        yield Link(target.of(text), target.end, False, folder, vault)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from dibs.core.errors import DibsError
 from dibs.formats import dates
 from dibs.formats.line_merge import merge_lines
+from dibs.formats.markdown import front_matter
 from dibs.formats.yaml import frontmatter
 from dibs.formats.yaml.editor import Editor
 from dibs.formats.yaml.nodes import key_name, parse
@@ -53,7 +54,7 @@ def merge_tasks(sides: Sides) -> Merged | None:
 
 def _cut(text: str) -> _Version | None:
     values, _ = frontmatter.read(text)
-    start, end, rest = frontmatter.split(text)
+    start, end, rest = front_matter(text)
     root = parse(text[:end]) if rest else None
     if root and (root.is_flow or text[root.start - 1] != "\n"):
         return None
@@ -163,7 +164,7 @@ def _merge_lists(key: str, lines: str, *values: Raw) -> str | None:
 
 
 def _keys_of(editor: Editor) -> str:
-    start, end, _ = frontmatter.split(editor.text)
+    start, end, _ = front_matter(editor.text)
     return editor.text[start:end]
 
 

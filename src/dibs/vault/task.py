@@ -1,12 +1,11 @@
 """A note's text as a task."""
 
-import re
 from collections.abc import Callable
 from datetime import date
 from typing import Any, TypeVar
 
 from dibs.formats import dates
-from dibs.formats.markdown import Fences
+from dibs.formats.markdown import headings
 from dibs.formats.yaml import frontmatter
 from dibs.formats.yaml.scalars import Raw, typed
 from dibs.model.card import TODO
@@ -115,18 +114,9 @@ def due_keyword(values: dict[str, Raw]) -> str | None:
     return raw if isinstance(raw, str) and dates.is_keyword(raw) else None
 
 
-_HEADING = re.compile(r"(?m)^ {0,3}#[ \t]++(\S.*)")
-
-
 def first_heading(body: str) -> str | None:
     """The text of the first `# heading` outside fenced code."""
-    fences = None
-    for heading in _HEADING.finditer(body):
-        if heading.start():
-            fences = fences or Fences(body)
-            if heading.start() in fences:
-                continue
-        words = heading[1].rstrip()
-        unclosed = words.rstrip("#")
-        return unclosed.rstrip() if unclosed.endswith((" ", "\t")) else words
+    for heading in headings(body):
+        if heading.level == 1 and (words := heading.shown(body)):
+            return words
     return None

@@ -1,13 +1,12 @@
 """The one gate over tickets, vault and RFDs."""
 
 import os
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 
 from dibs.core.paths import relative
 from dibs.core.problems import Problem
-from dibs.formats.markdown import Fences
+from dibs.formats.markdown import without_code
 from dibs.git.base import DEEPEN, TOO_SHALLOW, Base, comparable_bases, why_not_compared
 from dibs.model.plan import unfinished_plan
 from dibs.tickets.check import TicketCheck
@@ -60,7 +59,9 @@ def tree_problems(stores: Stores, base: Base | None = None) -> list[Problem]:
     if stores.has_tickets:
         problems += _citations_outside(folder, tickets)
     if stores.rfds.in_use() or base:
-        problems += stores.rfds.check(base, tickets.naming_rfds)
+        from dibs.rfds.check.folders import check as check_rfds
+
+        problems += check_rfds(stores.rfds, base, tickets.naming_rfds)
     if plan := unfinished_plan(folder.home):
         message, hint = f"`dibs {plan.command}` was cut short", f"finish it: dibs {plan.command}"
         problems.append(Problem("unfinished-plan", "error", "", None, message, hint))
@@ -79,14 +80,5 @@ def _citations_outside(folder: TicketFolder, tickets: TicketCheck) -> Iterator[P
     others = ["*.md", f":(exclude,literal){folder.name}"] if folder.name else ["*/*.md"]
     paths = files_that_may_hold(folder.home, ["T-"], others)
     for path, text in read_texts(folder.home, (p for p in paths if folder.name_of(p) is None)):
-        yield from tickets.citations(path, _without_code(text))
-
-
-def _without_code(text: str) -> str:
-    """Outside tickets, an id in code is most likely an example. Lines keep their numbers."""
-    fences = Fences(text)
-    return re.sub(
-        r"(?m)^.++",
-        lambda line: "" if line.start() in fences else re.sub(r"`[^`]*+`", "", line[0]),
-        text,
-    )
+        # Outside tickets, an id in code is most likely an example.
+        yield from tickets.citations(path, without_code(text))

@@ -69,7 +69,7 @@ class Stores:
         # A vault at the top of the repository holds the other kinds' folders too.
         skip = [self.tickets.folder.path] if beside else []
         if os.path.realpath(path) == self.home.root and self.rfds.in_use():
-            skip.append(os.path.join(self.home.root, self.rfds.records().folder))
+            skip.append(os.path.join(self.home.root, self.rfds.layout().folder))
         skip = [folder for folder in map(os.path.normpath, skip) if folder != self.home.root]
         return Vault(path, self._vault_settings, memo=self._memo, beside_tickets=beside, skip=skip)
 
@@ -154,7 +154,9 @@ class Stores:
         if self.vault_is_here:
             kinds.insert(0, self.tickets.records())
             if unused or self.rfds.in_use():
-                kinds.append(self.rfds.records())
+                from dibs.rfds.records import RfdRecords
+
+                kinds.append(RfdRecords(self.rfds))
         return kinds
 
     def records_of(self, board: Board) -> "RecordKind":

@@ -7,7 +7,7 @@ there (references, variants, time samples) is refused by name.
 import re
 from typing import Any, NamedTuple
 
-from dibs.formats.markdown import refuse_conflict_markers
+from dibs.formats.conflicts import refuse_conflict_markers
 from dibs.formats.usda.tokens import Tokens
 
 _MAX_DEPTH = 40

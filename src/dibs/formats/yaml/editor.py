@@ -5,6 +5,7 @@ from typing import Any
 
 from dibs.core.errors import FileError
 from dibs.core.text import BOM, clean, line_at
+from dibs.formats.markdown import front_matter
 from dibs.formats.yaml import frontmatter, splices
 from dibs.formats.yaml.nodes import LIST, MAPPING, Node, key_name, parse
 from dibs.formats.yaml.scalars import Raw, typed
@@ -79,7 +80,7 @@ class Editor:
         if body == self.body:
             return
         head = self.text[: len(self.text) - len(self.body)]
-        if not frontmatter.split(self.text).rest:
+        if not front_matter(self.text).rest:
             # A body that starts like front matter must not become it.
             if body.startswith((BOM, "---")):
                 head = frontmatter.EMPTY + head
@@ -117,8 +118,8 @@ class Editor:
         plan: Callable[[str, Node | None], Splice | None],
         expected: dict[str, Any],
     ) -> None:
-        text = self.text if frontmatter.split(self.text).rest else frontmatter.EMPTY + self.text
-        source = text[: frontmatter.split(text).end]
+        text = self.text if front_matter(self.text).rest else frontmatter.EMPTY + self.text
+        source = text[: front_matter(text).end]
         node = self._node(source, route)
         splice = (
             plan(source, node) if not route or (node and node.kind in (LIST, MAPPING)) else None
@@ -143,7 +144,7 @@ class Editor:
         )
 
     def _source(self) -> str:
-        return self.text[: frontmatter.split(self.text).end]
+        return self.text[: front_matter(self.text).end]
 
     @staticmethod
     def _node(source: str, route: Route) -> Node | None:

@@ -1,42 +1,22 @@
 """A note's two parts: front matter and body. All text here is clean."""
 
 import re
-from typing import NamedTuple
 
 from dibs.core.errors import FileError
 from dibs.core.text import line_at
-from dibs.formats.markdown import refuse_conflict_markers
+from dibs.formats.conflicts import refuse_conflict_markers
+from dibs.formats.markdown import front_matter
 from dibs.formats.yaml.scalars import Raw
 from dibs.formats.yaml.simple import read_simple
 
 MAX_FRONT_MATTER = 1024 * 1024
 EMPTY = "---\n---\n"
 
-_OPENING = re.compile(r"---[ \t]*+(?=\n)")
-_CLOSING = re.compile(r"\n---[ \t]*+\n")
-
-
-class Parts(NamedTuple):
-    """Offsets in a note. The keys are `start:end`, and all three are 0 without front matter."""
-
-    start: int
-    end: int
-    #: Just after the closing `---` line.
-    rest: int
-
-
-def split(text: str) -> Parts:
-    opening = _OPENING.match(text)
-    closing = opening and _CLOSING.search(text, opening.end())
-    if opening and closing:
-        return Parts(opening.end() + 1, closing.start() + 1, closing.end())
-    return Parts(0, 0, 0)
-
 
 def read(text: str) -> tuple[dict[str, Raw], str]:
     """A note's values and body. Raises a FileError that has no path yet."""
     refuse_conflict_markers(text, "")
-    start, end, rest = split(text)
+    start, end, rest = front_matter(text)
     lines = text[start:end]
     if len(lines) > MAX_FRONT_MATTER // 4 and len(lines.encode()) > MAX_FRONT_MATTER:
         raise FileError("", "has front matter over the limit of 1 MiB", "move the bulk to the body")
@@ -59,7 +39,7 @@ def without_blank_start(text: str) -> str:
 
 def key_lines(text: str) -> dict[str, int]:
     """The line of each key, near enough for a warning."""
-    start, end, _ = split(text)
+    start, end, _ = front_matter(text)
     lines: dict[str, int] = {}
     for number, line in enumerate(text[start:end].split("\n"), line_at(text, start)):
         lines.setdefault(line.partition(":")[0].rstrip().strip("\"'"), number)
@@ -68,4 +48,4 @@ def key_lines(text: str) -> dict[str, int]:
 
 def looks_misplaced(text: str) -> bool:
     """Whether a note with no front matter starts as if it were meant to have some."""
-    return not split(text).rest and bool(re.match(r"\s*+---[ \t]*+\n[\w-]++:\s", text))
+    return not front_matter(text).rest and bool(re.match(r"\s*+---[ \t]*+\n[\w-]++:\s", text))

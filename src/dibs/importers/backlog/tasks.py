@@ -12,6 +12,7 @@ from dibs.core.errors import FileError, NotFoundError
 from dibs.core.paths import confined, is_inside, relative
 from dibs.core.problems import Problem, unreadable
 from dibs.core.text import decode
+from dibs.formats.markdown import front_matter
 from dibs.formats.yaml import frontmatter
 from dibs.formats.yaml.scalars import Raw
 from dibs.tickets.values import is_day
@@ -105,7 +106,7 @@ class Backlog:
 
 
 def read_task(text: str, path: str, completed: bool) -> Task:
-    end = frontmatter.split(text).end
+    end = front_matter(text).end
     values, body = frontmatter.read(_with_names_quoted(text[:end]) + text[end:])
     if not end:
         hint = "start it with its id and title between two lines of ---, or move it away"

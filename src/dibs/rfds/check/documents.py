@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dibs.core.errors import FileError
 from dibs.core.problems import Problem, unreadable
 from dibs.core.text import line_at
-from dibs.formats.markdown import refuse_conflict_markers
+from dibs.formats.conflicts import refuse_conflict_markers
 from dibs.rfds.document import head as document
 from dibs.rfds.document import templates
 from dibs.rfds.document.head import DETAILS, MAIN_NAMES, SKILL, STATES

@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator
 from dibs.core.errors import FileError, shell_word
 from dibs.core.problems import Problem, unreadable
 from dibs.formats.citations import LineFinder
-from dibs.formats.markdown import Fences, refuse_conflict_markers
+from dibs.formats.conflicts import refuse_conflict_markers
+from dibs.formats.markdown import Fences
 from dibs.git.base import Base
 from dibs.rfds import numbers
 from dibs.rfds.check import history
@@ -22,7 +23,10 @@ _NEARLY_NAMED = r"(?i)(?:rfd-?[0-9]|[0-9]++(?:[_ ]|$))[^.]*+"
 _TAKE_A_NUMBER = "take a number for it, and move its text there: dibs rfd new TITLE"
 
 
-def check(store: RfdStore, base: Base | None, texts: Iterable[tuple[str, str]]) -> list[Problem]:
+def check(
+    store: RfdStore, base: Base | None, texts: Iterable[tuple[str, str]] = ()
+) -> list[Problem]:
+    """Every broken rule. Ask even if RFDs are not in use: the only register may have gone."""
     try:
         layout = store.layout()
     except FileError as error:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dibs.core.errors import DuplicateIdError, InvalidInputError, NotFoundError
 from dibs.core.text import restyle
 from dibs.formats.citations import Citation, LineFinder, rewrite
-from dibs.formats.markdown import refuse_conflict_markers
+from dibs.formats.conflicts import refuse_conflict_markers
 from dibs.model.plan import Plan
 from dibs.rfds import numbers
 from dibs.rfds.commands import edits, planning

@@ -7,7 +7,8 @@ from typing import NamedTuple
 from dibs.core import clock, files
 from dibs.core.errors import DibsError, FileError, InvalidInputError
 from dibs.core.text import clean, restyle, trim_blank_lines, typed_text, typed_title
-from dibs.formats.markdown import Fences, refuse_conflict_markers
+from dibs.formats.conflicts import refuse_conflict_markers
+from dibs.formats.markdown import Fences
 from dibs.model.plan import Plan, unfinished_plan
 from dibs.rfds import numbers
 from dibs.rfds.commands import planning

@@ -6,7 +6,7 @@ from dibs.core import files
 from dibs.core.errors import InvalidInputError, NotFoundError, did_you_mean
 from dibs.core.text import typed_line, typed_title
 from dibs.formats.citations import rewrite
-from dibs.formats.markdown import refuse_conflict_markers
+from dibs.formats.conflicts import refuse_conflict_markers
 from dibs.model.plan import Plan
 from dibs.rfds import numbers
 from dibs.rfds.commands import planning

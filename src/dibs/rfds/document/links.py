@@ -12,16 +12,14 @@ from dibs.core.errors import FileError
 from dibs.core.paths import relative
 from dibs.core.text import unix_line_ends
 from dibs.formats.citations import Citation, rewrite
+from dibs.formats.links import html_targets, label_before, markdown_targets
 from dibs.formats.markdown import Fences
 from dibs.git.home import Home
 from dibs.rfds.document.head import padded_like
 from dibs.rfds.layout import Entry, parent
 
 _NAME = r"(?<![\w-])[0-9][0-9a-f]{0,8}+-[\w-]++"
-_TARGET = (
-    r"(?m)(?:\]\([ \t]*+<?|^ {0,3}\[(?!\^)[^\]\r\n]{1,999}+\]:[ \t]*+<?|\b(?:href|src)=[\"'])"
-    r"([^\s)>\"'#?]++)"
-)
+_LABEL_NUMBER = r"(?:(?:RFD|ADR)[ -]?)?([0-9][0-9a-f]*+)(?![\w-])"
 _LONGEST_PATH = 500
 
 
@@ -98,15 +96,10 @@ def _label_edit(text: str, target_start: int, move: Move) -> Iterator[Citation]:
     """The number in `[5. Use queues](…)` or `[0005](…)`."""
     if move.old.digits == move.new.digits:
         return
-    before = text[max(target_start - _LONGEST_PATH, 0) : target_start]
-    opening = before.rfind("[", 0, len(before) - 2)
-    if not before.endswith("](") or opening < 0:
-        return
-    label = re.match(r"(?:(?:RFD|ADR)[ -]?)?([0-9][0-9a-f]*+)(?![\w-])", before[opening + 1 :])
-    if label and label[1].lstrip("0") == move.old.digits.lstrip("0"):
-        start = target_start - len(before) + opening + 1
-        new = padded_like(label[1], move.new.digits)
-        yield Citation(start + label.start(1), start + label.end(1), new, exact=True)
+    label = label_before(text, target_start)
+    number = label and re.compile(_LABEL_NUMBER).match(text, *label)
+    if number and number[1].lstrip("0") == move.old.digits.lstrip("0"):
+        yield Citation(*number.span(1), padded_like(number[1], move.new.digits), exact=True)
 
 
 def _new_target(move: Move, folder: str, path: str, new_path: str) -> str:
@@ -125,16 +118,16 @@ def outward_edits(text: str, path: str, new_path: str) -> Iterator[Citation]:
         return
     # Each line end keeps its length, so that the offsets hold for the raw text.
     fences = Fences(unix_line_ends(text.replace("\r\n", " \n")))
-    for link in re.finditer(_TARGET, text):
-        target = link[1]
-        if ":" in target or target[0] in "/{$" or link.start(1) in fences:
+    for start, end in (*markdown_targets(text), *html_targets(text)):
+        target = text[start:end].partition("?")[0]
+        if not target or ":" in target or target[0] in "/{$\"'" or start in fences:
             continue
-        line = text[max(link.start() - _LONGEST_PATH, 0) : link.start()].rpartition("\n")[2]
+        line = text[max(start - _LONGEST_PATH, 0) : start].rpartition("\n")[2]
         if line.count("`") % 2:
             continue
         new = _relative(_resolve(target, path), new_path) + "/" * target.endswith("/")
         if posixpath.normpath(new) != posixpath.normpath(target):
-            yield Citation(*link.span(1), new)
+            yield Citation(start, start + len(target), new)
 
 
 def rebased(text: str, path: str, new_path: str) -> str:

@@ -2,15 +2,17 @@
 
 import re
 from itertools import pairwise
+from textwrap import dedent
 from typing import NamedTuple
 
 from dibs.core.text import MAX_TITLE_LENGTH, trim_blank_lines
-from dibs.formats.markdown import Fences
+from dibs.formats.markdown import Fences, Span, headings
 
 _LABEL = (
     r"(?i)(?:(?:phase|step|stage)[ \t]++(\d{1,9}+(?:\.\d++|[a-z])?|[a-z]|[ivx]{2,4})\b"
     r"|(\d{1,9}+)(?=[.):]))[ \t.):\u2013\u2014-]*+"
 )
+_ITEM = r"(?m)^(?:(?:\d{1,9}+[.)]|[-*+])[ \t]++|(?=\*\*Phase ))(.*)"
 
 
 class Phase(NamedTuple):
@@ -23,26 +25,24 @@ class Phase(NamedTuple):
 
 def find_phases(text: str) -> list[Phase]:
     """The plan's subsections or, if it has none, the items of its list."""
-    fences = Fences(text)
-    headings = [
-        m for m in re.finditer(r"(?m)^(#{1,6}+)[ \t]++(.*)", text) if m.start() not in fences
-    ]
+    # An indented `#` belongs to an item of a list.
+    found = [heading for heading in headings(text) if text[heading.line.start] == "#"]
     is_plan = re.compile(r"(?i)(?:[\d.]++ )?implementation plan\b").match
-    plan = next((heading for heading in headings if is_plan(heading[2])), None)
+    plan = next((heading for heading in found if is_plan(heading.words.of(text))), None)
     if plan is None:
         return []
-    later = [heading for heading in headings if heading.start() > plan.start()]
-    end = next((h.start() for h in later if len(h[1]) <= len(plan[1])), len(text))
-    inner = [heading for heading in later if heading.start() < end]
+    later = found[found.index(plan) + 1 :]
+    end = next((h.line.start for h in later if h.level <= plan.level), len(text))
+    inner = [heading for heading in later if heading.line.start < end]
     if inner:
-        level = min(len(heading[1]) for heading in inner)
-        starts = [heading for heading in inner if len(heading[1]) == level]
+        level = min(heading.level for heading in inner)
+        starts = [(h.line, h.words.of(text)) for h in inner if h.level == level]
     else:
-        items = re.compile(r"(?m)^(?:(\d{1,9}+[.)]|[-*+])[ \t]++|(?=\*\*Phase ))(.*)")
-        starts = [m for m in items.finditer(text, plan.end(), end) if m.start() not in fences]
-    stops = [b for _, b in pairwise([*(start.start() for start in starts), end])]
+        fences, items = Fences(text), re.compile(_ITEM).finditer(text, plan.line.end, end)
+        starts = [(Span(*item.span()), item[1]) for item in items if item.start() not in fences]
+    stops = [b for _, b in pairwise([*(line.start for line, _ in starts), end])]
     parts = [
-        (start[2], text[start.end() : stop]) for start, stop in zip(starts, stops, strict=True)
+        (words, text[line.end : stop]) for (line, words), stop in zip(starts, stops, strict=True)
     ]
     # Beside "Phase 1" and "Phase 2", a subsection such as "Risks" is no phase.
     named = [part for part in parts if re.match(r"(?i)\W*+phase\b", part[0])]
@@ -50,8 +50,6 @@ def find_phases(text: str) -> list[Phase]:
 
 
 def _phase(position: int, line: str, rest: str, *, wrapped: bool) -> Phase:
-    from textwrap import dedent
-
     if wrapped and (more := re.match(r"(?>(?:\n[ \t]++(?![-*+] |\d++[.)] )\S.*)+)", rest)):
         line, rest = " ".join((line + more[0]).split()), rest[more.end() :]
     line = re.sub(r"^\[[ xX]\] ", "", line.strip())

@@ -2,7 +2,6 @@
 
 import os
 import posixpath
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
@@ -11,6 +10,7 @@ from functools import cached_property
 from dibs.core.errors import DibsError
 from dibs.core.text import searchable
 from dibs.formats.citations import ticket_citations
+from dibs.formats.links import wiki_links, wiki_names
 from dibs.model.board import Board
 from dibs.model.card import IN_PROGRESS, FullCard
 from dibs.rfds.document.citations import find_citations, numbers_in_field
@@ -20,8 +20,6 @@ from dibs.rfds.sites.values import Serial
 from dibs.rfds.values import Results, Rfd
 from dibs.tickets.board import TicketBoard
 from dibs.web.snapshots import Snapshot, Snapshots
-
-WIKI_LINK = re.compile(r"!?\[\[([^\[\]\n]{1,500}+)\]\]")
 
 #: A ticket's id, an RFD's number, or the name of a note as `note_key` spells it.
 _Cited = str | int
@@ -165,12 +163,6 @@ def note_key(target: str) -> str:
     return searchable(target.strip().strip("/")).removesuffix(".md")
 
 
-def wiki_names(inside: str) -> tuple[str, str]:
-    """What a `[[link]]` may name: `#` starts a heading, unless it is part of the note's name."""
-    whole = inside.partition("|")[0].rstrip("\\")
-    return whole, whole.partition("#")[0]
-
-
 def _citing_cards(snapshot: Snapshot) -> list[tuple[FullCard, set[_Cited]]]:
     pairs = zip(snapshot.cards, snapshot.each(_cited_by_card), strict=True)
     return [(card, cited) for card, cited in pairs if cited]
@@ -188,7 +180,6 @@ def _cited_in(text: str) -> set[_Cited]:
     cited: set[_Cited] = {int(found.digits) for found in find_citations(text, adr=True)}
     if "T-" in text:
         cited.update(ticket_id for ticket_id, _, _ in ticket_citations(text))
-    if "[[" in text:
-        links = WIKI_LINK.findall(text)
-        cited.update(note_key(name) for inside in links for name in wiki_names(inside))
+    for link in wiki_links(text):
+        cited.update(map(note_key, wiki_names(link.inside.of(text))))
     return cited

@@ -10,11 +10,12 @@ from markupsafe import Markup, escape
 
 from dibs.core.files import MAX_FILE_SIZE
 from dibs.formats.citations import TICKET_CITATION
+from dibs.formats.links import wiki_names
 from dibs.model.card import FullCard
 from dibs.rfds.document.citations import find_citations
 from dibs.rfds.values import Rfd
 from dibs.vault.attachments import attachments_folder
-from dibs.web.pages.catalog import Catalog, wiki_names
+from dibs.web.pages.catalog import Catalog
 from dibs.web.pages.urls import Urls
 from dibs.web.pictures import embedded
 

@@ -11,7 +11,7 @@ from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 from markupsafe import Markup, escape
 
-from dibs.web.pages.catalog import WIKI_LINK, wiki_names
+from dibs.formats.links import wiki_link_at, wiki_names
 from dibs.web.pages.links import Links, Target
 
 # Beyond this, parsing would keep a reader waiting for many seconds.
@@ -35,13 +35,13 @@ _ATTRIBUTES = {
 
 
 def _wiki_link(state: StateInline, silent: bool) -> bool:
-    match = WIKI_LINK.match(state.src, state.pos, state.posMax)
-    if match:
+    link = wiki_link_at(state.src, state.pos, state.posMax)
+    if link:
         if not silent:
             token = state.push("wiki_link", "", 0)
-            token.content, token.markup = match[1], match[0]
-        state.pos = match.end()
-    return bool(match)
+            token.content, token.markup = link.inside.of(state.src), link.whole.of(state.src)
+        state.pos = link.whole.end
+    return bool(link)
 
 
 def _reference_but_no_footnote(state: StateBlock, line: int, end: int, silent: bool) -> bool:

@@ -2,9 +2,8 @@
 
 from collections.abc import Iterator
 
-from dibs.core.errors import FileError
 from dibs.core.text import clean, restyle
-from dibs.formats.markdown import refuse_conflict_markers
+from dibs.formats.conflicts import conflict_lines, find_conflict
 from dibs.model.plan import Plan
 from dibs.model.records import ListedByName, Merged, RecordKind, Sides
 from dibs.workspace.merging.archive import Descent
@@ -31,7 +30,7 @@ def unite(kind: RecordKind, plan: Plan, kept: str, dropped: str, descent: Descen
     if same_id and kind.gist(kept, merged.text).title != kind.gist(kept, ours).title:
         kept, dropped = dropped, kept
     companions = dict(_companions(kind, plan, kept, dropped))
-    disagreements = list(_conflicts(merged.text)) if _has_conflicts(merged) else []
+    disagreements = conflict_lines(merged.text) if _has_conflicts(merged) else []
     disagreements += (
         f"{path} differs from {twin}"
         for path, twin in companions.items()
@@ -67,17 +66,4 @@ def _companions(kind: RecordKind, plan: Plan, kept: str, dropped: str) -> Iterat
 
 def _has_conflicts(merged: Merged) -> bool:
     """When both sides retitle, git leaves its markers in both files, which then agree."""
-    try:
-        refuse_conflict_markers(merged.text, "")
-    except FileError:
-        return True
-    return merged.conflicted
-
-
-def _conflicts(text: str) -> Iterator[str]:
-    inside = False
-    for line in text.split("\n"):
-        inside |= line.startswith("<<<<<<<")
-        if inside:
-            yield line
-        inside &= not line.startswith(">>>>>>>")
+    return merged.conflicted or find_conflict(merged.text) is not None

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from dibs.core.errors import shell_word
 from dibs.core.problems import Problem, unreadable
 from dibs.core.text import clean, line_at
-from dibs.formats.markdown import conflict_markers
+from dibs.formats.conflicts import conflict_markers, first_opening
 from dibs.model.plan import Plan, raw_text
 from dibs.workspace.clashes.lineage import Past
 from dibs.workspace.merging.archive import Archive, Version, versions_of
@@ -36,7 +36,7 @@ def added_by_both(archive: Archive) -> dict[str, tuple[str, str]]:
 def conflicted_indexes(archive: Archive, plan: Plan) -> list[str]:
     """The orders and registers that git could not merge, and that the plan doesn't mend."""
     indexes = filter(archive.kind.is_index, _stages(archive))
-    return [path for path in indexes if "\n<<<<<<<" in plan.read_text_file(path)]
+    return [path for path in indexes if first_opening(plan.read_text_file(path)) is not None]
 
 
 def with_unmerged(archive: Archive, problems: list[Problem]) -> Iterator[Problem]:
@@ -49,8 +49,8 @@ def with_unmerged(archive: Archive, problems: list[Problem]) -> Iterator[Problem
     # In fenced code, markers may be a quotation, so readers let them pass.
     for path in stages:
         text = archive.text(archive.on_disk(path))
-        if (marker := text.find("\n<<<<<<<")) >= 0:
-            yield unreadable(conflict_markers(path, line_at(text, marker + 1)))
+        if (marker := first_opening(text)) is not None:
+            yield unreadable(conflict_markers(path, line_at(text, marker)))
 
 
 def _way_out(archive: Archive, path: str, blobs: dict[str, str]) -> str | None:
