@@ -8,7 +8,7 @@ from starlette.responses import Response
 from starlette.staticfiles import StaticFiles
 
 from dibs.core.errors import DibsError
-from dibs.web import live
+from dibs.web import page_routes
 from dibs.web.api import attachments, projects, system, tasks
 from dibs.web.guard import Guard
 from dibs.web.pages import ASSETS
@@ -34,7 +34,7 @@ def create_app(stores: Stores, project: str | None = None, token: str | None = N
     app.state.snapshots = Snapshots(stores)
     app.state.watcher = Watcher(stores)
     app.state.project = project
-    for module in (projects, tasks, attachments, system, live):
+    for module in (projects, tasks, attachments, system, page_routes):
         # `include_router` would build every route a second time, and delay the first answer.
         app.router.routes += module.router.routes
     app.mount("/assets", StaticFiles(directory=ASSETS))
@@ -56,7 +56,7 @@ def _not_served(request: Request, error: HTTPException) -> Response:
 def _explained(request: Request, status: int, error: DibsError) -> Response:
     if request.scope["path"].startswith(("/api/", "/ui/", "/assets/")):
         return refusal(status, error.describe())
-    return live.error_page(request, status, error)
+    return page_routes.error_page(request, status, error)
 
 
 def _malformed(_: Request, error: RequestValidationError) -> Response:

@@ -18,7 +18,7 @@ from dibs.rfds.sites.values import Serial, Site
 from dibs.rfds.values import Results
 from dibs.tickets.values import KINDS
 from dibs.vault.store import Project
-from dibs.web.pages import ASSETS, CONTENT_POLICY, markdown
+from dibs.web.pages import ASSETS, CONTENT_POLICY, prose
 from dibs.web.pages.board_data import board_data
 from dibs.web.pages.catalog import Catalog, is_ticket
 from dibs.web.pages.links import Links
@@ -68,9 +68,9 @@ class Pages:
             kinds=KINDS if is_ticket(card) else (),
             priorities=PRIORITIES,
             properties=properties(card, links),
-            body=markdown.render(card.body, links, tickable=writable, title=card.title),
+            body=prose.render(card.body, links, tickable=writable, title=card.title),
             threads=[
-                [(comment, markdown.render(comment.body, links)) for comment in thread]
+                [(comment, prose.render(comment.body, links)) for comment in thread]
                 for thread in _threads(card.comments)
             ],
             citing=self._catalog.citing(card),
@@ -88,9 +88,9 @@ class Pages:
         number = int(rfd.number)
         texts = dict(catalog.rfd_texts[number])
         links = Links(catalog, self._urls, catalog.stores.home.root, path)
-        body = markdown.render(body_of(texts.pop(path, ""), rfd.number), links)
+        body = prose.render(body_of(texts.pop(path, ""), rfd.number), links)
         others = {
-            posixpath.basename(other): markdown.render(body_of(text, rfd.number), links)
+            posixpath.basename(other): prose.render(body_of(text, rfd.number), links)
             for other, text in texts.items()
         }
         citing = catalog.citing(rfd)
@@ -157,7 +157,7 @@ def _templates() -> Environment:
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     environment.globals["content_policy"] = CONTENT_POLICY
     environment.filters["fold"] = fold
-    environment.filters["with_code"] = markdown.title_html
+    environment.filters["with_code"] = prose.title_html
     # The same sum as `dibs.tone` in the browser, so that a tag has one colour everywhere.
     environment.filters["tone"] = lambda text: f"tone-{sum(map(ord, text)) % 8}"
     return environment

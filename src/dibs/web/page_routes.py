@@ -111,7 +111,7 @@ def mentions(boards: Boards, project: str, id: str) -> Response:
 
 @router.post("/ui/{project}/{id}/edit")
 def save_form(boards: Boards, project: str, id: str, edit: Edit) -> Response:
-    from dibs.web.edits import merged
+    from dibs.web.form_merge import merged
 
     board, values, doubled = boards.board(project), edit.changes.given(), False
     with held(board, id) as card:
@@ -126,7 +126,7 @@ def save_form(boards: Boards, project: str, id: str, edit: Edit) -> Response:
 
 @router.post("/ui/{project}/{id}/tick")
 def tick_box(boards: Boards, project: str, id: str, tick: Tick) -> Response:
-    from dibs.web.edits import ticked
+    from dibs.web.form_merge import ticked
 
     board = boards.board(project)
     with held(board, id) as card:

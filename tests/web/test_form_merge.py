@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dibs import StaleVersionError
-from dibs.web.edits import merged, ticked
+from dibs.web.form_merge import merged, ticked
 
 
 @pytest.mark.parametrize(
