@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dibs import StaleVersionError
-from dibs.web.form_merge import merged, ticked
+from dibs.web.form_merge import merge_form, merged, ticked
 
 
 @pytest.mark.parametrize(
@@ -28,6 +28,22 @@ lines = st.lists(st.sampled_from("abcdefgh"), max_size=8)
 def test_no_line_that_either_side_added_is_lost(base, saved, typed):
     result, _ = merged(*map("\n".join, (base, saved, typed)))
     assert {*saved, *typed} - {*base} <= set(result.split("\n"))
+
+
+@pytest.mark.parametrize(
+    ("began", "saved", "typed", "conflicts"),
+    [
+        ("a", "a", "b", {}),
+        ("a", "b", "b", {}),
+        ("", None, "b", {}),
+        ("a", "b", "c", {"any": "b"}),
+        ("a", None, "c", {"any": None}),
+        ("a", "b", None, {"any": "b"}),
+        (None, "b", "c", {"any": "b"}),
+    ],
+)
+def test_any_field_that_was_set_two_ways_is_a_conflict(began, saved, typed, conflicts):
+    assert merge_form({"any": began}, {"any": saved}, {"any": typed}).conflicts == conflicts
 
 
 def test_a_tick_finds_its_line_after_lines_were_added_above_it():

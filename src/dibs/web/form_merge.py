@@ -1,10 +1,12 @@
-"""Changes to a card's text that was read some time ago, and may have changed on disk since."""
+"""Changes made on a page that showed a card some time ago, which may have changed on disk since."""
 
 import re
+from collections.abc import Mapping
 from difflib import SequenceMatcher
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from dibs.core.errors import StaleVersionError
+from dibs.model.merging import merge_items
 
 _BOX = re.compile(r"[^\[]*+\[([ xX])\]")
 
@@ -16,6 +18,30 @@ class _Hunk(NamedTuple):
     end: int
     typed: bool
     lines: list[str]
+
+
+class MergedForm(NamedTuple):
+    values: dict[str, Any]
+    #: What the file has for each field that was set two ways. With any, nothing may be saved.
+    conflicts: dict[str, Any]
+    #: Whether a line of the body is there twice, since both sides changed it.
+    doubled: bool
+
+
+def merge_form(
+    base: Mapping[str, Any], saved: Mapping[str, Any], typed: Mapping[str, Any]
+) -> MergedForm:
+    """Compares every field that was `typed` with what the form began with and what is saved now."""
+    values, conflicts, doubled = dict(typed), {}, False
+    for key, value in typed.items():
+        began, now = base.get(key), saved.get(key)
+        if key == "body":
+            values[key], doubled = merged(began or "", now or "", value or "")
+        elif isinstance(now, list):
+            values[key] = merge_items(began or [], value or [], now)
+        elif (now or None) not in (began or None, value or None):
+            conflicts[key] = now
+    return MergedForm(values, conflicts, doubled)
 
 
 def merged(base: str, saved: str, typed: str) -> tuple[str, bool]:

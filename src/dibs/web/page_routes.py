@@ -8,9 +8,10 @@ from pydantic import BaseModel
 
 from dibs.core.errors import DibsError
 from dibs.core.text import searchable
-from dibs.model.merging import merge_items
 from dibs.web.api import changes, schemas
 from dibs.web.api.context import Boards, held
+from dibs.web.api.task_json import card_json
+from dibs.web.form_merge import merge_form, ticked
 from dibs.web.pages.board_data import board_data, search_text
 from dibs.web.pages.urls import LiveUrls
 from dibs.web.responses import answer
@@ -24,17 +25,11 @@ router = APIRouter(include_in_schema=False)
 _MOST_MENTIONS = 50
 
 
-class Base(BaseModel):
-    body: str
-    tags: list[str]
-    blocked_by: list[str]
-
-
 class Edit(BaseModel):
     """What was changed in a form, and what the form began with."""
 
     changes: schemas.TaskChanges
-    base: Base
+    base: schemas.TaskChanges
 
 
 class Tick(BaseModel):
@@ -111,23 +106,16 @@ def mentions(boards: Boards, project: str, id: str) -> Response:
 
 @router.post("/ui/{project}/{id}/edit")
 def save_form(boards: Boards, project: str, id: str, edit: Edit) -> Response:
-    from dibs.web.form_merge import merged
-
-    board, values, doubled = boards.board(project), edit.changes.given(), False
+    board = boards.board(project)
     with held(board, id) as card:
-        if "body" in values:
-            values["body"], doubled = merged(edit.base.body, card.body, values["body"] or "")
-        for key in values.keys() & {"tags", "blocked_by"}:
-            began, saved = getattr(edit.base, key), getattr(card, key)
-            values[key] = merge_items(began, values[key] or [], saved)
-        changes.update(boards, board, card, values)
-    return answer({"doubled": doubled})
+        form = merge_form(edit.base.given(), card_json(card), edit.changes.given())
+        if not form.conflicts:
+            changes.update(boards, board, card, form.values)
+    return answer({"conflicts": form.conflicts, "doubled": form.doubled})
 
 
 @router.post("/ui/{project}/{id}/tick")
 def tick_box(boards: Boards, project: str, id: str, tick: Tick) -> Response:
-    from dibs.web.form_merge import ticked
-
     board = boards.board(project)
     with held(board, id) as card:
         body = ticked(card.body, tick.line, tick.source, tick.checked)

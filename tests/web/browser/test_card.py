@@ -1,3 +1,4 @@
+import pytest
 from playwright.sync_api import expect
 
 import dibs
@@ -58,6 +59,45 @@ def test_an_edit_on_disk_appears_while_the_form_is_open_and_both_survive(visit, 
     assert saved.body.endswith("The end.\nAdded on disk.\nTyped in the form. And more.")
     assert (saved.title, set(saved.tags)) == ("Alpha 2", {"ui", "typed", "disk"})
     expect(page.get_by_label("Your comment")).to_have_value("Half a thought")
+
+
+@pytest.mark.parametrize("heard", [True, False], ids=["heard of", "not yet heard of"])
+def test_a_value_set_both_on_disk_and_in_the_form_is_shown_both_ways_until_one_is_chosen(
+    visit, work, heard
+):
+    page = visit("/task/Home/milk#edit")
+    if not heard:
+        page.evaluate("dibs.isLeaving = true")  # the page then passes over the server's events
+    page.get_by_label("Title").fill("Buy cream")
+    page.get_by_label("Due").fill("2026-12-24")
+    page.get_by_label("Tags").fill("shop")
+    home = dibs.open(work, project="Home")
+    on_disk = home.edit("milk", title="Buy <b>oats", due="2026-12-31")
+    title, due = (page.locator(f"[data-field={name}]") for name in ("title", "due_date"))
+    if heard:
+        expect(title).to_be_visible()
+    page.get_by_role("button", name="Save").click()
+    expect(page.locator("#editor .failure")).to_contain_text("Nothing was saved")
+    expect(title.locator("b")).to_have_text(["Buy <b>oats", "Buy cream"])
+    expect(due.locator("b")).to_have_text(["2026-12-31", "2026-12-24"])
+    expect(page.get_by_label("Title")).to_have_value("Buy cream")
+    assert home.show("milk") == on_disk
+    title.get_by_role("button", name="Keep mine").click()
+    due.get_by_role("button", name="Use the one on disk").click()
+    page.get_by_role("button", name="Save").click()
+    expect(page.locator("#editor")).to_be_hidden()
+    saved = home.show("milk")
+    assert (saved.title, saved.due_date, saved.tags) == ("Buy cream", "2026-12-31", ("shop",))
+
+
+def test_a_picker_does_not_replace_a_value_that_the_page_never_showed(visit, work):
+    page = visit("/task/Home/milk")
+    page.evaluate("dibs.isLeaving = true")
+    home = dibs.open(work, project="Home")
+    home.edit("milk", priority="urgent")
+    page.get_by_label("Priority").select_option("Low")
+    expect(page.locator(".toast")).to_contain_text("changed on disk to Urgent, so Low was not")
+    assert home.show("milk").priority == "urgent"
 
 
 def test_a_failed_save_keeps_the_typed_text_until_it_can_be_saved(visit, work, errors):

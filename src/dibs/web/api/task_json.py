@@ -25,7 +25,7 @@ _BATCH = 200
 def task_of(boards: Snapshots, board: Board, card: FullCard) -> Task:
     if isinstance(board, TicketBoard):
         return _ticket(board, card, boards.of(board).once(ticket_positions).get(card.id, STEP))
-    return _task(card)
+    return card_json(card)
 
 
 def task_answer(boards: Snapshots, board: Board, card: FullCard, status: int = 200) -> Response:
@@ -63,10 +63,10 @@ def _tasks(snapshot: Snapshot, cards: list[FullCard]) -> list[Task]:
     if isinstance(snapshot.board, TicketBoard):
         positions = snapshot.once(ticket_positions)
         return [_ticket(snapshot.board, card, positions[card.id]) for card in cards]
-    return list(map(_task, cards))
+    return list(map(card_json, cards))
 
 
-def _task(card: FullCard) -> Task:
+def card_json(card: FullCard) -> Task:
     task = card.to_json()
     task["project_id"], task["bucket"] = card.project, card.column
     return task
@@ -74,7 +74,7 @@ def _task(card: FullCard) -> Task:
 
 def _ticket(board: TicketBoard, card: FullCard, position: float) -> Task:
     changed, day = modified(os.path.join(board.root, card.path)), card.details["date"] or ""
-    return _task(card) | {
+    return card_json(card) | {
         "position": position,
         "planned_date": None,
         "attachments": [],

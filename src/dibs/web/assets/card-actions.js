@@ -24,13 +24,26 @@ const card = {
       });
   };
 
+  /** Saves a picker's value, unless the file no longer has the one that the picker showed. */
+  const choose = (picker) => {
+    const { name, value, options, dataset } = picker;
+    const edit = { changes: { [name]: value || null }, base: { [name]: dataset.shown } };
+    const title = (wanted) => [...options].find((option) => option.value === (wanted ?? ""))?.text ?? wanted;
+    const send = async () => {
+      const { conflicts } = await request("POST", card.ui("edit"), edit);
+      if (!(name in conflicts)) return;
+      throw new Error(`${picker.getAttribute("aria-label")} was changed on disk to ${title(conflicts[name])}, so ${title(value)} was not saved.`);
+    };
+    dataset.shown = value;
+    write(send, () => {
+      dataset.shown = edit.base[name];
+      for (const option of options) option.selected = option.value === dataset.shown;
+    });
+  };
+
   document.addEventListener("change", ({ target }) => {
     if (target.matches("aside select")) {
-      const undo = () => {
-        for (const option of target.options) option.selected = option.defaultSelected;
-      };
-      const change = { [target.name]: target.value || null };
-      write(() => request("PATCH", card.api(), change), undo);
+      choose(target);
     } else if (target.matches("[data-line]")) {
       const tick = { line: Number(target.dataset.line), source: target.dataset.source, checked: target.checked };
       write(() => request("POST", card.ui("tick"), tick), () => (target.checked = !tick.checked));
