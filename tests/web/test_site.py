@@ -143,3 +143,16 @@ def test_a_repository_with_only_rfds_opens_on_them(repo):
     assert "Tickets" not in repo.read("_site/index.html")
     with serving_board(repo) as api:
         assert api.get("/").headers["location"] == "/rfd"
+
+
+def test_with_many_boards_only_the_first_page_lists_them_all(folder):
+    for n in range(40):
+        folder.write(f"notes/p{n}/plan.md", "See [[plan]] and [[p7/plan]].\n")
+    build_site(Stores(folder, vault="notes"), "_site")
+    site = folder.path / "_site"
+    assert len(set(re.findall(r'href="board/[^"]+', (site / "index.html").read_text()))) == 40
+    [board], [note] = site.glob("board/p9-*/index.html"), site.glob("task/p9-*/*/index.html")
+    for page in (board, note):
+        assert set(re.findall(r'href="[./]+board/(p\d+)', page.read_text())) == {"p9"}
+        assert "All 40 boards" in page.read_text()
+    assert re.findall(r'href="[./]+task/(p\d+)', note.read_text()) == ["p9", "p7"]

@@ -101,7 +101,8 @@ class _Site:
         yield ".nojekyll", bytes
         for name in sorted(files.names_in(ASSETS)):
             yield paths.asset(name), partial(files.read, os.path.join(ASSETS, name))
-        first = [b for b in catalog.stores.boards(None) if b in catalog.boards] or catalog.boards
+        published = {board.name for board in catalog.boards}
+        first = [b for b in catalog.stores.boards(None) if b.name in published] or catalog.boards
         if first:
             yield self._page(paths.home(), Pages.board, first[0])
         else:

@@ -105,11 +105,8 @@ class Catalog:
 
     def note(self, target: str, project: str | None) -> FullCard | None:
         """The note that `[[target]]` means, looking in `project` first."""
-        key = note_key(target)
-        found = self._notes.get(key.rpartition("/")[2], [])
-        if "/" in key:
-            found = [card for card in found if f"/{note_key(card.path)}".endswith(f"/{key}")]
-        return min(found, key=lambda card: card.project != project, default=None)
+        by_project = self._notes.get(note_key(target), {})
+        return by_project.get(project) or next(iter(by_project.values()), None)
 
     def citing(self, record: FullCard | Rfd) -> list[FullCard | Rfd]:
         if isinstance(record, Rfd):
@@ -125,12 +122,14 @@ class Catalog:
         return self.stores.vault.root if self.stores.vault else ""
 
     @cached_property
-    def _notes(self) -> dict[str, list[FullCard]]:
-        notes = defaultdict(list)
+    def _notes(self) -> dict[str, dict[str | None, FullCard]]:
+        """Each project's first note for each name: an id, or any tail of a path."""
+        notes: dict[str, dict[str | None, FullCard]] = defaultdict(dict)
         for board in self.boards:
             for card in () if isinstance(board, TicketBoard) else self.snapshot(board).cards:
-                for key in {note_key(card.path).rpartition("/")[2], note_key(card.id)}:
-                    notes[key].append(card)
+                parts = note_key(card.path).split("/")
+                for key in (note_key(card.id), *("/".join(parts[n:]) for n in range(len(parts)))):
+                    notes[key].setdefault(card.project, card)
         return notes
 
     @cached_property

@@ -16,6 +16,7 @@ _TICKET_ID = re.compile("T-[0-9a-z]{7}")
 
 class LiveUrls:
     live = True
+    at_top = False
 
     def home(self) -> str:
         return "/"
@@ -51,6 +52,7 @@ class SiteUrls:
 
     def __init__(self, depth: int = 0) -> None:
         self._top = "../" * depth
+        self.at_top = not depth
 
     def home(self) -> str:
         return f"{self._top}index.html"

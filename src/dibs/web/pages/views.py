@@ -2,9 +2,9 @@
 
 import os
 import posixpath
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
@@ -25,15 +25,23 @@ from dibs.web.pages.links import Links
 from dibs.web.pages.properties import properties
 from dibs.web.pages.urls import SiteUrls, Urls
 
-# Listing every board on every card's page would make a site grow as their product.
-_MOST_BOARDS_BESIDE_CARDS = 30
+# Listing every board on every page would make a site grow as the square of its size.
+_MOST_BOARDS_ON_EVERY_PAGE = 30
+
+
+class _Entry(NamedTuple):
+    """A board in the sidebar."""
+
+    name: str
+    title: str
+    archived: bool
 
 
 class Pages:
     def __init__(self, catalog: Catalog, urls: Urls) -> None:
         self._catalog = catalog
         self._urls = urls
-        self._titles: list[tuple[str, str, bool]] | None = None
+        self._entries: dict[str, _Entry] | None = None
 
     def board(self, board: Board, *, whole: bool = True, view: str = "board") -> bytes:
         data = board_data(self._catalog.snapshot(board), self._urls, whole=whole)
@@ -121,22 +129,23 @@ class Pages:
         try:
             return self._page("error", title, here="", error=error)
         except DibsError:  # the boards can't even be listed
-            self._titles = []
+            self._entries = {}
             return self._page("error", title, here="", error=error)
 
     def _page(self, template: str, title: str, **values: Any) -> bytes:
         catalog = self._catalog
-        if self._titles is None:
-            self._titles = [(board.name, board.title, board.archived) for board in catalog.boards]
-        boards = self._titles
-        if not self._urls.live and template == "card" and len(boards) > _MOST_BOARDS_BESIDE_CARDS:
-            boards = [board for board in boards if board[0] == values["here"]]
+        if self._entries is None:
+            self._entries = {b.name: _Entry(b.name, b.title, b.archived) for b in catalog.boards}
+        boards: Collection[_Entry] = self._entries.values()
+        if len(boards) > _MOST_BOARDS_ON_EVERY_PAGE and not (self._urls.live or self._urls.at_top):
+            boards = [here] if (here := self._entries.get(values["here"])) else []
         page = _templates().get_template(f"{template}.html")
         html = page.render(
             title=title,
             urls=self._urls,
             workspace=catalog.name,
             boards=boards,
+            board_count=len(self._entries),
             has_rfds=bool(catalog.layout),
             has_serials=bool(catalog.layout and not catalog.layout.plain),
             **values,
