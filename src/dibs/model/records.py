@@ -87,6 +87,15 @@ class RecordKind(Protocol):
         """The id of the record at a path that `holds` accepts. Equal ids are one id: a task's
         includes its project. `text` is clean, or empty unless `id_in_text`. Never raises."""
 
+    def folder_of(self, path: str) -> str | None:
+        """The folder that `path` is in, if that whole folder is one record's."""
+
+    def stated_id(self, text: str) -> str | None:
+        """The id that a main file's clean text gives itself, if it gives one. Never raises."""
+
+    def slug(self, path: str, text: str) -> str:
+        """The part of a record's name that a new id leaves alone. `text` is as for `record_id`."""
+
     def gist(self, path: str, text: str) -> Gist:
         """Never raises: text that doesn't parse is all description."""
 
@@ -109,11 +118,20 @@ class RecordKind(Protocol):
     def is_index(self, path: str) -> bool:
         """Whether `path` is a `.board.json` or a register, which are never rewritten by line."""
 
+    def index_pathspecs(self) -> Sequence[str]:
+        """Pathspecs for the indexes that may stand outside `folder`."""
+
     def needles(self, change: Renumbering) -> Sequence[str]:
         """Strings, in any case, of which a file that cites the old id holds at least one."""
 
     def citations(self, change: Renumbering, path: str, text: str) -> Iterable[Citation]:
         """Where the raw `text` of the file at `path` names the old id, or links to its file."""
+
+    def agree(self, one: str, other: str) -> bool:
+        """Whether two versions of a file in a record's folder differ at most by a retitle."""
+
+    def settle(self, plan: Plan, kept: str) -> None:
+        """Plan for an index of names to name the file at `kept`, once a record is united."""
 
     def merge_patterns(self) -> Sequence[str]:
         """The `.gitattributes` patterns of the files that `merge` handles."""

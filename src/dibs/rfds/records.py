@@ -51,6 +51,22 @@ class RfdRecords:
         entry = self._entry(path)
         return self._id(entry.number) if entry else None
 
+    def folder_of(self, path: str) -> str | None:
+        prefix = join(self.folder, "")
+        name, _, inside = path.removeprefix(prefix).partition("/")
+        if self._layout.plain or not inside or not path.startswith(prefix):
+            return None
+        return prefix + name if self.holds(f"{prefix}{name}/{document.MAIN_NAMES[0]}") else None
+
+    def stated_id(self, text: str) -> str | None:
+        heading = document.find_heading(text)
+        digits = heading.number.of(text) if heading else ""
+        return self._id(int(digits)) if numbers.is_decimal(digits) else None
+
+    def slug(self, path: str, text: str) -> str:
+        entry = self._entry(path)
+        return entry.slug if entry else ""
+
     def gist(self, path: str, text: str) -> Gist:
         entry = self._entry(path)
         digits = entry.digits if entry else ""
@@ -115,11 +131,10 @@ class RfdRecords:
             register = reindex.with_records_moved(register, old.number, new.number, other)
         planning.write_register(plan, register)
 
-    def settle(self, plan: Plan, path: str) -> None:
-        """Plan the row of an RFD that a merge left in two folders, of which `path`'s is kept."""
+    def settle(self, plan: Plan, kept: str) -> None:
         if not self._layout.plain:
-            kept = self._required_entry(path)
-            planning.write_register(plan, self._register(plan, kept, kept))
+            entry = self._required_entry(kept)
+            planning.write_register(plan, self._register(plan, entry, entry))
 
     def agree(self, one: str, other: str) -> bool:
         """Whether two versions of a file in an RFD's folder differ only as a retitle makes them."""
@@ -128,6 +143,10 @@ class RfdRecords:
     def is_index(self, path: str) -> bool:
         folder, _, name = path.rpartition("/")
         return is_register_name(name) and folder in self._layout.register_folders
+
+    def index_pathspecs(self) -> Sequence[str]:
+        folders = self._layout.register_folders
+        return [f":(glob){glob_escape(join(folder, ''))}SERIALS*.usda" for folder in folders]
 
     def needles(self, change: Renumbering) -> Sequence[str]:
         digits = change.old.removeprefix("RFD ")

@@ -50,6 +50,15 @@ class TicketRecords:
     def record_id(self, path: str, text: str) -> str | None:
         return id_in_name(self._folder.name_of(path) or "")
 
+    def folder_of(self, path: str) -> str | None:
+        return None
+
+    def stated_id(self, text: str) -> str | None:
+        return None
+
+    def slug(self, path: str, text: str) -> str:
+        return path.rpartition("/")[2][WIDTH:]
+
     def gist(self, path: str, text: str) -> Gist:
         try:
             ticket = parse(our_side(text))
@@ -103,6 +112,9 @@ class TicketRecords:
     def is_index(self, path: str) -> bool:
         return path == self._folder.shown(ORDER_FILE)
 
+    def index_pathspecs(self) -> Sequence[str]:
+        return []
+
     def needles(self, change: Renumbering) -> Sequence[str]:
         return [TicketId(change.old).bare]
 
@@ -121,6 +133,12 @@ class TicketRecords:
             for word in re.compile(r"(?<![\w-])\w++(?![-.])").finditer(text, *field.span(1)):
                 if blocker_id(word[0]) == old:
                     yield Citation(*word.span(), new)
+
+    def agree(self, one: str, other: str) -> bool:
+        return one == other
+
+    def settle(self, plan: Plan, kept: str) -> None:
+        """The order lists ids, which a retitle leaves alone."""
 
     def merge_patterns(self) -> Sequence[str]:
         folder = glob_escape(self._folder.shown("")) or "/"

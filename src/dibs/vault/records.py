@@ -56,6 +56,16 @@ class TaskRecords:
                 return None
         return ids.composed(join(folder, declared_id(text) or stem_of(name)))
 
+    def folder_of(self, path: str) -> str | None:
+        return None
+
+    def stated_id(self, text: str) -> str | None:
+        return declared_id(text)
+
+    def slug(self, path: str, text: str) -> str:
+        """The title, since a note's name may be its id and nothing else."""
+        return self.gist(path, text).title
+
     def gist(self, path: str, text: str) -> Gist:
         stem = stem_of(posixpath.basename(path))
         try:
@@ -108,6 +118,9 @@ class TaskRecords:
     def is_index(self, path: str) -> bool:
         return False
 
+    def index_pathspecs(self) -> Sequence[str]:
+        return []
+
     def needles(self, change: Renumbering) -> Sequence[str]:
         # A link may encode, or decompose, all but the plain letters and digits of a name.
         names = (_old_id(change), stem_of(posixpath.basename(change.path)))
@@ -127,6 +140,12 @@ class TaskRecords:
                 yield link.with_name(posixpath.basename(change.new_path), exact=exact)
             elif any(link.leads_to(file, unique=False) for file in moved):
                 yield from filter(None, [link.with_folder(change.new, exact=exact)])
+
+    def agree(self, one: str, other: str) -> bool:
+        return one == other
+
+    def settle(self, plan: Plan, kept: str) -> None:
+        """A vault has no file that lists its tasks."""
 
     def merge_patterns(self) -> Sequence[str]:
         folder = re.sub(r"[*?[\\]", r"\\\g<0>", self._prefix)

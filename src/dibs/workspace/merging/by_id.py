@@ -1,0 +1,160 @@
+"""Merge by id: what each record should be after a merge, however git would pair its files.
+
+Nothing here reads a repository. `reading` gives these functions commits and worktrees.
+"""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+from dibs.core.errors import DibsError
+from dibs.core.paths import TreePath
+from dibs.core.text import BOM, clean, restyle
+from dibs.model.records import Merged, RecordKind, Sides
+from dibs.workspace.merging.matching import Match, Rivals
+from dibs.workspace.merging.records import MAIN, Blob, Reader, Record
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    match: Match
+    #: None if the record is deleted.
+    result: Record | None
+
+    @property
+    def id(self) -> str:
+        return (self.result or self.match.versions[0]).id
+
+    @property
+    def old_id(self) -> str | None:
+        """The id that one side still uses, if the other has renumbered the record."""
+        sides = (self.match.ours, self.match.theirs)
+        return next((side.id for side in sides if side and side.id != self.id), None)
+
+
+@dataclass(frozen=True, slots=True)
+class Taken(Outcome):
+    """Only one side added, changed or deleted the record, or both did the same."""
+
+
+@dataclass(frozen=True, slots=True)
+class Combined(Outcome):
+    """Both sides changed the record, and the result has the changes of both."""
+
+    notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Conflicted(Outcome):
+    """The sides disagree. The result has markers in text, and our side of anything else."""
+
+    notes: tuple[str, ...] = ()
+    #: The result's files that the sides disagree about.
+    paths: tuple[TreePath, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Kept(Outcome):
+    """One side deleted the record and the other changed it. The result is the changed one."""
+
+
+@dataclass(frozen=True, slots=True)
+class Clashed(Outcome):
+    """The sides gave one id to two records. The result is ours, and `match.theirs` stays too."""
+
+
+@dataclass(frozen=True, slots=True)
+class Merger:
+    reader: Reader
+    #: git's three-way merge of (base, ours, theirs): the text, and whether it holds conflicts.
+    merge_text: Callable[[str, str, str], tuple[str, bool]]
+    #: The clean text that the base branch has for a record, whose comments keep their numbers.
+    landed: Callable[[Match], str | None] = lambda match: None
+
+    def outcomes(self, matches: Iterable[Match]) -> list[Outcome]:
+        matches = list(matches)
+        contested = (m for m in matches if m.base != m.ours != m.theirs != m.base)
+        self.reader.contents.load(
+            blob for m in contested for record in m.versions for blob in record.files.values()
+        )
+        return [self.outcome(match) for match in matches]
+
+    def outcome(self, match: Match) -> Outcome:
+        base, ours, theirs = match.base, match.ours, match.theirs
+        if isinstance(match, Rivals):
+            return Clashed(match, ours)
+        if theirs in (base, ours):
+            return Taken(match, ours)
+        if ours == base:
+            return Taken(match, theirs)
+        if not (ours and theirs):
+            return Kept(match, ours or theirs)
+        return self._combined(match, ours, theirs)
+
+    def _combined(self, match: Match, ours: Record, theirs: Record) -> Outcome:
+        place = self._place(match.base, ours, theirs)
+        named = place or ours
+        notes = [] if place else [f"the other side has it at {theirs.path}"]
+        disputed = [] if place else [ours.path]
+        files: dict[str, Blob] = {}
+        for name in {**ours.files, **theirs.files}:
+            blob, merged = self._file(match, name, named.path_of(name))
+            notes += merged.notes
+            if merged.conflicted:
+                disputed.append(named.path_of(name))
+            if blob:
+                files[name] = blob
+        result = Record(named.id, named.path, files)
+        if disputed:
+            return Conflicted(match, result, tuple(notes), tuple(dict.fromkeys(disputed)))
+        return Combined(match, result, tuple(notes))
+
+    def _place(self, base: Record | None, ours: Record, theirs: Record) -> Record | None:
+        """A version with the id and path that the result has; None if the sides disagree."""
+        old = (base.id, base.path) if base else None
+        if (theirs.id, theirs.path) in (old, (ours.id, ours.path)):
+            return ours
+        if (ours.id, ours.path) == old:
+            return theirs
+        # One side gave it a new id, and the other a new title.
+        for renumbered, retitled in ((ours, theirs), (theirs, ours)):
+            if base and renumbered.id != base.id == retitled.id:
+                start, slug, end = renumbered.path.rpartition(self.reader.slug(base) or "\0")
+                path = start + self.reader.slug(retitled) + end
+                if slug and not self.reader.kind.id_in_text:
+                    return Record(renumbered.id, path, {})
+        return None
+
+    def _file(self, match: Match, name: str, path: TreePath) -> tuple[Blob | None, Merged]:
+        versions = (match.base, match.ours, match.theirs)
+        base, ours, theirs = (record.files.get(name) if record else None for record in versions)
+        if theirs in (base, ours) or ours == base:
+            return theirs if ours == base else ours, Merged("")
+        if not (ours and theirs):
+            note = f"one side deleted {path} and the other changed it, so it was kept"
+            return ours or theirs, Merged("", True, [note])
+        contents = self.reader.contents
+        raws = contents.raw(base) if base else "", contents.raw(ours), contents.raw(theirs)
+        if any("\0" in raw for raw in raws):
+            return ours, Merged("", True, [f"both sides changed {path}, which is not text"])
+        was, mine, other = map(clean, raws)
+        sides = Sides(was, mine, other, self.merge_text, lambda: self.landed(match))
+        by_field = try_merge(self.reader.kind, path, sides) if name == MAIN else None
+        merged = by_field or Merged(*self.merge_text(sides.base, sides.ours, sides.theirs))
+        return contents.keep(in_merged_style(merged.text, *raws)), merged
+
+
+def try_merge(kind: RecordKind, path: TreePath, sides: Sides) -> Merged | None:
+    """The merge by field, or None where the file can only be merged as text."""
+    try:
+        return kind.merge(path, sides)
+    except DibsError:
+        return None
+
+
+def in_merged_style(text: str, base: str, ours: str, theirs: str) -> str:
+    """Clean `text` with our BOM and line ends, or with theirs if only they changed them."""
+    return restyle(theirs if _style(ours) == _style(base) != _style(theirs) else ours, text)
+
+
+def _style(raw: str) -> tuple[bool, bool, bool]:
+    return raw.startswith(BOM), "\r\n" in raw, raw.endswith("\n") or not raw

@@ -1,0 +1,192 @@
+"""Which record on our side is which on theirs, and the version that both began from."""
+
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TypeVar
+
+from dibs.core.paths import TreePath
+from dibs.model.merging import same_record
+from dibs.workspace.merging.records import MAIN, Blob, Reader, Record, Tree, bare
+from dibs.workspace.merging.side import Side, Work, by_id
+
+_Version = TypeVar("_Version", bound=Hashable)
+
+
+@dataclass(frozen=True, slots=True)
+class Match:
+    """One record's three versions. Each is None where the record is absent."""
+
+    base: Record | None
+    ours: Record | None
+    theirs: Record | None
+
+    @property
+    def versions(self) -> list[Record]:
+        return [record for record in (self.ours, self.theirs, self.base) if record]
+
+    @property
+    def paths(self) -> set[str]:
+        return {path for record in self.versions for path in record.tree}
+
+
+@dataclass(frozen=True, slots=True)
+class Squashed(Match):
+    r"""Both sides' own commits hold one version, so that is the base, and not git's.
+
+    o---S---R   theirs: S is A squashed or picked, and R reopens the ticket
+     \
+      A---B     ours: A closes the ticket, and B comments on it
+
+    From o, only our side changed the status, and the reopening would be lost.
+    """
+
+
+@dataclass(frozen=True, slots=True)
+class Rivals(Match):
+    r"""Each side gave one id to a record of its own: a clash.
+
+    o---W   theirs
+     \
+      L     ours
+    """
+
+
+def match_records(reader: Reader, base: Tree, ours: Side, theirs: Side) -> list[Match]:
+    """The trees may leave out any record that all three have unchanged."""
+    inherited = reader.records(base)
+    mine, other = (Work(reader, inherited, side) for side in (ours, theirs))
+    shared = _SharedVersions(reader, mine, other)
+    matches = [Match(old, mine.heir(old), other.heir(old)) for old in inherited]
+    matches += _additions(reader, mine, other, shared)
+    return [shared.as_base_of(match) for match in matches]
+
+
+def _additions(
+    reader: Reader, mine: Work, other: Work, shared: "_SharedVersions"
+) -> Iterator[Match]:
+    theirs_by_id = by_id(other.added)
+    pairs = [
+        Match(None, ours, theirs_by_id[ours.id].pop(0) if theirs_by_id[ours.id] else None)
+        for ours in mine.added
+    ]
+    pairs += (Match(None, None, theirs) for left in theirs_by_id.values() for theirs in left)
+    reader.contents.load(r.files[MAIN] for p in pairs if p.ours and p.theirs for r in p.versions)
+    lone = {pair.versions[0].path: pair for pair in pairs if not (pair.ours and pair.theirs)}
+    for pair in pairs:
+        ours, theirs = pair.ours, pair.theirs
+        if not (ours and theirs):
+            continue
+        if shared.exist_for(ours) or _are_one(reader, mine.versions(ours), other.versions(theirs)):
+            yield pair
+            continue
+        their_lone = [match.theirs for match in lone.values() if match.theirs]
+        our_lone = [match.ours for match in lone.values() if match.ours]
+        if copy := _renumbered_copy(reader, mine.versions(ours), other, their_lone):
+            del lone[copy[1].path]
+            yield from (Squashed(copy[0], ours, copy[1]), Match(None, None, theirs))
+        elif copy := _renumbered_copy(reader, other.versions(theirs), mine, our_lone):
+            del lone[copy[1].path]
+            yield from (Squashed(copy[0], copy[1], theirs), Match(None, ours, None))
+        else:
+            yield Rivals(None, ours, theirs)
+    yield from lone.values()
+
+
+def _are_one(reader: Reader, ours: Sequence[Record], theirs: Sequence[Record]) -> bool:
+    """The one question that likeness answers: whether two additions of an id are no clash."""
+    reader.contents.load(record.files[MAIN] for record in (*ours, *theirs))
+    if reader.kind.is_index(ours[0].path):
+        return True
+    mine, others = (set(map(reader.gist, side)) for side in (ours, theirs))
+    return any(same_record(one, other) for one in mine for other in others)
+
+
+def _renumbered_copy(
+    reader: Reader, versions: Sequence[Record], work: Work, added: Sequence[Record]
+) -> tuple[Record, Record] | None:
+    r"""The version of a record that the other side has under a new id, and what it is there now.
+
+    o---W---S   the other side: W adds the winner, and S is L and R squashed
+     \
+      L---R     L adds the loser, and R renumbers it
+       \
+        E       this side still has the old id
+    """
+    slugs = set(map(reader.slug, versions))
+    for record in added:
+        copies = [copy for copy in work.versions(record) if reader.slug(copy) in slugs]
+        for version in versions if copies else ():
+            old, new = bare(version.id), bare(record.id)
+            text = reader.text(version)
+            if any(reader.text(copy).replace(new, old) == text for copy in copies):
+                return version, record
+    return None
+
+
+class _SharedVersions:
+    """The versions of files that both sides' own commits hold, byte for byte."""
+
+    def __init__(self, reader: Reader, mine: Work, other: Work) -> None:
+        self._reader = reader
+        self._sides = mine, other
+
+    def exist_for(self, record: Record) -> bool:
+        return (record.id, MAIN) in self._files
+
+    def as_base_of(self, match: Match) -> Match:
+        if isinstance(match, Rivals | Squashed) or match.ours == match.theirs:
+            return match
+        # A version from before a new id was given may be the other record's.
+        first, *others = {record.id for record in match.versions}
+        if others or first not in self._ids or not self._is_alone(match):
+            return match
+        names = (name for record_id, name in self._files if record_id == first)
+        latest = {name: found for name in names if (found := _latest(*self._files[first, name]))}
+        start = match.base or (Record(first, "", {}) if MAIN in latest else None)
+        if not start or not latest:
+            return match
+        files = {**start.files, **{name: blob for name, (_, blob) in latest.items()}}
+        base = replace(start, path=latest[MAIN][0] if MAIN in latest else start.path, files=files)
+        return Squashed(base, match.ours, match.theirs)
+
+    def _is_alone(self, match: Match) -> bool:
+        """Where two records have the id, it doesn't say whose a version was."""
+        record_id = match.versions[0].id
+        return not any(side.has_two_under(record_id) for side in self._sides)
+
+    @cached_property
+    def _ids(self) -> set[str]:
+        return {record_id for record_id, _ in self._files}
+
+    @cached_property
+    def _files(self) -> dict[tuple[str, str], tuple[list[tuple[TreePath, Blob]], ...]]:
+        """For each id and file: the shared versions as each side wrote them, newest first."""
+        mine, other = self._sides
+        ours = mine.written()
+        theirs = other.written() if ours else []
+        both = set(ours) & set(theirs)
+        self._reader.contents.load(blob for _, blob in both)
+        found: dict[tuple[str, str], tuple[list[tuple[TreePath, Blob]], ...]] = {}
+        for side, written in enumerate((ours, theirs)):
+            for version in written:
+                if version in both and (place := self._place(*version)):
+                    found.setdefault(place, ([], []))[side].append(version)
+        return found
+
+    def _place(self, path: TreePath, blob: Blob) -> tuple[str, str] | None:
+        """The id that a file belongs to, and its name in `Record.files`."""
+        kind = self._reader.kind
+        if kind.is_index(path):
+            return path, MAIN
+        main, name = path, MAIN
+        if not kind.holds(path):
+            folder = kind.folder_of(path)
+            main, name = f"{folder}/README.md", path.removeprefix(f"{folder}/")
+        record_id = self._reader.id_of(main, blob) if kind.holds(main) else None
+        return (record_id, name) if record_id else None
+
+
+def _latest(ours: Sequence[_Version], theirs: Sequence[_Version]) -> _Version | None:
+    """None if the sides disagree about which came last, since git's base is then the safer one."""
+    return ours[0] if ours[0] == theirs[0] else None

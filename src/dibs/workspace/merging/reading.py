@@ -1,0 +1,193 @@
+"""Merging commits and worktrees by id: reading from git only what the two sides changed."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache, partial
+from typing import NamedTuple
+
+from dibs.core import files
+from dibs.core.errors import FileError
+from dibs.core.paths import DiskPath, TreePath, absolute
+from dibs.git.command import Git, pathspec
+from dibs.git.log import Change, diff_changes, log_changes, working_changes
+from dibs.model.plan import raw_text
+from dibs.model.records import RecordKind
+from dibs.workspace.merging.by_id import Clashed, Merger, Outcome
+from dibs.workspace.merging.matching import Match, match_records
+from dibs.workspace.merging.records import Blob, Contents, Reader, Record, Tree
+from dibs.workspace.merging.side import OwnCommits, Side
+
+#: The blobs before and after, by path. A blob is empty where there is no file.
+Changes = Mapping[TreePath, tuple[Blob, Blob]]
+
+
+class Worktree(NamedTuple):
+    """The files on disk, uncommitted and untracked ones too."""
+
+    root: DiskPath
+    #: HEAD, and MERGE_HEAD in the middle of a merge.
+    heads: tuple[str, ...]
+
+
+#: A commit's id, or a worktree.
+Tip = str | Worktree
+
+
+class Repository:
+    """One kind's records in git. Every merge takes a fixed number of git processes to read."""
+
+    def __init__(self, kind: RecordKind) -> None:
+        self.kind = kind
+        self.git = kind.home.git
+        self.contents = Contents(self.git.objects)
+        self.reader = Reader(kind, self.contents)
+        self._paths = [pathspec(kind.folder), *kind.index_pathspecs()]
+        self._changes: dict[tuple[str, Tip], Changes] = {}
+
+    def merge(self, ours: Tip, theirs: Tip, landed: str | None = None) -> list[Outcome]:
+        """What becomes of each record that either side has changed.
+
+        Comments that the commit `landed` has keep their numbers: give the base branch's tip.
+        """
+        return self.merger(landed).outcomes(self.matches(ours, theirs))
+
+    def merger(self, landed: str | None = None) -> Merger:
+        return Merger(self.reader, self.git.merge_text, partial(self._landed_text, landed))
+
+    def matches(self, ours: Tip, theirs: Tip) -> list[Match]:
+        our_heads, their_heads = _heads(ours), _heads(theirs)
+        bases = self.merge_bases(their_heads, our_heads)
+        anchor = bases[0] if bases else self.git.text("hash-object", "-t", "tree", "--stdin")
+        changes = [self._between_bases(bases), *(self.changes(anchor, t) for t in (ours, theirs))]
+        start = {path: old for side in changes for path, (old, _) in side.items() if old}
+        start = {**self._bystanders(anchor, changes), **start}
+        base, mine, other = (applied(start, side) for side in changes)
+        return match_records(
+            self.reader,
+            base,
+            Side(mine, cache(partial(self._own_commits, our_heads, their_heads))),
+            Side(other, cache(partial(self._own_commits, their_heads, our_heads))),
+        )
+
+    def merge_bases(self, ours: Sequence[str], theirs: Sequence[str]) -> list[str]:
+        if not (ours and theirs):
+            return []
+        one, others = (theirs[0], ours) if ours[1:] else (ours[0], theirs)
+        return self.git.text("merge-base", "--all", one, *others, ok=(0, 1)).split()
+
+    def changes(self, old: str, new: Tip) -> Changes:
+        """How the kind's files differ between a commit and a commit or a worktree."""
+        if (old, new) not in self._changes:
+            if isinstance(new, Worktree):
+                found = self._changes_on_disk(old, new.root)
+            else:
+                diff = diff_changes(self.git, old, new, self._paths) if old != new else []
+                found = {c.path: (c.old, c.new) for c in diff if self._is_own(c.path)}
+            self._changes[old, new] = {path: b for path, b in found.items() if b[0] != b[1]}
+        return self._changes[old, new]
+
+    def records_at(self, tip: Tip, known: Tree, known_at: str) -> list[Record]:
+        """The records that a tip has among `known`, a commit's files, or has changed since."""
+        changes = self.changes(known_at, tip)
+        start = {**self._bystanders(known_at, [changes]), **known}
+        return self.reader.records(applied(start, changes))
+
+    def _is_own(self, path: TreePath) -> bool:
+        return self.kind.holds(path) or self.kind.is_index(path) or bool(self.kind.folder_of(path))
+
+    def _changes_on_disk(self, old: str, root: DiskPath) -> Changes:
+        git = Git(root)
+        tracked = working_changes(git, old, self._paths)
+        untracked = git.fields("ls-files", "-z", "-o", "--exclude-standard", "--", *self._paths)
+        before = dict.fromkeys(untracked, "") | {c.path: c.old for c in tracked}
+        staged = {change.path: change.new for change in tracked if change.new}
+        paths = [p for p in before if self._is_own(p) and not os.path.islink(absolute(p, root))]
+        unread = (path for path in paths if path not in staged and "\n" not in path)
+        data = {path: found for path in unread if (found := _read(path, root)) is not None}
+        # git names them, so that a file that its filters leave as it was has the blob that it had.
+        request = os.fsencode("".join(f"./{path}\n" for path in data))
+        blobs = git.text("hash-object", "--stdin-paths", stdin=request).split() if data else []
+        for (path, content), blob in zip(data.items(), blobs, strict=True):
+            staged[path] = self.contents.keep(raw_text(content), blob)
+        return {path: (before[path], staged.get(path, "")) for path in paths}
+
+    def _between_bases(self, bases: Sequence[str]) -> Changes:
+        r"""From the first merge base to all of them merged, which is git's base too.
+
+        o---A---M   each side has merged the other, so A and B are both merge bases
+         \   \ /
+          \   X
+           \ / \
+            B---N
+        """
+        changes: dict[TreePath, tuple[Blob, Blob]] = {}
+        for other in bases[1:]:
+            for outcome in self.merge(bases[0], other):
+                before = outcome.match.ours.tree if outcome.match.ours else {}
+                rival = outcome.match.theirs if isinstance(outcome, Clashed) else None
+                after = {p: b for r in (rival, outcome.result) if r for p, b in r.tree.items()}
+                for path in {*before, *after} if before != after else ():
+                    changes[path] = before.get(path, ""), after.get(path, "")
+        return changes
+
+    def _bystanders(self, commit: str, sides: Sequence[Changes]) -> Tree:
+        """Unchanged files that matter: the rest of a folder, and others with a given-up id."""
+        folders = {self.kind.folder_of(path) for changes in sides for path in changes} - {None}
+        given_up = {record.id for changes in sides for record in self._maybe_renumbered(changes)}
+        if not folders and not given_up:
+            return {}
+        tree = self.git.tree(commit, self.kind.folder)
+        if given_up and self.kind.id_in_text:
+            needles = (record_id.rpartition("/")[2] for record_id in given_up)
+            named = set(self.git.files_holding(needles, self._paths, commit=commit))
+            tree = {path: blob for path, blob in tree.items() if path in named}
+        found = {path: blob for path, blob in tree.items() if self.kind.folder_of(path) in folders}
+        for record in self.reader.records(tree) if given_up else ():
+            if record.id in given_up:
+                found |= record.tree
+        return found
+
+    def _maybe_renumbered(self, changes: Changes) -> Iterable[Record]:
+        """Records that left their id while one with the same slug came to another."""
+        reader = self.reader
+        before, after = (
+            reader.records({path: blobs[n] for path, blobs in changes.items() if blobs[n]})
+            for n in (0, 1)
+        )
+        old_ids, new_ids = ({record.id for record in side} for side in (before, after))
+        gone = [record for record in before if record.id not in new_ids]
+        slugs = {reader.slug(record) for record in after if gone and record.id not in old_ids}
+        return [record for record in gone if slugs and reader.slug(record) in slugs]
+
+    def _own_commits(self, heads: Sequence[str], others: Sequence[str]) -> OwnCommits:
+        if not heads or set(heads) <= set(others):
+            return []
+        revisions = [*heads, *(f"^{commit}" for commit in others)]
+        commits = log_changes(self.git, revisions, self._paths, "--topo-order", "-c")
+        own: list[list[Change]] = [
+            [change for change in commit.changes if self._is_own(change.path)] for commit in commits
+        ]
+        return own
+
+    def _landed_text(self, commit: str | None, match: Match) -> str | None:
+        names = [f"{commit}:{record.path}" for record in match.versions] if commit else []
+        found = self.git.objects(names)
+        blobs = (self.contents.keep(raw_text(found[name])) for name in names if name in found)
+        return next(map(self.contents.text, blobs), None)
+
+
+def applied(tree: Tree, changes: Changes) -> dict[TreePath, Blob]:
+    changed = {**tree, **{path: new for path, (_, new) in changes.items()}}
+    return {path: blob for path, blob in changed.items() if blob}
+
+
+def _heads(tip: Tip) -> tuple[str, ...]:
+    return tip.heads if isinstance(tip, Worktree) else (tip,)
+
+
+def _read(path: TreePath, root: DiskPath) -> bytes | None:
+    """A file that can't be read has its own problem; here it counts as absent."""
+    try:
+        return files.read(absolute(path, root))
+    except (FileError, FileNotFoundError):
+        return None

@@ -1,0 +1,157 @@
+"""One side of a merge, and what became of each of the base's records there."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from dibs.core.paths import TreePath
+from dibs.git.log import Change
+from dibs.workspace.merging.records import Blob, Reader, Record, Tree, bare
+
+#: What each of a side's own commits changed, newest first. These are the commits that the other
+#: side lacks, and no other history has a say in a merge.
+OwnCommits = Sequence[Sequence[Change]]
+ById = defaultdict[str, list[Record]]
+
+
+class Side(NamedTuple):
+    tree: Tree
+    #: Called only if the answer matters.
+    own_commits: Callable[[], OwnCommits] = tuple
+
+
+class Work:
+    """What one side has done to the base's records."""
+
+    def __init__(self, reader: Reader, inherited: list[Record], side: Side) -> None:
+        self._reader = reader
+        self._side = side
+        self._inherited = by_id(inherited)
+        self._now = by_id(reader.records(side.tree))
+        self._doubled = {
+            key for side in (self._inherited, self._now) for key, found in side.items() if found[1:]
+        }
+        self._heirs: dict[str, Record] = {}
+        for old in inherited:
+            if new := self._renumbered(old) or self._moved(old):
+                self._pass_on(old, new)
+        for old in inherited:
+            self._pass_on(old, next((r for r in self._now[old.id] if r.path == old.path), None))
+        for old in inherited:
+            # What is left under the id has another name, so it was retitled.
+            left = [r for r in self._inherited[old.id] if r.path not in self._heirs]
+            if left == [old] and len(self._now[old.id]) == 1:
+                self._pass_on(old, self._now[old.id][0])
+        self.added = [record for records in self._now.values() for record in records]
+
+    def heir(self, old: Record) -> Record | None:
+        return self._heirs.get(old.path)
+
+    def _pass_on(self, old: Record, new: Record | None) -> None:
+        if new and old.path not in self._heirs and new in self._now[new.id]:
+            self._heirs[old.path] = new
+            self._now[new.id].remove(new)
+
+    def _renumbered(self, old: Record) -> Record | None:
+        r"""The record under its new id, if it lost its old one to another.
+
+        o---W-------M   this side: W adds the winner
+         \         /
+          L---R---'     L, the merge base, adds the loser, and R renumbers it
+           \
+            E           the other side edits it under its old id
+        """
+        if not self._arrivals or old in self._now[old.id]:
+            return None
+        slug = self._reader.slug(old)
+        same_slug = self._arrivals.get(slug, [])
+        if not same_slug and self._has_gone(old):
+            same_slug = self._retitled_arrivals.get(slug, [])
+        return same_slug[0] if len(same_slug) == 1 and self._id_went_to_another(old) else None
+
+    def _has_gone(self, old: Record) -> bool:
+        return all(record.path != old.path for record in self._now[old.id])
+
+    def _id_went_to_another(self, old: Record) -> bool:
+        """A new name under the id doesn't show this, since a retitle looks the same."""
+        if len(self._inherited[old.id]) > 1:
+            return self._has_gone(old)
+        gist = self._reader.gist
+        return any(gist(first)[:3] != gist(old)[:3] for first in self._first_versions[old.id])
+
+    def _moved(self, old: Record) -> Record | None:
+        """A task that took its `id` along to another project."""
+        if not self._reader.kind.id_in_text or self._now[old.id]:
+            return None
+        arrivals = self._arrivals.get(self._reader.slug(old), [])
+        same = [record for record in arrivals if bare(record.id) == bare(old.id)]
+        return same[0] if len(same) == 1 and not self._reader.is_only_a_path(old) else None
+
+    @cached_property
+    def _arrivals(self) -> dict[str, list[Record]]:
+        """The records with new ids, by slug."""
+        arrivals: dict[str, list[Record]] = {}
+        for record_id, records in list(self._now.items()):
+            for record in () if self._inherited[record_id] else records:
+                arrivals.setdefault(self._reader.slug(record), []).append(record)
+        return arrivals
+
+    @cached_property
+    def _retitled_arrivals(self) -> dict[str, list[Record]]:
+        """The records with new ids, by the slug that each arrived with."""
+        arrivals: dict[str, list[Record]] = {}
+        for record in (record for records in self._arrivals.values() for record in records):
+            for first in self._first_versions[record.id][-1:]:
+                arrivals.setdefault(self._reader.slug(first), []).append(record)
+        return arrivals
+
+    @cached_property
+    def own_commits(self) -> OwnCommits:
+        return self._side.own_commits()
+
+    @cached_property
+    def _steps(self) -> list[tuple[list[Record], list[Record]]]:
+        """The main files that each own commit changed, before and after."""
+        reader = self._reader
+        commits = [[c for c in commit if reader.kind.holds(c.path)] for commit in self.own_commits]
+        if reader.kind.id_in_text:
+            reader.contents.load(b for cs in commits for c in cs for b in (c.old, c.new) if b)
+        return [
+            (
+                reader.records({change.path: change.old for change in changes if change.old}),
+                reader.records({change.path: change.new for change in changes if change.new}),
+            )
+            for changes in commits
+        ]
+
+    @cached_property
+    def _first_versions(self) -> ById:
+        """The records that own commits brought in under an id, and didn't merely rename."""
+        first: list[Record] = []
+        for before, after in self._steps:
+            known = {record.id for record in before}
+            first += (record for record in after if record.id not in known)
+        return by_id(first)
+
+    @cached_property
+    def _committed(self) -> ById:
+        return by_id(record for _, after in self._steps for record in after)
+
+    def versions(self, record: Record) -> list[Record]:
+        """The record, then the main files that own commits have held under its id."""
+        return [record, *self._committed[record.id]]
+
+    def written(self) -> list[tuple[TreePath, Blob]]:
+        """Every file that own commits wrote, newest first."""
+        return [(c.path, c.new) for changes in self.own_commits for c in changes if c.new]
+
+    def has_two_under(self, record_id: str) -> bool:
+        return record_id in self._doubled
+
+
+def by_id(records: Iterable[Record]) -> ById:
+    found: ById = defaultdict(list)
+    for record in records:
+        found[record.id].append(record)
+    return found
