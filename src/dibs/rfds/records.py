@@ -10,6 +10,7 @@ from dibs.core.text import clean, decode
 from dibs.formats.citations import Citation
 from dibs.formats.conflicts import refuse_conflict_markers
 from dibs.formats.links import target_after
+from dibs.formats.yaml.keys import find_key
 from dibs.git.command import glob_escape
 from dibs.git.home import Home
 from dibs.model.plan import Plan
@@ -71,7 +72,7 @@ class RfdRecords:
         entry = self._entry(path)
         digits = entry.digits if entry else ""
         title, state = document.title_and_state(text, digits)
-        date = document.find_field(text, "date") or document.front_matter_value(text, "date")
+        date = document.date_of(text)
         # What every new document starts with would make any two of one title look alike.
         lines = (line.strip() for line in document.body_of(text, digits).split("\n"))
         own = [
@@ -80,7 +81,7 @@ class RfdRecords:
             if line not in self._boilerplate and line != state and not re.match(_HEAD_LINE, line)
         ]
         title = title or (entry.slug if entry else "")
-        return Gist(title, "\n".join(own).strip(), date.of(text) if date else "", state or "")
+        return Gist(title, "\n".join(own).strip(), date, state or "")
 
     def working_records(self) -> dict[str, list[str]]:
         layout = self._store.layout()
@@ -270,9 +271,9 @@ class RfdRecords:
 
 
 def _untitled(text: str) -> str:
-    heading, name = document.find_heading(text), document.front_matter_value(text, "name")
+    heading, name = document.find_heading(text), find_key(text, "name")
     text = heading.title.replaced(text, "") if heading else text
-    return name.replaced(text, "") if name else text
+    return name.span.replaced(text, "") if name else text
 
 
 def _pattern(folder: str, ending: str) -> str:

@@ -152,7 +152,7 @@ def test_a_state_is_found_and_changed_among_what_stands_around_it(folder, head):
     ("old", "new"),
     [
         ("# A\n\n## Status\n\nAccepted by Bo\n", "\nRejected (was: Accepted by Bo)\n"),
-        ("---\nstatus: accepted, for now\n---\n# A\n", 'status: "Rejected, for now"\n'),
+        ("---\nstatus: accepted, for now\n---\n# A\n", "status: Rejected, for now\n"),
         ("# A\n\n## Status\n\nrejected by Bo\n", "\nRejected by Bo\n"),
     ],
 )

@@ -21,6 +21,9 @@ _ENTRY = re.compile(
 _ITEM = rf"({_BARE})|{_QUOTED}"
 _FLOW_ITEM = rf"({_FIRST}[^\[{{}}:?#]*+)|{_QUOTED}"
 
+#: A key, its value, and where that starts and ends.
+Located = tuple[str, Raw, int, int]
+
 
 def read_simple(lines: str) -> dict[str, Raw] | None:
     """The values in `lines`, exactly as the YAML parser gives them; None if it must be asked."""
@@ -40,6 +43,20 @@ def read_simple(lines: str) -> dict[str, Raw] | None:
         elif key:
             values[key] = None if bare in NULLS else bare
     return values
+
+
+def locate_simple(lines: str) -> list[Located] | None:
+    """`read_simple`, with the place of each value."""
+    values = read_simple(lines)
+    if values is None:
+        return None
+    found = []
+    for entry in _ENTRY.finditer(lines):
+        if key := entry[1]:
+            spans = (entry.span(group) for group in (2, 3, 4, 5) if entry[group])
+            after_colon = entry.end(1) + 1
+            found.append((key, values[key], *next(spans, (after_colon, after_colon))))
+    return found
 
 
 @lru_cache(maxsize=1024)

@@ -7,6 +7,7 @@ from dibs.core.errors import FileError
 from dibs.core.problems import Problem, unreadable
 from dibs.core.text import line_at
 from dibs.formats.conflicts import refuse_conflict_markers
+from dibs.formats.yaml.keys import find_key
 from dibs.rfds.document import head as document
 from dibs.rfds.document import templates
 from dibs.rfds.document.head import DETAILS, MAIN_NAMES, SKILL, STATES
@@ -73,24 +74,23 @@ def _state(path: str, text: str, entry: Entry) -> Iterator[Problem]:
         message = "has no `**State:**` line below its heading"
         hint = f"add one: **State:** {STATES[0]}"
         yield Problem("bad-state", "error", path, None, message, hint)
-    elif (word := state.word.of(text)).lower() not in STATES:
+    elif (word := state.word).lower() not in STATES:
         message = f"has the state {word[:40]!r}, which is not one of: {', '.join(STATES)}"
         hint = f"set it: dibs rfd state {entry.digits} discussion"
-        yield Problem("bad-state", "error", path, line_at(text, state.word.start), message, hint)
+        yield Problem("bad-state", "error", path, line_at(text, state.span.start), message, hint)
 
 
 def _skill(path: str, text: str, entry: Entry) -> Iterator[Problem]:
-    name = document.front_matter_value(text, "name")
-    if not name or not re.fullmatch(r"[a-z0-9]++(?>(?:-[a-z0-9]++)*)", name.of(text)):
+    name = find_key(text, "name")
+    if not name or not re.fullmatch(r"[a-z0-9]++(?>(?:-[a-z0-9]++)*)", name.text):
         message = "needs a kebab-case `name` in its front matter"
         hint = (
             f"between two lines of --- at the top, write: name: {templates.skill_name(entry.slug)}"
         )
-        line = line_at(text, name.start) if name else 1
+        line = line_at(text, name.span.start) if name else 1
         yield Problem("bad-skill", "error", path, line, message, hint)
-    description = document.front_matter_value(text, "description")
-    continued = description and re.compile(r".*\n[ \t]++\S").match(text, description.end)
-    if not description or not (description.of(text).strip("|>+- ") or continued):
+    description = find_key(text, "description")
+    if not description or not description.raw:
         message = "needs a `description` in its front matter"
         hint = "say when to use it: description: Use this when …"
         yield Problem("bad-skill", "error", path, 1, message, hint)

@@ -225,10 +225,10 @@ def _outside(changes: Iterator[Citation], made: list[Citation]) -> list[Citation
 def _with_site_state(text: str) -> str:
     """Give the document a `**State:**` line. A status in another style stays as it is written."""
     state = document.find_state(text)
-    word = state.word.of(text) if state else ""
+    word = state.word if state else ""
     nearest = _STATE_OF.get(word.lower(), "discussion")
     if not document.find_field(text, "state"):
         return document.with_line_below_heading(text, f"**State:** {nearest}")
     if state is None or word.lower() in document.STATES:
         return text
-    return state.value.replaced(text, f"{nearest} ({state.value.of(text)})")
+    return state.span.replaced(text, f"{nearest} ({state.value})")

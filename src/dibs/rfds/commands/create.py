@@ -242,9 +242,9 @@ def _supersede(plan: Plan, store: RfdStore, layout: Layout, draft: Draft, new: E
 
         old_title = document.title_and_state(text, old.digits)[0]
         successor = plain_style.link(layout, text, new, draft.title)
-        planning.write_clean(plan, path, plain_style.superseded(text, successor))
+        planning.edit(plan, path, lambda text: plain_style.superseded(text, successor))
         return plain_style.link(layout, text, old, old_title)
     # On the state's own line, since one more could take the README over its limit.
-    marked = document.with_state(text, f"moved (superseded by RFD {new.digits})")
-    planning.write_clean(plan, path, marked)
+    moved = f"moved (superseded by RFD {new.digits})"
+    planning.edit(plan, path, lambda text: document.with_state(text, moved))
     return f"RFD {old.digits}"

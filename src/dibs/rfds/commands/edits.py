@@ -7,6 +7,7 @@ from dibs.core.errors import InvalidInputError, NotFoundError, did_you_mean
 from dibs.core.text import typed_line, typed_title
 from dibs.formats.citations import rewrite
 from dibs.formats.conflicts import refuse_conflict_markers
+from dibs.formats.yaml.keys import find_key, with_value
 from dibs.model.plan import Plan
 from dibs.rfds import numbers
 from dibs.rfds.commands import planning
@@ -148,10 +149,10 @@ def _retitle_files(plan: Plan, layout: Layout, old: Entry, new: Entry, title: st
         heading = document.find_heading(text)
         if heading and heading.whole.of(text) == old_title:
             text = heading.whole.replaced(text, title)
-        name = document.front_matter_value(text, "name")
-        if not name or name.of(text) != templates.skill_name(old.slug):
+        name = find_key(text, "name")
+        if not name or name.text != templates.skill_name(old.slug):
             return text
-        return document.with_front_matter_value(text, name, templates.skill_name(new.slug))
+        return with_value(text, name, templates.skill_name(new.slug))
 
     old_title = document.title_and_state(layout.read_main(old)[1], old.digits)[0]
     planning.edit(plan, layout.main_file(old), retitled)

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable
 
 from dibs.core import files
-from dibs.core.errors import DibsError, shell_word
+from dibs.core.errors import DibsError, FileError, shell_word
 from dibs.core.text import decode, restyle
 from dibs.git.home import Home
 from dibs.model.plan import Plan, raw_bytes, run_plan, unfinished_plan
@@ -59,7 +59,11 @@ def write_clean(plan: Plan, path: str, text: str) -> None:
 def edit(plan: Plan, path: str, change: Callable[[str], str]) -> None:
     """Plan a change to a file's clean text, if there is such a file."""
     if plan.read(path) is not None:
-        write_clean(plan, path, change(read_clean(plan, path)))
+        try:
+            text = change(read_clean(plan, path))
+        except FileError as error:
+            raise error.at(path) from None
+        write_clean(plan, path, text)
 
 
 def write_register(plan: Plan, register: Register) -> None:

@@ -3,7 +3,17 @@
 import re
 from typing import NamedTuple
 
-from dibs.formats.markdown import Fences
+from dibs.formats.markdown import (
+    HIDDEN,
+    Fences,
+    Heading,
+    Span,
+    front_matter,
+    heading_at,
+    headings,
+    visible_from,
+)
+from dibs.formats.yaml.keys import Key, find_key, with_value
 
 STATES = (
     "prediscussion",
@@ -17,12 +27,8 @@ STATES = (
 MAIN_NAMES = ("README.md", "index.md")
 DETAILS, SKILL = "DETAILS.md", "SKILL.md"
 FRONT_MATTER, FIELD, SECTION = "front matter", "field", "section"
-#: What YAML reads as something other than text, unless it is quoted.
-YAML_WORDS = ("true", "false", "null", "yes", "no", "on", "off")
 
 _USUAL_HEAD = re.compile(r"# RFD [0-9]++: (\S.*+)\n\n\*\*State:\*\* ([a-z]++)\n")
-_HIDDEN = r"(?>(?:\s++|(?s:<!--.*?-->))*)"
-_HEADING = r"(?m)^(?: {0,3}#[ \t\xa0]++(\S.*+)|(\S.*+)\n={3,}+[ \t]*+$)"
 _NUMBERED = (
     r"(?i)\[?(?:(RFD|ADR)[ \xa0-]?)?([0-9][0-9a-f]{0,8}+|N{3,4}+|X{3,4}+)\]?"
     r"( details)?([.:]|[ \t]++[-\u2013\u2014](?= ))?(?:[ \t\xa0]++|$|(?<=:))"
@@ -35,10 +41,8 @@ _ONE_ROW_TABLE = r"(?m)^(\|.*+)\n\|[ :|]*+-[ :|-]*+\n(\|.*+)\n(?!\|)"
 _LABEL = r"(?i)state|status|date|authors?|deciders|owner|created|updated|version"
 # adr-tools keeps an ADR's links to others in this section, and they may come before the state.
 _LINK_LINE = r"(?:[a-z]++(?<=s)|(?:amended|clarified|extended) by) \[.*+"
-_STATE_SECTION = (
-    r"(?im)^(?:###?+[ \t\xa0]++(?:state|status)(?::|[ \t]*+\n)|(?:state|status):?[ \t]*+\n-{3,}+)"
-    rf"{_HIDDEN}(?>(?:{_LINK_LINE}{_HIDDEN})*)(.*)"
-)
+_STATE_LABEL = r"(?i)(?:state|status)(?::|$)"
+_SECTION_VALUE = rf"(?i){HIDDEN}(?>(?:{_LINK_LINE}{HIDDEN})*)(.*)"
 # Marks, a date, and earlier states that are struck through may all come first.
 _STATE_WORDS = (
     r"(?>(?:~~[^~]*+~~|\d{4}-\d\d-\d\d|[\W_])*)"
@@ -46,18 +50,7 @@ _STATE_WORDS = (
 )
 
 
-class Span(NamedTuple):
-    start: int
-    end: int
-
-    def of(self, text: str) -> str:
-        return text[self.start : self.end]
-
-    def replaced(self, text: str, new: str) -> str:
-        return text[: self.start] + new + text[self.end :]
-
-
-class Heading(NamedTuple):
+class TopHeading(NamedTuple):
     """`line` is all of it, and `whole` all but Markdown's marks; `number` may be empty."""
 
     line: Span
@@ -70,8 +63,13 @@ class State(NamedTuple):
     """`value` is all that is written, such as "Superseded by ADR 7"; `word` is its start."""
 
     style: str
-    value: Span
-    word: Span
+    value: str
+    word: str
+    #: Where `word` is in `value`.
+    word_at: int
+    #: Where `value` is written. In front matter, change it only through `key`.
+    span: Span
+    key: Key | None
 
 
 def title_and_state(text: str, digits: str) -> tuple[str, str | None]:
@@ -79,8 +77,19 @@ def title_and_state(text: str, digits: str) -> tuple[str, str | None]:
     if usual := _USUAL_HEAD.match(text):
         return usual[1].rstrip(), usual[2]
     heading, state = find_heading(text, digits), find_state(text)
-    title = heading.title if heading else front_matter_value(text, "title")
-    return title.of(text) if title else "", (state and state.word.of(text)) or None
+    title = heading.title.of(text) if heading else _key_text(text, "title")
+    return title, (state and state.word) or None
+
+
+def date_of(text: str) -> str:
+    """The date as it is written; empty if there is none."""
+    field = find_field(text, "date")
+    return field.of(text) if field else _key_text(text, "date")
+
+
+def _key_text(text: str, name: str) -> str:
+    key = find_key(text, name)
+    return key.text if key else ""
 
 
 def usual_state(text: str) -> str | None:
@@ -89,45 +98,23 @@ def usual_state(text: str) -> str | None:
     return usual[2] if usual else None
 
 
-def front_matter_end(text: str) -> int:
-    if not text.startswith("---"):
-        return 0
-    block = re.match(r"(?s)---[ \t]*+\n(?:.*?\n)??(?:---|\.\.\.)[ \t]*+\n", text)
-    return block.end() if block else 0
-
-
-def front_matter_value(text: str, key: str) -> Span | None:
-    """A key's value on its own line, less its quotes and comment. `key` is a pattern."""
-    line = re.search(rf"(?im)^(?:{key})[ \t]*+:[ \t]*+(.*)", text[: front_matter_end(text)])
-    if not line:
-        return None
-    start, value = line.start(1), line[1]
-    if value[:1] in ('"', "'") and (closing := value.rfind(value[0], 1)) > 0:
-        return Span(start + 1, start + closing)
-    return Span(start, start + len(value.partition(" #")[0].rstrip()))
-
-
 def content_start(text: str) -> int:
     """Where the text that a reader sees begins: after front matter and HTML comments."""
-    hidden = re.compile(_HIDDEN).match(text, front_matter_end(text))
-    return text.rfind("\n", 0, hidden.end()) + 1 if hidden else 0
+    return visible_from(text, front_matter(text, pandoc=True).rest)
 
 
-def find_heading(text: str, digits: str = "") -> Heading | None:
+def find_heading(text: str, digits: str = "") -> TopHeading | None:
     """The first top heading. `digits` is the file's number, which a heading may start with."""
-    fences = Fences(text)
-    lines = re.compile(_HEADING).finditer(text, content_start(text))
-    line = next((line for line in lines if line.start() not in fences), None)
-    if line is None:
+    found = headings(text, content_start(text), underlined=True)
+    heading = next((h for h in found if h.level == 1 and h.words.of(text)), None)
+    if heading is None:
         return None
-    group = 1 if line[1] else 2
-    start, words = line.start(group), line[group].rstrip()
-    whole = Span(start, start + len(words))
-    prefix = re.match(_NUMBERED, words)
+    line, whole, start = heading.line, heading.words, heading.words.start
+    prefix = re.match(_NUMBERED, whole.of(text))
     if prefix and _is_number(prefix, digits):
         number = Span(start + prefix.start(2), start + prefix.end(2))
-        return Heading(Span(*line.span()), whole, number, Span(start + prefix.end(), whole.end))
-    return Heading(Span(*line.span()), whole, Span(start, start), whole)
+        return TopHeading(line, whole, number, Span(start + prefix.end(), whole.end))
+    return TopHeading(line, whole, Span(start, start), whole)
 
 
 def _is_number(prefix: re.Match[str], digits: str) -> bool:
@@ -140,17 +127,31 @@ def _is_number(prefix: re.Match[str], digits: str) -> bool:
 
 def find_state(text: str) -> State | None:
     if field := find_field(text, "state|status"):
-        return _state(text, FIELD, field)
-    if value := front_matter_value(text, "state|status"):
-        return _state(text, FRONT_MATTER, value)
-    fences = Fences(text)
-    for found in re.finditer(_STATE_SECTION, text):
-        if found.start() not in fences:
-            underlined = found[0][0] != "#" and text.startswith(("\n---", "\n==="), found.end())
-            if found[1].startswith("#") or not found[1] or underlined:
-                return None
-            return _state(text, SECTION, Span(*found.span(1)))
+        return _state(FIELD, field.of(text), field)
+    if key := find_key(text, "state|status"):
+        return _state(FRONT_MATTER, key.text, key.span, key)
+    for heading in headings(text, content_start(text), underlined=True):
+        if heading.level in (2, 3) and (start := _after_state_label(text, heading)):
+            value = _section_value(text, heading, start)
+            return _state(SECTION, value.of(text), value) if value else None
     return None
+
+
+def _after_state_label(text: str, heading: Heading) -> int | None:
+    """Where the state may begin, if this is its section. `## Status: Accepted` has it in line."""
+    label = re.compile(_STATE_LABEL).match(text, *heading.words)
+    if label and heading.is_underlined:
+        return heading.line.end if label.end() == heading.words.end else None
+    return label.end() if label else None
+
+
+def _section_value(text: str, section: Heading, start: int) -> Span | None:
+    """The section's first line, unless that is the next section's heading."""
+    line = re.compile(_SECTION_VALUE).match(text, start)
+    if not line or not line[1] or line[1].startswith("#"):
+        return None
+    is_next = section.is_underlined and heading_at(text, line.start(1))
+    return None if is_next else Span(*line.span(1))
 
 
 def find_field(text: str, names: str) -> Span | None:
@@ -181,15 +182,14 @@ def _cell_below(text: str, names: str, start: int, end: int) -> Span | None:
     return None
 
 
-def _state(text: str, style: str, value: Span) -> State:
-    words = re.match(_STATE_WORDS, value.of(text))
+def _state(style: str, value: str, span: Span, key: Key | None = None) -> State:
+    words = re.match(_STATE_WORDS, value)
     if not words:
-        return State(style, value, value)
-    start = value.start + words.start(1)
+        return State(style, value, value, 0, span, key)
     # "In Review" is one state, but "Accepted with changes to the API" is a state and a remark.
-    is_all = not re.match(r" [^\W\d]", text[value.start + words.end() : value.end])
+    is_all = not re.match(r" [^\W\d]", value[words.end() :])
     word = words[1] if is_all else words[1].partition(" ")[0]
-    return State(style, value, Span(start, start + len(word)))
+    return State(style, value, word, words.start(1), span, key)
 
 
 def with_state(text: str, new: str, *, whole: bool = False) -> str:
@@ -197,40 +197,28 @@ def with_state(text: str, new: str, *, whole: bool = False) -> str:
     state = find_state(text)
     if state is None:
         return with_line_below_heading(text, f"**State:** {new}")
-    value, word = state.value, state.word
     if not whole:
+        before, after = state.value[: state.word_at], state.value[state.word_at + len(state.word) :]
         # "Superseded by ADR 7" would be untrue with another first word.
-        if text.startswith(" by ", word.end) and word.of(text).lower() != new.lower():
-            new = f"{new} (was: {value.of(text)})"
+        if after.startswith(" by ") and state.word.lower() != new.lower():
+            new = f"{new} (was: {state.value})"
         else:
-            new = text[value.start : word.start] + new + text[word.end : value.end]
-    if state.style == FRONT_MATTER:
-        return with_front_matter_value(text, value, new)
-    gap = " " if text[value.start - 1] in ":*" and not value.of(text) else ""
-    return value.replaced(text, gap + new)
-
-
-def with_front_matter_value(text: str, value: Span, new: str) -> str:
-    from json import dumps
-
-    quoted = text[value.start - 1] in "\"'"
-    is_plain = re.fullmatch(r"[^\W\d][\w -]*+", new) and new.lower() not in YAML_WORDS
-    source = new if is_plain and not quoted else dumps(new, ensure_ascii=False)
-    if quoted and is_plain:
-        return value.replaced(text, new)
-    gap = " " if text[value.start - 1] == ":" else ""
-    return Span(value.start - quoted, value.end + quoted).replaced(text, gap + source)
+            new = before + new + after
+    if state.key:
+        return with_value(text, state.key, new)
+    gap = " " if text[state.span.start - 1] in ":*" and not state.value else ""
+    return state.span.replaced(text, gap + new)
 
 
 def with_title(text: str, digits: str, title: str) -> str:
-    heading, key = find_heading(text, digits), front_matter_value(text, "title")
+    heading, key = find_heading(text, digits), find_key(text, "title")
     if heading:
         gap = "" if text[heading.title.start - 1].isspace() or not heading.title.start else " "
-        stated_twice = key and key.of(text) == heading.title.of(text)
+        stated_twice = key and key.text == heading.title.of(text)
         text = heading.title.replaced(text, gap + title)
-        return with_front_matter_value(text, key, title) if key and stated_twice else text
+        return with_value(text, key, title) if key and stated_twice else text
     if key:
-        return with_front_matter_value(text, key, title)
+        return with_value(text, key, title)
     start = content_start(text)
     return f"{text[:start]}# {title}\n\n{text[start:]}"
 

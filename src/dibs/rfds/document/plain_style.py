@@ -2,8 +2,11 @@
 
 import re
 from collections.abc import Callable
+from functools import cache, partial
 
 from dibs.core.errors import FileError
+from dibs.formats.markdown import Span
+from dibs.formats.yaml.keys import filled, find_key, with_value
 from dibs.rfds import numbers
 from dibs.rfds.document import head as document
 from dibs.rfds.document.templates import DECISION_PROMPT, PROBLEM_PROMPT
@@ -40,39 +43,62 @@ def new_text(
         text = _head_like(*newest) + _SECTIONS if newest else _default(layout)
     values = {"NUMBER": str(int(digits)), "NNN": digits, "NNNN": digits, "DATE": date}
     values["STATUS"] = _first_state(newest[1] if newest else "")
+    known_author = cache(author)
 
-    def fill(word: re.Match[str]) -> str:
-        return author() if word[0].startswith("AUTHOR") else values.get(word[0], title)
+    def meant(word: re.Match[str]) -> str:
+        return known_author() if word[0].startswith("AUTHOR") else values.get(word[0], title)
 
-    text = document.with_number(re.sub(_PLACEHOLDER, fill, text), digits, digits)
-    state = document.find_state(text)
-    if state and re.search(r"[{\[|<]|^$", state.value.of(text) + _further_choices(text, state)):
-        end = state.value.end
-        text = text[:end] + text[end + len(_further_choices(text, state)) :]
-        text = document.with_state(text, _FIRST_STATE, whole=True)
-    dated = document.find_field(text, "date") or document.front_matter_value(text, "date")
-    if dated and "YYYY" in dated.of(text):
-        text = dated.replaced(text, date)
-    if key := document.front_matter_value(text, "title"):
-        text = document.with_front_matter_value(text, key, title)
+    try:
+        # `title: {TITLE}` can't take every title, so it is first made a plain value.
+        text = filled(_with_title_key(text, "TITLE"), partial(re.sub, _PLACEHOLDER, meant))
+        text = _with_first_state(document.with_number(text, digits, digits))
+        text = _with_title_key(_with_date(text, date), title)
+    except FileError as error:
+        raise error.at(template or layout.folder) from None
     if not (heading := document.find_heading(text, digits)) or not _has_title(text, heading, title):
         text = document.with_title(text, digits, title)
     return _with_body(text, body) if body else text
 
 
-def _label(text: str, value: document.Span) -> str:
+def _with_title_key(text: str, title: str) -> str:
+    key = find_key(text, "title")
+    return with_value(text, key, title) if key else text
+
+
+def _with_first_state(text: str) -> str:
+    """Choose a state, where a template offers several or leaves it blank."""
+    state = document.find_state(text)
+    if state is None:
+        return text
+    further = "" if state.key else _further_choices(text, state)
+    if not re.search(r"[{\[|<]|^$", state.value + further):
+        return text
+    text = text[: state.span.end] + text[state.span.end + len(further) :]
+    return document.with_state(text, _FIRST_STATE, whole=True)
+
+
+def _with_date(text: str, date: str) -> str:
+    key = find_key(text, "date")
+    dated = document.find_field(text, "date") or (
+        key.span if key and "\n" not in key.span.of(text) else None
+    )
+    # Written in place and not through YAML, which would quote it and so make it text.
+    return dated.replaced(text, date) if dated and "YYYY" in dated.of(text) else text
+
+
+def _label(text: str, value: Span) -> str:
     """All that stands before a value on its line."""
     return text[text.rfind("\n", 0, value.start) + 1 : value.start]
 
 
 def _further_choices(text: str, state: document.State) -> str:
     """A field ends at a bar, but a template's `[proposed | accepted]` goes on to the line's end."""
-    rest = text[state.value.end : text.index("\n", state.value.end)]
-    is_row = "|" in _label(text, state.value) or re.match(r"[ |*]*+\w++\**+:", rest)
+    rest = text[state.span.end : text.index("\n", state.span.end)]
+    is_row = "|" in _label(text, state.span) or re.match(r"[ |*]*+\w++\**+:", rest)
     return rest if rest.lstrip().startswith("|") and not is_row else ""
 
 
-def _has_title(text: str, heading: document.Heading, title: str) -> bool:
+def _has_title(text: str, heading: document.TopHeading, title: str) -> bool:
     """A title such as "2. Try again" may have been taken for a number and a title."""
     return title in (heading.title.of(text), heading.whole.of(text))
 
@@ -94,7 +120,7 @@ def _default(layout: Layout) -> str:
 
 def _first_state(sibling: str) -> str:
     state = document.find_state(sibling)
-    word = state.word.of(sibling) if state else ""
+    word = state.word if state else ""
     first = _FIRST_STATE
     if word.lower() in document.STATES and "**State" in sibling:
         first = document.STATES[0]
@@ -118,9 +144,8 @@ def _head_like(entry: Entry, text: str) -> str:
             label = _label(text, value)
             if not label.startswith("|"):
                 fields.append((value.start, label + placeholder))
-        elif placeholder != "AUTHOR" and (value := document.front_matter_value(text, names)):
-            key = _label(text, value).partition(":")[0]
-            front.append(f"{key}: {placeholder}")
+        elif placeholder != "AUTHOR" and (key := find_key(text, names)):
+            front.append(f"{key.name}: {placeholder}")
     lines = [line for _, line in sorted(fields)]
     is_list = all(line.startswith(("- ", "* ", "+ ")) for line in lines)
     parts = [
@@ -147,8 +172,8 @@ def with_field(text: str, key: str, value: str) -> str:
     state = document.find_state(text)
     if state is None or state.style == document.FRONT_MATTER:
         return document.with_line_below_heading(text, f"{key} {value}")
-    end = text.index("\n", state.value.end)
-    label, renamed = re.subn("(?i)state|status", key, _label(text, state.value))
+    end = text.index("\n", state.span.end)
+    label, renamed = re.subn("(?i)state|status", key, _label(text, state.span))
     if state.style == document.SECTION or not renamed:
         return f"{text[:end]}\n\n{key} {value}{text[end:]}"
     line = label + value + " |" * label.startswith("|")
@@ -168,10 +193,10 @@ def link(layout: Layout, sibling: str, entry: Entry, title: str) -> str:
 
 def superseded(text: str, successor: str) -> str:
     state = document.find_state(text)
-    word = "superseded" if state and state.word.of(text).islower() else "Superseded"
-    if state and state.value.of(text) != state.word.of(text):
+    word = "superseded" if state and state.word.islower() else "Superseded"
+    if state and state.value != state.word:
         # What was written after the old state, such as an earlier successor, is still true.
-        if state.word.of(text).lower().startswith("super"):
-            return document.with_state(text, f"{state.value.of(text)} and {successor}", whole=True)
-        successor += f" (was: {state.value.of(text)})"
+        if state.word.lower().startswith("super"):
+            return document.with_state(text, f"{state.value} and {successor}", whole=True)
+        successor += f" (was: {state.value})"
     return document.with_state(text, f"{word} by {successor}", whole=True)

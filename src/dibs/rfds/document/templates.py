@@ -1,6 +1,7 @@
 """The text of a new RFD in a site."""
 
-from dibs.rfds.document.head import DETAILS, YAML_WORDS
+from dibs.formats.yaml.spelling import inline
+from dibs.rfds.document.head import DETAILS
 
 PROBLEM_PROMPT = "What is wrong or missing, and for whom?"
 DECISION_PROMPT = "What will be done about it, and why that rather than something else?"
@@ -29,13 +30,9 @@ def skill_name(slug: str) -> str:
 
 
 def skill(slug: str, title: str) -> str:
-    from json import dumps
-
-    name = skill_name(slug)
-    is_word = name[0].isalpha() and name not in YAML_WORDS
+    description = inline(f"Use this when you work on: {title}")
     return (
-        f"---\nname: {name if is_word else dumps(name)}\n"
-        f"description: {dumps(f'Use this when you work on: {title}', ensure_ascii=False)}\n---\n\n"
+        f"---\nname: {inline(skill_name(slug))}\ndescription: {description}\n---\n\n"
         f"# {title}\n\n"
         "Give the procedure, step by step. It is read on its own, so it must make sense without\n"
         "the other files in this folder.\n"
