@@ -9,7 +9,8 @@ from dataclasses import dataclass
 from dibs.core.errors import DibsError
 from dibs.core.paths import TreePath
 from dibs.core.text import BOM, clean, restyle
-from dibs.model.records import Merged, RecordKind, Sides
+from dibs.formats.line_merge import merge_lines
+from dibs.model.records import Merged, MovedComment, RecordKind, Sides
 from dibs.workspace.merging.matching import Match, Rivals
 from dibs.workspace.merging.records import MAIN, Blob, Reader, Record
 
@@ -41,6 +42,7 @@ class Combined(Outcome):
     """Both sides changed the record, and the result has the changes of both."""
 
     notes: tuple[str, ...] = ()
+    moved: tuple[MovedComment, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,6 +50,7 @@ class Conflicted(Outcome):
     """The sides disagree. The result has markers in text, and our side of anything else."""
 
     notes: tuple[str, ...] = ()
+    moved: tuple[MovedComment, ...] = ()
     #: The result's files that the sides disagree about.
     paths: tuple[TreePath, ...] = ()
 
@@ -95,18 +98,21 @@ class Merger:
         named = place or ours
         notes = [] if place else [f"the other side has it at {theirs.path}"]
         disputed = [] if place else [ours.path]
+        moved: list[MovedComment] = []
         files: dict[str, Blob] = {}
         for name in {**ours.files, **theirs.files}:
             blob, merged = self._file(match, name, named.path_of(name))
             notes += merged.notes
+            moved += merged.moved
             if merged.conflicted:
                 disputed.append(named.path_of(name))
             if blob:
                 files[name] = blob
         result = Record(named.id, named.path, files)
         if disputed:
-            return Conflicted(match, result, tuple(notes), tuple(dict.fromkeys(disputed)))
-        return Combined(match, result, tuple(notes))
+            paths = tuple(dict.fromkeys(disputed))
+            return Conflicted(match, result, tuple(notes), tuple(moved), paths)
+        return Combined(match, result, tuple(notes), tuple(moved))
 
     def _place(self, base: Record | None, ours: Record, theirs: Record) -> Record | None:
         """A version with the id and path that the result has; None if the sides disagree."""
@@ -139,7 +145,7 @@ class Merger:
         was, mine, other = map(clean, raws)
         sides = Sides(was, mine, other, self.merge_text, lambda: self.landed(match))
         by_field = try_merge(self.reader.kind, path, sides) if name == MAIN else None
-        merged = by_field or Merged(*self.merge_text(sides.base, sides.ours, sides.theirs))
+        merged = by_field or Merged(*merge_lines(self.merge_text, was, mine, other))
         return contents.keep(in_merged_style(merged.text, *raws)), merged
 
 
