@@ -27,8 +27,7 @@ if TYPE_CHECKING:
     from dibs.importers.backlog import import_backlog
     from dibs.importers.github import import_github
     from dibs.importers.results import Imported, ImportReport
-    from dibs.rfds.sites.values import Serial, Site, SiteChange
-    from dibs.rfds.values import FullRfd, Mention, Results, Rfd
+    from dibs.rfds.values import FullRfd, Mention, Results, Rfd, Serial, Site, SiteChange
     from dibs.workspace.results import (
         BoardColumn,
         CheckReport,
@@ -90,8 +89,7 @@ _LATER = {
     "importers.backlog": "import_backlog",
     "importers.github": "import_github",
     "importers.results": "Imported ImportReport",
-    "rfds.sites.values": "Serial Site SiteChange",
-    "rfds.values": "FullRfd Mention Results Rfd",
+    "rfds.values": "FullRfd Mention Results Rfd Serial Site SiteChange",
     "workspace.results": (
         "BoardColumn CheckReport Commit History Location Next Project Renamed Repair"
     ),

@@ -12,9 +12,9 @@ from dibs.core.paths import confined, is_inside, relative
 from dibs.core.text import decode, slugify
 from dibs.git.home import Home
 from dibs.rfds import numbers
-from dibs.rfds.document.head import MAIN_NAMES
-from dibs.rfds.register.reading import is_register_name
 
+MAIN_NAMES = ("README.md", "index.md")
+DETAILS, SKILL = "DETAILS.md", "SKILL.md"
 PLAIN_FOLDERS = ("docs/rfd", "rfd", "doc/adr", "docs/adr", "docs/decisions")
 
 
@@ -28,6 +28,10 @@ class Entry(NamedTuple):
     @property
     def number(self) -> int:
         return int(self.digits)
+
+
+def is_register_name(name: str) -> bool:
+    return name == "SERIALS.usda" or (name.startswith("SERIALS-") and name.endswith(".usda"))
 
 
 def join(folder: str, name: str) -> str:

@@ -15,13 +15,12 @@ from dibs.git.command import glob_escape
 from dibs.git.home import Home
 from dibs.model.plan import Plan
 from dibs.model.records import Gist, Merged, Renumbering, Sides
-from dibs.rfds import numbers
-from dibs.rfds.commands import planning
-from dibs.rfds.document import citations, links, templates
+from dibs.rfds import numbers, planning
+from dibs.rfds.document import citations, relinking, templates
 from dibs.rfds.document import head as document
 from dibs.rfds.document.citations import Cited
-from dibs.rfds.layout import Entry, join, parent
-from dibs.rfds.register.reading import Register, is_register_name
+from dibs.rfds.layout import DETAILS, MAIN_NAMES, Entry, is_register_name, join, parent
+from dibs.rfds.register.reading import Register
 from dibs.rfds.store import RfdStore
 
 _HEAD_LINE = r"(?i)#|[-*+ ]*+(?:state|status|date|authors?)[*]*+:"
@@ -57,7 +56,7 @@ class RfdRecords:
         name, _, inside = path.removeprefix(prefix).partition("/")
         if self._layout.plain or not inside or not path.startswith(prefix):
             return None
-        return prefix + name if self.holds(f"{prefix}{name}/{document.MAIN_NAMES[0]}") else None
+        return prefix + name if self.holds(f"{prefix}{name}/{MAIN_NAMES[0]}") else None
 
     def stated_id(self, text: str) -> str | None:
         heading = document.find_heading(text)
@@ -94,13 +93,12 @@ class RfdRecords:
     def renumber(
         self, plan: Plan, path: str, taken: Collection[str], *, dry_run: bool
     ) -> Renumbering:
-        from dibs.rfds.commands.allocation import Sequence as Numbers
-        from dibs.rfds.commands.create import next_number
+        from dibs.rfds.commands.allocation import Numbering, next_number
         from dibs.rfds.commands.edits import move
 
         layout, old = self._layout, self._required_entry(path)
         _refuse_two_in_one(plan, path)
-        sequence = Numbers(self.home, layout, None if layout.plain else self._register(plan, old))
+        sequence = Numbering(self.home, layout, None if layout.plain else self._register(plan, old))
         ids = (name.removeprefix("RFD ") for name in taken)
         others = {int(digits) for digits in ids if numbers.is_decimal(digits)}
         number = next_number(self._store, sequence, others | self._given)
@@ -110,7 +108,7 @@ class RfdRecords:
         digits = sequence.written(number)
         name = old.path.rpartition("/")[2].replace(old.digits, digits, 1)
         new = Entry(digits, old.slug, join(layout.folder, name))
-        for headed in [path] if layout.plain else [path, join(old.path, document.DETAILS)]:
+        for headed in [path] if layout.plain else [path, join(old.path, DETAILS)]:
             planning.edit(plan, headed, lambda text: document.with_number(text, old.digits, digits))
         move(plan, layout, old, new)
         return Renumbering(self._id(old.number), self._id(number), path, plan.final_path(path))
@@ -153,14 +151,16 @@ class RfdRecords:
         digits = change.old.removeprefix("RFD ")
         if not self._layout.plain:
             return [digits]
-        names = links.spellings(self._required_entry(change.path))
+        names = relinking.spellings(self._required_entry(change.path))
         return ["RFD", *["ADR"] * self._layout.cites_adrs, *names, "**Implements", "**Promoted"]
 
     def citations(self, change: Renumbering, path: str, text: str) -> Iterable[Citation]:
         old = self._required_entry(change.path)
         new = self._entry(change.new_path) or old
         exact = list(
-            links.Links([links.Move(old, new)], self._layout.exists).edits(text, path, path)
+            relinking.Relinker([relinking.Renaming(old, new)], self._layout.exists).edits(
+                text, path, path
+            )
         )
         ends = {citation.end for citation in exact}
         found = [
@@ -175,7 +175,7 @@ class RfdRecords:
     def merge_patterns(self) -> Sequence[str]:
         layout = self._layout
         # A site's patterns are given even before there is one, so that `init` is needed only once.
-        patterns = [_pattern(layout.site_folder(), f"/{name}") for name in document.MAIN_NAMES]
+        patterns = [_pattern(layout.site_folder(), f"/{name}") for name in MAIN_NAMES]
         if layout.plain and layout.exists(layout.folder):
             patterns.append(_pattern(layout.folder, ".md"))
         return ["SERIALS.usda", "SERIALS-*.usda", *patterns]
@@ -201,7 +201,7 @@ class RfdRecords:
         else:
             path, _, main = path.rpartition("/")
             parts = numbers.split_name(path.rpartition("/")[2])
-            if main not in document.MAIN_NAMES or not (parts and numbers.is_site_number(parts[0])):
+            if main not in MAIN_NAMES or not (parts and numbers.is_site_number(parts[0])):
                 return None
         return Entry(*parts, path) if parts and parent(path) == self.folder else None
 
@@ -225,7 +225,7 @@ class RfdRecords:
         """Whether this is `[RFD 1005](../1005-other/)`, a link to the number's other document."""
         target = target_after(text, offset)
         address = target.of(text) if target else ""
-        return f"{old.digits}-" in address and links.stem(old) not in address
+        return f"{old.digits}-" in address and relinking.stem(old) not in address
 
     @cached_property
     def _arcs(self) -> list[str]:

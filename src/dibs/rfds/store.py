@@ -168,6 +168,15 @@ def strays(layout: Layout) -> list[Problem]:
     return [Problem("bad-number", "warning", path, None, message, hint) for path in layout.strays()]
 
 
+def own_register(registers: list[Register], site: int | str) -> Register:
+    digit = numbers.typed_site(site)
+    for register in registers:
+        if register.site == digit:
+            return register
+    message = f"this repository has no register for site {digit}"
+    raise InvalidInputError(message, "see where each site is: dibs rfd sites")
+
+
 def refuse_second_author(registers: Iterable[Register], register: Register) -> None:
     for other in registers:
         if other.site == register.site:

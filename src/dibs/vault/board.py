@@ -18,8 +18,7 @@ from dibs.vault import ids, listing
 from dibs.vault.index_file import IndexFile
 from dibs.vault.layout import Layout, join, stem_of
 from dibs.vault.manifest import Manifest
-from dibs.vault.near import not_found
-from dibs.vault.notes import Note, NoteFolder
+from dibs.vault.notes import Note, NoteFolder, not_found
 from dibs.vault.ordering import STEP, positions_for
 from dibs.vault.task import Task
 

@@ -43,7 +43,10 @@ class IndexFile:
 
     def edit(self, change: Callable[["Editor"], Result]) -> Result:
         """Make a change in place, creating the file if need be. The caller holds the lock."""
-        from dibs.formats.yaml.editor import Editor
+        return files.redoing(lambda: self._edit(change))
+
+    def _edit(self, change: Callable[["Editor"], Result]) -> Result:
+        from dibs.formats.yaml.editor import Editor  # PyYAML is slow to load
 
         path, data = self.path, self.data()
         try:
@@ -53,9 +56,8 @@ class IndexFile:
         except FileError as error:
             raise error.at(path) from None
         if editor.text != before:
-            save = files.create if data is None else files.write
             content = files.check_size(encode_like(data or b"", editor.text), path)
-            save(self._layout.absolute(path), content)
+            files.replace(self._layout.absolute(path), content, seen=data)
         return result
 
     def _load(self, _file: str) -> tuple[Manifest, FileError | None]:

@@ -4,21 +4,23 @@ import os
 import time
 from collections.abc import Callable, Iterable, Iterator
 from datetime import date
+from itertools import islice
 
 from dibs.core import clock, files
-from dibs.core.errors import FileError
+from dibs.core.errors import FileError, NotFoundError
 from dibs.core.memo import FileMemo
 from dibs.core.paths import confined
 from dibs.core.text import clean, decode
 from dibs.formats.yaml import frontmatter
 from dibs.vault import fields
 from dibs.vault.declared import declared_id, likely_id
-from dibs.vault.ids import composed, is_id, is_unicode
+from dibs.vault.ids import SUFFIX, caseless, composed, is_id, is_unicode
 from dibs.vault.layout import Layout, join, stem_of
 from dibs.vault.task import Task
 
 # How long the answer to "is this id here?" serves the read or write that follows it.
 _RECENT_SECONDS = 2.0
+_SHOWN = 8
 
 
 class Note:
@@ -173,6 +175,25 @@ class NoteFolder:
         except FileError as error:
             return Note(name, path, data, error)
         return Note(name, path, data, task)
+
+
+def not_found(owner: str, typed: str, folders: Iterable[NoteFolder], hint: str) -> NotFoundError:
+    """The error for an id that no task has: the tasks that may be meant or, if none, `hint`."""
+    # People type a path, a file's name, or an id's start.
+    start = caseless(typed.strip().rpartition("/")[2]).removesuffix(SUFFIX)
+    found = (note for folder in folders for note in _starting_with(start, folder))
+    near = [f"{note.id}  {note.path}" for note in islice(found, _SHOWN)] if start else []
+    hint = "give one of these ids exactly" if near else hint
+    return NotFoundError(f"{owner} has no task {typed!r:.200}", hint, near)
+
+
+def _starting_with(start: str, folder: NoteFolder) -> Iterator[Note]:
+    try:
+        index = folder.index()
+    except FileError:  # a list names that folder
+        return
+    names = {name for key in index if caseless(key).startswith(start) for name in index[key]}
+    yield from (note for note in map(folder.read, sorted(names)) if note and folder.admits(note))
 
 
 def _fill_in_times(task: Task, modified: float) -> None:

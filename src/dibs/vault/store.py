@@ -10,8 +10,9 @@ from dibs.core.problems import Problem
 from dibs.git.home import Home
 from dibs.model.board import Patch
 from dibs.model.card import FullCard
-from dibs.vault import ids, near
+from dibs.vault import ids
 from dibs.vault.layout import ROOT_PROJECT, Layout, join, project_name
+from dibs.vault.notes import not_found
 from dibs.vault.project import Project
 
 if TYPE_CHECKING:
@@ -100,7 +101,7 @@ class Vault:
         """The error for an id that no project has."""
         folders = (project.notes for project in self.projects())
         hint = f"look for it: dibs search --vault {shell_word(self.root)} WORDS"
-        return near.not_found("the vault", card_id, folders, hint)
+        return not_found("the vault", card_id, folders, hint)
 
     def move_task(
         self,

@@ -7,8 +7,8 @@ from dibs.core.errors import InvalidInputError
 from dibs.model.board import Patch
 from dibs.model.card import DONE, FullCard
 from dibs.model.plan import unfinished_plan
-from dibs.rfds.commands import planning
-from dibs.rfds.commands.create import Draft, create
+from dibs.rfds import planning
+from dibs.rfds.commands.create import NewRfd, create
 from dibs.rfds.document.citations import numbers_in_field
 from dibs.rfds.store import RfdStore
 from dibs.workspace.cards import Cards
@@ -36,7 +36,7 @@ def promote(
         ticket = stores.tickets.get(ticket_id)
         digits = _existing(store, ticket, to)
         if digits is None:
-            draft = Draft(ticket.title, ticket.body, site=site, ticket=(ticket.id, ticket.path))
+            draft = NewRfd(ticket.title, ticket.body, site=site, ticket=(ticket.id, ticket.path))
             digits = create(store, draft, reserve=reserve).number
         patch = Patch(status=DONE, fields={"promoted_to": f"RFD {digits}"})
         ticket = Cards(stores, stores.tickets.name).update(ticket.id, patch)

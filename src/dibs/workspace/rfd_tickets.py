@@ -9,10 +9,10 @@ from dibs.core.errors import FileError, NotFoundError
 from dibs.core.text import fold
 from dibs.model.board import Patch
 from dibs.model.card import IN_PROGRESS, Card, FullCard
-from dibs.rfds.document import citations, links
+from dibs.rfds.document import citations, relinking
 from dibs.rfds.document import head as document
 from dibs.rfds.document.phases import Phase, find_phases
-from dibs.rfds.layout import Entry, Layout
+from dibs.rfds.layout import DETAILS, Entry, Layout
 from dibs.rfds.store import RfdStore
 from dibs.rfds.values import FullRfd, Mention, Rfd
 from dibs.workspace.stores import Stores
@@ -71,7 +71,7 @@ def file_phases(stores: Stores, reference: int | str, *, dry_run: bool) -> tuple
     entry = stores.rfds.find(layout, reference)
     rfd, text = stores.rfds.get(entry.digits)
     phases = find_phases(text) or find_phases(
-        _other_files(layout, entry, rfd.path).get(document.DETAILS, "")
+        _other_files(layout, entry, rfd.path).get(DETAILS, "")
     )
     if not phases:
         raise NotFoundError(
@@ -84,7 +84,7 @@ def file_phases(stores: Stores, reference: int | str, *, dry_run: bool) -> tuple
         for phase, card in zip(phases, filed, strict=True):
             created = card is None and not dry_run
             if created:
-                body = links.rebased(phase.body, rfd.path, board.folder.shown("ticket.md"))
+                body = relinking.rebased(phase.body, rfd.path, board.folder.shown("ticket.md"))
                 fields = {
                     "kind": "feature",
                     "implements": f"RFD {entry.digits}",
@@ -130,7 +130,9 @@ def _cites(layout: Layout, entry: Entry, text: str) -> bool:
     if str(entry.number) not in text:
         return False
     found = citations.find_citations(text, adr=layout.cites_adrs)
-    return links.stem(entry) in text or any(int(cited.digits) == entry.number for cited in found)
+    return relinking.stem(entry) in text or any(
+        int(cited.digits) == entry.number for cited in found
+    )
 
 
 def _citing_rfds(store: RfdStore, layout: Layout, entry: Entry) -> Iterator[Mention]:

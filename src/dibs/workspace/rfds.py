@@ -6,11 +6,11 @@ import os
 from typing import TYPE_CHECKING
 
 from dibs.model.card import IN_PROGRESS
-from dibs.rfds.values import FullRfd, Results, Rfd
+from dibs.rfds.document.citations import numbers_in_field
+from dibs.rfds.values import FullRfd, Results, Rfd, Serial, Site, SiteChange
 from dibs.workspace.stores import Stores
 
 if TYPE_CHECKING:
-    from dibs.rfds.sites.values import Serial, Site, SiteChange
     from dibs.workspace.rfd_tickets import PhaseTicket
 
 #: `1015`, `"RFD 1015"`, an OID, or the document's path.
@@ -44,9 +44,9 @@ class Rfds:
         site: int | None = None,
     ) -> Rfd:
         """Make an RFD with the next number. `reserve` also claims that number on the remote."""
-        from dibs.rfds.commands.create import Draft, create
+        from dibs.rfds.commands.create import NewRfd, create
 
-        draft = Draft(title, body or "", details, skill, supersedes, site)
+        draft = NewRfd(title, body or "", details, skill, supersedes, site)
         return create(self._store, draft, reserve=reserve)
 
     def list(self) -> Results[Rfd]:
@@ -153,8 +153,4 @@ def developed(stores: Stores) -> set[int]:
     """The numbers of the RFDs that a ticket in progress implements."""
     cards = stores.tickets.scan().cards if stores.has_tickets else []
     started = [card for card in cards if card.column == IN_PROGRESS]
-    if not started:
-        return set()
-    from dibs.rfds.document.citations import numbers_in_field
-
     return {n for card in started for n in numbers_in_field(card.details.get("implements"))}

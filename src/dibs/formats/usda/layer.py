@@ -30,7 +30,7 @@ class Value(NamedTuple):
     end: int
 
 
-class Entry(NamedTuple):
+class Attribute(NamedTuple):
     """An attribute, or an item of metadata."""
 
     type: str
@@ -44,7 +44,7 @@ class Prim(NamedTuple):
 
     name: str
     specifier: str
-    attributes: dict[str, Entry]
+    attributes: dict[str, Attribute]
     children: list["Prim"]
     start: int
     end: int
@@ -54,11 +54,11 @@ class Prim(NamedTuple):
 
 
 class Layer(NamedTuple):
-    metadata: dict[str, Entry]
+    metadata: dict[str, Attribute]
     prims: list[Prim]
 
     @property
-    def custom(self) -> dict[str, Entry]:
+    def custom(self) -> dict[str, Attribute]:
         """`customLayerData`."""
         entry = self.metadata.get("customLayerData")
         return entry.value.data if entry and isinstance(entry.value.data, dict) else {}
@@ -102,7 +102,7 @@ class _Parser(Tokens):
         if active and active.value.data not in ("true", 1):
             raise self.unsupported("an inactive prim", active.start)
         self.expect("{")
-        attributes: dict[str, Entry] = {}
+        attributes: dict[str, Attribute] = {}
         children: list[Prim] = []
         while self.kind != "}":
             if self.source not in _SPECIFIERS:
@@ -120,14 +120,14 @@ class _Parser(Tokens):
         text, new = self.text, tuple.__new__
         while row := _USUAL_ROW.match(text, position):
             slug = new(Value, (row[4][1:-1], *row.span(4)))
-            attributes = {"slug": new(Entry, ("string", slug, *row.span(3)))}
+            attributes = {"slug": new(Attribute, ("string", slug, *row.span(3)))}
             children.append(new(Prim, (row[2], "def", attributes, [], *row.span(1))))
             position = row.end()
         if position != first:
             self.skip_to(position)
         return position != first
 
-    def _property(self, attributes: dict[str, Entry], depth: int) -> None:
+    def _property(self, attributes: dict[str, Attribute], depth: int) -> None:
         start = self.start
         if self.source in ("variantSet", *_LIST_EDITS):
             raise self.unsupported(f"`{self.source}`", start)
@@ -143,11 +143,11 @@ class _Parser(Tokens):
         if not self.starts_line:
             self._metadata(depth)
         if type_name != "rel":
-            self._put(attributes, name, Entry(type_name, value, start, self.previous_end))
+            self._put(attributes, name, Attribute(type_name, value, start, self.previous_end))
         self._end_statement("")
 
-    def _metadata(self, depth: int) -> dict[str, Entry]:
-        entries: dict[str, Entry] = {}
+    def _metadata(self, depth: int) -> dict[str, Attribute]:
+        entries: dict[str, Attribute] = {}
         if not self.accept("("):
             return entries
         while not self.accept(")"):
@@ -159,7 +159,7 @@ class _Parser(Tokens):
                 if name in (*_COMPOSITION, "relocates"):
                     raise self.unsupported(f"`{name}`", start)
                 value = self._assigned("", depth + 1)
-                self._put(entries, name, Entry("", value, start, value.end))
+                self._put(entries, name, Attribute("", value, start, value.end))
             self._end_statement(")")
         return entries
 
@@ -220,14 +220,14 @@ class _Parser(Tokens):
                 self.expect(",", f"`,` or `{closer}`", same_line=True)
         return items
 
-    def _dictionary(self, depth: int) -> dict[str, Entry]:
-        entries: dict[str, Entry] = {}
+    def _dictionary(self, depth: int) -> dict[str, Attribute]:
+        entries: dict[str, Attribute] = {}
         while not self.accept("}"):
             start = self.start
             type_name = self._type("a type or `}`")
             name = self.advance() if self.kind == "word" else self.string("a key")
             value = self._assigned(type_name, depth)
-            self._put(entries, name, Entry(type_name, value, start, value.end))
+            self._put(entries, name, Attribute(type_name, value, start, value.end))
             self._end_statement("}")
         return entries
 
@@ -235,7 +235,7 @@ class _Parser(Tokens):
         if not (self.accept(";") or self.starts_line or self.kind == closer):
             raise self.unexpected("a new line")
 
-    def _put(self, entries: dict[str, Entry], name: str, entry: Entry) -> None:
+    def _put(self, entries: dict[str, Attribute], name: str, entry: Attribute) -> None:
         # USD would keep the last without a word, and so drop a row or a whole column.
         if name in entries:
             raise self.error(f"sets {name[:40]} twice", entry.start)

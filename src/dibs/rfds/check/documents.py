@@ -10,8 +10,8 @@ from dibs.formats.conflicts import refuse_conflict_markers
 from dibs.formats.yaml.keys import find_key
 from dibs.rfds.document import head as document
 from dibs.rfds.document import templates
-from dibs.rfds.document.head import DETAILS, MAIN_NAMES, SKILL, STATES
-from dibs.rfds.layout import Entry, Layout
+from dibs.rfds.document.head import STATES
+from dibs.rfds.layout import DETAILS, MAIN_NAMES, SKILL, Entry, Layout
 from dibs.rfds.store import RfdStore
 
 

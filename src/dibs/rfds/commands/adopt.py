@@ -8,14 +8,14 @@ from dibs.core.text import restyle
 from dibs.formats.citations import Citation, LineFinder, rewrite
 from dibs.formats.conflicts import refuse_conflict_markers
 from dibs.model.plan import Plan
-from dibs.rfds import numbers
-from dibs.rfds.commands import edits, planning
+from dibs.rfds import numbers, planning
+from dibs.rfds.commands import edits
 from dibs.rfds.commands.sites import NewSite, reported
-from dibs.rfds.document import citations, links
+from dibs.rfds.document import citations, relinking
 from dibs.rfds.document import head as document
-from dibs.rfds.layout import Entry, Layout, join
-from dibs.rfds.sites.values import SiteChange
+from dibs.rfds.layout import DETAILS, MAIN_NAMES, Entry, Layout, join
 from dibs.rfds.store import RfdStore
+from dibs.rfds.values import SiteChange
 
 #: The nearest of a site's states to the words that plain folders use.
 _STATE_OF = {
@@ -77,7 +77,7 @@ class _Adoption:
             m.old.digits.lstrip("0") for m in self.moves if m.old.digits != m.new.digits
         }
 
-    def new_main(self, move: links.Move) -> str:
+    def new_main(self, move: relinking.Renaming) -> str:
         return self._plan.final_path(self._layout.main_file(move.old))
 
     def rewrite_and_move(self) -> None:
@@ -85,11 +85,11 @@ class _Adoption:
         for move in self.moves:
             edits.move(plan, self._layout, *move)
             planning.vacate(plan, move.old.path)
-        finder = links.Links(self.moves, self._layout.exists)
-        needles = [*_NEEDLES, *(name for m in self.moves for name in links.spellings(m.old))]
+        finder = relinking.Relinker(self.moves, self._layout.exists)
+        needles = [*_NEEDLES, *(name for m in self.moves for name in relinking.spellings(m.old))]
         moving = {entry.path for entry in self._files}
         headed = {path: move for move in self.moves for path in self._headed_files(move)}
-        for path in sorted({*links.files_holding(plan.home, needles), *headed}):
+        for path in sorted({*relinking.files_holding(plan.home, needles), *headed}):
             text = plan.read_text_file(path)
             if not (text or path in headed) or numbers.is_template(path.rpartition("/")[2]):
                 continue
@@ -99,7 +99,9 @@ class _Adoption:
                 )
             changes = [*finder.edits(text, path, plan.final_path(path))]
             if path in moving:
-                changes += _outside(links.outward_edits(text, path, plan.final_path(path)), changes)
+                changes += _outside(
+                    relinking.outward_edits(text, path, plan.final_path(path)), changes
+                )
             changes += self._citation_edits(text, path)
             self._note_leftovers(text, path, changes, finder)
             text = rewrite(text, changes)
@@ -124,7 +126,7 @@ class _Adoption:
             )
         return notes
 
-    def _mapping(self) -> list[links.Move]:
+    def _mapping(self) -> list[relinking.Renaming]:
         layout, folder = self._layout, self._layout.site_folder()
         folders = layout.numbered_folders(folder)
         if folder == layout.top or self._files:  # beside files, a folder may hold only images
@@ -134,7 +136,7 @@ class _Adoption:
                 f"there are no numbered documents in {folder} or {layout.folder}",
                 "set `dir` under [rfds] in dibs.toml, or start afresh: dibs rfd init --help",
             )
-        moves: dict[int, links.Move] = {}
+        moves: dict[int, relinking.Renaming] = {}
         for old in [*folders, *self._files]:
             number = self._new_number(old)
             if number in moves:
@@ -144,8 +146,8 @@ class _Adoption:
                     [moves[number].old.path, old.path],
                 )
             path = join(folder, f"{number}-{old.slug}")
-            path += "" if old in folders else f"/{document.MAIN_NAMES[0]}"
-            moves[number] = links.Move(old, Entry(str(number), old.slug, path))
+            path += "" if old in folders else f"/{MAIN_NAMES[0]}"
+            moves[number] = relinking.Renaming(old, Entry(str(number), old.slug, path))
         for path, stray in layout.strays().items():
             if not self._hexadecimal and numbers.into_site(str(stray), self._site) not in moves:
                 raise InvalidInputError(
@@ -164,9 +166,9 @@ class _Adoption:
             hint = "a site holds the serials 0 to 999: renumber that document, or correct --site"
         raise InvalidInputError(f"{old.path} has no place in site {self._site}", hint)
 
-    def _headed_files(self, move: links.Move) -> list[str]:
+    def _headed_files(self, move: relinking.Renaming) -> list[str]:
         main = self._layout.main_file(move.old)
-        details = join(move.old.path, document.DETAILS)
+        details = join(move.old.path, DETAILS)
         return [path for path in (main, details) if self._layout.exists(path)]
 
     def _citation_edits(self, text: str, path: str) -> Iterator[Citation]:
@@ -187,7 +189,7 @@ class _Adoption:
             yield Citation(cited.start, cited.end, f"{lead}{number}")
 
     def _note_leftovers(
-        self, text: str, path: str, changes: list[Citation], finder: links.Links
+        self, text: str, path: str, changes: list[Citation], finder: relinking.Relinker
     ) -> None:
         """What is too unsure to rewrite, such as `adr-7` or a URL, is for the user to judge."""
         changed = {offset for change in changes for offset in range(change.start, change.end)}
@@ -206,7 +208,7 @@ def _listed(places: list[str]) -> str:
 def _headed(text: str, path: str, old: Entry) -> str:
     """The text with the heading, and the state, that a site's document has."""
     refuse_conflict_markers(text, path)
-    is_details = path.endswith(f"/{document.DETAILS}")
+    is_details = path.endswith(f"/{DETAILS}")
     title = document.title_and_state(text, old.digits)[0] or old.slug
     line = f"# RFD {_OWN_NUMBER}{' details' * is_details}: {title}"
     if heading := document.find_heading(text, old.digits):

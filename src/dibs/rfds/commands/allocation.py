@@ -6,17 +6,19 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from dibs.core import files
-from dibs.core.errors import FileError
+from dibs.core.errors import DibsError, FileError, InvalidInputError, shell_word
 from dibs.core.text import decode
 from dibs.git.home import Home, path_key
 from dibs.rfds import numbers
 from dibs.rfds.layout import Layout
 from dibs.rfds.register.reading import Register
+from dibs.rfds.sites.sources import Sources, source_settings
+from dibs.rfds.store import RfdStore
 
 _ISSUED = "issued-rfds"
 
 
-class Sequence:
+class Numbering:
     """One site's numbers or, with no `register`, those of a plain folder.
 
     A number that `command` was issued in this worktree is offered to it again until it calls
@@ -53,7 +55,7 @@ class Sequence:
         """What this worktree holds, and what any worktree of the clone has been given."""
         log = files.read_state(self._home.state_path(_ISSUED)).decode(errors="replace")
         finished = log.rfind(f"\n{self._attempt}")
-        # Each line is the number, perhaps the attempt that it went to, and the sequence's key.
+        # Each line is the number, perhaps the attempt that it went to, and the numbering's key.
         lines = re.finditer(rf"(?m)^([0-9]{{1,9}})(:\w++)? {re.escape(self._key)}$", log)
         issued = {int(m[1]) for m in lines if m[2] != self._attempt or m.start() < finished}
         names = self._layout.names_in(self._layout.folder)
@@ -120,6 +122,31 @@ class Sequence:
             except FileError:  # as in the middle of a merge; a gap does less harm than a clash
                 highest = bound
         return highest
+
+
+def next_number(store: RfdStore, numbering: Numbering, also_taken: Iterable[int] = ()) -> int:
+    number = numbering.next(also_taken)
+    if numbering.register and not numbering.has_room_for(number):
+        raise _full_site_error(store, numbering.register)
+    return number
+
+
+def _full_site_error(store: RfdStore, register: Register) -> DibsError:
+    layout = store.layout()
+    sources = Sources(store, offline=True).gather(layout, store.registers(layout, []))
+    used = {register.site, *sources.registers, *source_settings(store)}
+    if sources.pen:
+        used |= {*sources.pen.sites, *sources.pen.reserved}
+    message = f"site {register.site} is full: {numbers.numbers_of(register.site)[-1]} is issued"
+    free = [site for site in numbers.SITES if site not in used]
+    if not free:
+        return InvalidInputError(message, "all nine digits are in use: see dibs rfd sites")
+    pen = register.arc.removeprefix(f"{numbers.ENTERPRISES}.").partition(".")[0]
+    name = shell_word(f"{register.name}-{free[0]}")
+    return InvalidInputError(
+        message,
+        f"site {free[0]} is free: dibs rfd init --site {free[0]} --name {name} --pen {pen}",
+    )
 
 
 def finish(home: Home, command: str) -> None:

@@ -1,6 +1,5 @@
 """Making an RFD: its number, its files and its row, together."""
 
-from collections.abc import Iterable
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -9,20 +8,23 @@ from dibs.core.errors import DibsError, FileError, InvalidInputError
 from dibs.core.text import clean, restyle, trim_blank_lines, typed_text, typed_title
 from dibs.formats.conflicts import refuse_conflict_markers
 from dibs.formats.markdown import Fences
+from dibs.git.author import find_author
 from dibs.model.plan import Plan, unfinished_plan
-from dibs.rfds import numbers
-from dibs.rfds.commands import planning
-from dibs.rfds.commands.allocation import Sequence, finish
+from dibs.rfds import numbers, planning
+from dibs.rfds.commands.allocation import Numbering, finish, next_number
+from dibs.rfds.commands.reserve import Remote
 from dibs.rfds.document import head as document
-from dibs.rfds.document import templates
-from dibs.rfds.layout import Entry, Layout
+from dibs.rfds.document import plain_style, templates
+from dibs.rfds.document.relinking import rebased
+from dibs.rfds.layout import DETAILS, MAIN_NAMES, SKILL, Entry, Layout
 from dibs.rfds.register import edit as register_edit
 from dibs.rfds.register.reading import ALLOCATED, Register
-from dibs.rfds.store import RfdStore
+from dibs.rfds.sites import fetch, sources
+from dibs.rfds.store import RfdStore, own_register
 from dibs.rfds.values import Rfd
 
 
-class Draft(NamedTuple):
+class NewRfd(NamedTuple):
     title: str
     body: str = ""
     details: bool = False
@@ -33,7 +35,7 @@ class Draft(NamedTuple):
     ticket: tuple[str, str] | None = None
 
 
-def create(store: RfdStore, draft: Draft, *, reserve: bool = False) -> Rfd:
+def create(store: RfdStore, draft: NewRfd, *, reserve: bool = False) -> Rfd:
     body = trim_blank_lines(typed_text(draft.body, "body"))
     draft = draft._replace(title=typed_title(draft.title), body=body)
     command = _command(draft)
@@ -44,12 +46,12 @@ def create(store: RfdStore, draft: Draft, *, reserve: bool = False) -> Rfd:
 
     def make(plan: Plan) -> None:
         layout = store.layout()
-        sequence = _sequence(store, layout, draft, command)
-        number = reserved or next_number(store, sequence)
-        rfd = _plan_files(plan, store, layout, sequence.register, draft, sequence.written(number))
+        numbering = _numbering(store, layout, draft, command)
+        number = reserved or next_number(store, numbering)
+        rfd = _plan_files(plan, store, layout, numbering.register, draft, numbering.written(number))
         plan.report = rfd.to_json()
         if not reserved:
-            sequence.issue(number)
+            numbering.issue(number)
 
     with store.home.lock():
         report = planning.run(store.home, command, make).report
@@ -57,16 +59,7 @@ def create(store: RfdStore, draft: Draft, *, reserve: bool = False) -> Rfd:
     return Rfd(**report)
 
 
-def next_number(store: RfdStore, sequence: Sequence, also_taken: Iterable[int] = ()) -> int:
-    number = sequence.next(also_taken)
-    if sequence.register and not sequence.has_room_for(number):
-        from dibs.rfds.commands.sites import full_site_error
-
-        raise full_site_error(store, sequence.register)
-    return number
-
-
-def _command(draft: Draft) -> str:
+def _command(draft: NewRfd) -> str:
     if draft.ticket:
         return planning.command_line("promote", draft.ticket[0])
     words: list[object] = ["rfd", "new", draft.title]
@@ -77,30 +70,28 @@ def _command(draft: Draft) -> str:
     return planning.command_line(*words)
 
 
-def _reserve(store: RfdStore, draft: Draft) -> int:
-    from dibs.rfds.commands.reserve import Remote
-
+def _reserve(store: RfdStore, draft: NewRfd) -> int:
     remote = Remote(store.home)
     taken = set(remote.reserved())
     while True:
         with store.home.lock():
             layout = store.layout()
-            sequence = _sequence(store, layout, draft)
-            number = next_number(store, sequence, taken)
-            digits = sequence.written(number)
+            numbering = _numbering(store, layout, draft)
+            number = next_number(store, numbering, taken)
+            digits = numbering.written(number)
             # A claim can't be taken back, so whatever would refuse this RFD must do it first.
-            _plan_files(Plan(store.home, ""), store, layout, sequence.register, draft, digits)
+            _plan_files(Plan(store.home, ""), store, layout, numbering.register, draft, digits)
         if remote.claim(digits):
             with store.home.lock():
-                if number not in sequence.taken_here():
-                    sequence.issue(number)
+                if number not in numbering.taken_here():
+                    numbering.issue(number)
                     return number
         taken.update([number], remote.reserved())
 
 
-def _sequence(store: RfdStore, layout: Layout, draft: Draft, command: str = "") -> Sequence:
+def _numbering(store: RfdStore, layout: Layout, draft: NewRfd, command: str = "") -> Numbering:
     if not layout.plain:
-        return Sequence(store.home, layout, _open_register(store, layout, draft.site), command)
+        return Numbering(store.home, layout, _open_register(store, layout, draft.site), command)
     if error := layout.unregistered():
         raise error
     if draft.site or draft.details or draft.skill:
@@ -108,7 +99,7 @@ def _sequence(store: RfdStore, layout: Layout, draft: Draft, command: str = "") 
             "--site, --details and --skill need a register, and this repository has none",
             "leave them out, or move to one: dibs rfd adopt --site 1 --name NAME --pen PEN",
         )
-    return Sequence(store.home, layout, None, command)
+    return Numbering(store.home, layout, None, command)
 
 
 def _open_register(store: RfdStore, layout: Layout, site: int | None) -> Register:
@@ -133,18 +124,7 @@ def _open_register(store: RfdStore, layout: Layout, site: int | None) -> Registe
     return with_room[0]
 
 
-def own_register(registers: list[Register], site: int | str) -> Register:
-    digit = numbers.typed_site(site)
-    for register in registers:
-        if register.site == digit:
-            return register
-    message = f"this repository has no register for site {digit}"
-    raise InvalidInputError(message, "see where each site is: dibs rfd sites")
-
-
 def _frozen_by_pen_layer(store: RfdStore, layout: Layout) -> set[int]:
-    from dibs.rfds.sites import fetch, sources
-
     location = sources.pen_layer_location(store, layout)
     if location and not fetch.is_url(location):
         with suppress(FileError):
@@ -158,17 +138,15 @@ def _plan_files(
     store: RfdStore,
     layout: Layout,
     register: Register | None,
-    draft: Draft,
+    draft: NewRfd,
     digits: str,
 ) -> Rfd:
     new = layout.entry(digits, draft.title)
-    main = f"{new.path}/{document.MAIN_NAMES[0]}" if register else new.path
+    main = f"{new.path}/{MAIN_NAMES[0]}" if register else new.path
     fields = {}
     if draft.supersedes is not None:
         fields["Supersedes"] = _supersede(plan, store, layout, draft, new)
     if draft.ticket:
-        from dibs.rfds.document.links import rebased
-
         fields["Promoted from"] = draft.ticket[0]
         draft = draft._replace(body=rebased(draft.body, draft.ticket[1], main))
     if fence := Fences(f"{draft.body}\n").left_open:
@@ -189,7 +167,7 @@ def _plan_files(
 
 
 def _site_texts(
-    store: RfdStore, draft: Draft, new: Entry, fields: dict[str, str]
+    store: RfdStore, draft: NewRfd, new: Entry, fields: dict[str, str]
 ) -> dict[str, str]:
     def readme(body: str, *, details: bool) -> str:
         return templates.readme(new.digits, draft.title, fields, body, details=details)
@@ -206,19 +184,16 @@ def _site_texts(
         if not fits(main) or Fences(opening).left_open:
             main = readme("", details=True)
     texts = {
-        document.MAIN_NAMES[0]: main,
-        document.DETAILS: details,
-        document.SKILL: templates.skill(new.slug, draft.title) if draft.skill else "",
+        MAIN_NAMES[0]: main,
+        DETAILS: details,
+        SKILL: templates.skill(new.slug, draft.title) if draft.skill else "",
     }
     return {f"{new.path}/{name}": text for name, text in texts.items() if text}
 
 
 def _plain_text(
-    plan: Plan, store: RfdStore, layout: Layout, draft: Draft, digits: str, fields: dict[str, str]
+    plan: Plan, store: RfdStore, layout: Layout, draft: NewRfd, digits: str, fields: dict[str, str]
 ) -> str:
-    from dibs.git.author import find_author
-    from dibs.rfds.document import plain_style
-
     today = clock.today().isoformat()
     text = plain_style.new_text(
         layout, digits, draft.title, draft.body, today, lambda: find_author(store.home)
@@ -231,15 +206,13 @@ def _plain_text(
     return text
 
 
-def _supersede(plan: Plan, store: RfdStore, layout: Layout, draft: Draft, new: Entry) -> str:
+def _supersede(plan: Plan, store: RfdStore, layout: Layout, draft: NewRfd, new: Entry) -> str:
     """Mark the old document, and return how the new one names it."""
     assert draft.supersedes is not None
     old = store.find(layout, draft.supersedes)
     path, text = layout.read_main(old)
     refuse_conflict_markers(text, path)
     if layout.plain:
-        from dibs.rfds.document import plain_style
-
         old_title = document.title_and_state(text, old.digits)[0]
         successor = plain_style.link(layout, text, new, draft.title)
         planning.edit(plan, path, lambda text: plain_style.superseded(text, successor))

@@ -9,12 +9,11 @@ from dibs.formats.citations import rewrite
 from dibs.formats.conflicts import refuse_conflict_markers
 from dibs.formats.yaml.keys import find_key, with_value
 from dibs.model.plan import Plan
-from dibs.rfds import numbers
-from dibs.rfds.commands import planning
-from dibs.rfds.commands.allocation import Sequence
+from dibs.rfds import numbers, planning
+from dibs.rfds.commands.allocation import Numbering
 from dibs.rfds.document import head as document
-from dibs.rfds.document import links, templates
-from dibs.rfds.layout import Entry, Layout, join
+from dibs.rfds.document import relinking, templates
+from dibs.rfds.layout import DETAILS, SKILL, Entry, Layout, join
 from dibs.rfds.register import edit as register_edit
 from dibs.rfds.register.reading import ALLOCATED, DELETED, Register, Row
 from dibs.rfds.store import RfdStore
@@ -33,7 +32,7 @@ def retitle(store: RfdStore, reference: int | str, title: str) -> str:
             slug = register_edit.text_cell(new.slug)
             planning.write_register(plan, register_edit.set_cell(register, row, "slug", slug))
         if new.path != old.path:
-            _rewrite_links(plan, layout, links.Move(old, new))
+            _rewrite_links(plan, layout, relinking.Renaming(old, new))
             move(plan, layout, old, new)
             planning.vacate(plan, old.path)
 
@@ -58,7 +57,7 @@ def delete(store: RfdStore, reference: int | str, recorded_in: int | str | None)
         entry = _document_or_row(store, layout, reference)
         plan.report["number"] = entry.digits
         if layout.plain:
-            Sequence(store.home, layout, None).issue(entry.number)
+            Numbering(store.home, layout, None).issue(entry.number)
             plan.remove(entry.path)
             plan.report["folder"] = layout.absolute(layout.folder)
             return
@@ -157,12 +156,12 @@ def _retitle_files(plan: Plan, layout: Layout, old: Entry, new: Entry, title: st
     old_title = document.title_and_state(layout.read_main(old)[1], old.digits)[0]
     planning.edit(plan, layout.main_file(old), retitled)
     if not layout.plain:
-        planning.edit(plan, join(old.path, document.DETAILS), retitled)
-        planning.edit(plan, join(old.path, document.SKILL), renamed_skill)
+        planning.edit(plan, join(old.path, DETAILS), retitled)
+        planning.edit(plan, join(old.path, SKILL), renamed_skill)
 
 
-def _rewrite_links(plan: Plan, layout: Layout, change: links.Move) -> None:
-    finder = links.Links([change], layout.exists)
-    for path in links.files_holding(plan.home, links.spellings(change.old)):
+def _rewrite_links(plan: Plan, layout: Layout, change: relinking.Renaming) -> None:
+    finder = relinking.Relinker([change], layout.exists)
+    for path in relinking.files_holding(plan.home, relinking.spellings(change.old)):
         if text := plan.read_text_file(path):
             plan.write(path, rewrite(text, finder.edits(text, path, path)))

@@ -3,20 +3,17 @@
 from collections.abc import Iterable, Mapping
 
 from dibs.core import clock
-from dibs.core.errors import DibsError, InvalidInputError, shell_word
+from dibs.core.errors import InvalidInputError
 from dibs.core.text import slugify, typed_line
 from dibs.model.plan import Plan
-from dibs.rfds import numbers
-from dibs.rfds.commands import planning
-from dibs.rfds.commands.create import own_register
+from dibs.rfds import numbers, planning
 from dibs.rfds.layout import Layout, join
 from dibs.rfds.register import edit as register_edit
 from dibs.rfds.register.reading import Register
 from dibs.rfds.sites.directory import Directory
 from dibs.rfds.sites.serials import site_of
-from dibs.rfds.sites.sources import Sources, source_settings
-from dibs.rfds.sites.values import Site, SiteChange
-from dibs.rfds.store import RfdStore
+from dibs.rfds.store import RfdStore, own_register
+from dibs.rfds.values import Site, SiteChange
 
 
 class NewSite:
@@ -129,21 +126,3 @@ def upgrade(store: RfdStore) -> list[Site]:
                 plan.report["sites"].append(site_of(register).to_json())
 
     return [Site(**site) for site in planning.run(store.home, "rfd upgrade", make).report["sites"]]
-
-
-def full_site_error(store: RfdStore, register: Register) -> DibsError:
-    layout = store.layout()
-    sources = Sources(store, offline=True).gather(layout, store.registers(layout, []))
-    used = {register.site, *sources.registers, *source_settings(store)}
-    if sources.pen:
-        used |= {*sources.pen.sites, *sources.pen.reserved}
-    message = f"site {register.site} is full: {numbers.numbers_of(register.site)[-1]} is issued"
-    free = [site for site in numbers.SITES if site not in used]
-    if not free:
-        return InvalidInputError(message, "all nine digits are in use: see dibs rfd sites")
-    pen = register.arc.removeprefix(f"{numbers.ENTERPRISES}.").partition(".")[0]
-    name = shell_word(f"{register.name}-{free[0]}")
-    return InvalidInputError(
-        message,
-        f"site {free[0]} is free: dibs rfd init --site {free[0]} --name {name} --pen {pen}",
-    )

@@ -24,8 +24,6 @@ STATES = (
     "abandoned",
     "moved",
 )
-MAIN_NAMES = ("README.md", "index.md")
-DETAILS, SKILL = "DETAILS.md", "SKILL.md"
 FRONT_MATTER, FIELD, SECTION = "front matter", "field", "section"
 
 _USUAL_HEAD = re.compile(r"# RFD [0-9]++: (\S.*+)\n\n\*\*State:\*\* ([a-z]++)\n")

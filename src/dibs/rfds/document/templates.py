@@ -1,7 +1,7 @@
 """The text of a new RFD in a site."""
 
 from dibs.formats.yaml.spelling import inline
-from dibs.rfds.document.head import DETAILS
+from dibs.rfds.layout import DETAILS
 
 PROBLEM_PROMPT = "What is wrong or missing, and for whom?"
 DECISION_PROMPT = "What will be done about it, and why that rather than something else?"

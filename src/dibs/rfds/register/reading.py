@@ -7,7 +7,7 @@ from dibs.core.errors import FileError, shell_word
 from dibs.core.problems import DUPLICATE_ID
 from dibs.formats.citations import LineFinder
 from dibs.formats.usda import layer as usda
-from dibs.formats.usda.layer import Entry, Prim, Value
+from dibs.formats.usda.layer import Attribute, Prim, Value
 from dibs.formats.usda.tokens import CORRECT_IT
 from dibs.rfds import numbers
 
@@ -32,7 +32,7 @@ class Row(NamedTuple):
 class Table:
     """A relation. `arrays` has its columns if it is in array form, and is empty otherwise."""
 
-    def __init__(self, state: str, prim: Prim, arrays: dict[str, Entry]) -> None:
+    def __init__(self, state: str, prim: Prim, arrays: dict[str, Attribute]) -> None:
         self.state = state
         self.prim = prim
         self.arrays = arrays
@@ -48,10 +48,6 @@ class Table:
             for name, array in self.arrays.items()
             if name != "serial"
         }
-
-
-def is_register_name(name: str) -> bool:
-    return name == "SERIALS.usda" or (name.startswith("SERIALS-") and name.endswith(".usda"))
 
 
 def read_register(text: str, path: str) -> "Register":

@@ -11,8 +11,7 @@ from dibs.core.text import decode, encode_like
 from dibs.formats.usda.tokens import quote
 from dibs.git.home import Home
 from dibs.model.plan import Plan
-from dibs.rfds import numbers
-from dibs.rfds.commands import planning
+from dibs.rfds import numbers, planning
 from dibs.rfds.layout import Layout, join
 from dibs.rfds.register.reading import FROZEN_KEY, Register
 from dibs.rfds.sites import fetch
@@ -142,7 +141,7 @@ class Directory:
                 original = files.read(location)
                 if decode(original, layer.path) != layer.text:
                     raise StaleVersionError(f"{layer.path} has just changed", "run this again")
-                files.write(location, encode_like(original, text))
+                files.replace(location, encode_like(original, text), seen=original)
         return [f"{layer.path} has changed too: commit it where it lives"]
 
     def _remember(self, plan: Plan, layout: Layout, location: str) -> list[str]:

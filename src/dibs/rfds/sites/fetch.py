@@ -2,6 +2,8 @@
 
 import os
 import time
+from ipaddress import ip_address
+from posixpath import normpath
 from typing import TYPE_CHECKING
 
 from dibs.core import files
@@ -39,8 +41,6 @@ def beside(layer: str, reference: str) -> str:
     if is_url(reference):
         return reference
     if is_url(layer):
-        from posixpath import normpath
-
         scheme, _, rest = layer.partition("?")[0].partition("://")
         host, _, path = rest.partition("/")
         folder = "" if reference.startswith("/") else path.rpartition("/")[0]
@@ -105,8 +105,6 @@ def is_allowed(scheme: str, host: str) -> bool:
 
 
 def _is_loopback(host: str) -> bool:
-    from ipaddress import ip_address
-
     try:
         return host == "localhost" or ip_address(host).is_loopback
     except ValueError:

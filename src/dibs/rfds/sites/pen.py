@@ -6,7 +6,7 @@ from dibs.core.errors import FileError
 from dibs.core.text import line_at
 from dibs.formats.usda import edit
 from dibs.formats.usda import layer as usda
-from dibs.formats.usda.layer import Entry, Prim, Value
+from dibs.formats.usda.layer import Attribute, Prim, Value
 from dibs.formats.usda.tokens import CORRECT_IT, quote
 from dibs.rfds import numbers
 from dibs.rfds.register.reading import FROZEN_KEY
@@ -81,7 +81,7 @@ class PenLayer:
         block = edit.indented(["customLayerData = {", edit.INDENT + line, "}"], edit.INDENT)
         return edit.insert_before(self.text, self.layer.metadata["subLayers"].start, block)
 
-    def _texts(self, entry: Entry | None) -> list[Value]:
+    def _texts(self, entry: Attribute | None) -> list[Value]:
         if entry is None:
             return []
         items = entry.value.data
@@ -112,7 +112,7 @@ class PenLayer:
         return FileError(self.path, cause, CORRECT_IT, line_at(self.text, offset), code)
 
 
-def _appended(text: str, array: Entry, source: str) -> str:
+def _appended(text: str, array: Attribute, source: str) -> str:
     return edit.insert_item(text, array.value, len(array.value.data), source, spread=True)
 
 

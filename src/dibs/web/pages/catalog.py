@@ -16,8 +16,7 @@ from dibs.model.card import IN_PROGRESS, FullCard
 from dibs.rfds.document.citations import find_citations, numbers_in_field
 from dibs.rfds.layout import Layout
 from dibs.rfds.sites.serials import all_serials
-from dibs.rfds.sites.values import Serial
-from dibs.rfds.values import Results, Rfd
+from dibs.rfds.values import Results, Rfd, Serial
 from dibs.tickets.board import TicketBoard
 from dibs.web.snapshots import Snapshot, Snapshots
 

@@ -14,8 +14,7 @@ from dibs.model.board import Board
 from dibs.model.card import PRIORITIES, Comment, FullCard
 from dibs.rfds.document.citations import numbers_in_field
 from dibs.rfds.document.head import body_of
-from dibs.rfds.sites.values import Serial, Site
-from dibs.rfds.values import Results
+from dibs.rfds.values import Results, Serial, Site
 from dibs.tickets.values import KINDS
 from dibs.vault.store import Project
 from dibs.web.pages import ASSETS, CONTENT_POLICY, prose

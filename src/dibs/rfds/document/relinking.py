@@ -23,7 +23,7 @@ _LABEL_NUMBER = r"(?:(?:RFD|ADR)[ -]?)?([0-9][0-9a-f]*+)(?![\w-])"
 _LONGEST_PATH = 500
 
 
-class Move(NamedTuple):
+class Renaming(NamedTuple):
     """A document's two names. `new.path` may be a file in a folder where `old.path` was a file."""
 
     old: Entry
@@ -43,18 +43,20 @@ def _encoded(entry: Entry) -> Entry:
     return Entry(*(quote(part, errors="surrogateescape") for part in entry))
 
 
-class Links:
+class Relinker:
     """Rewrites every mention of some documents' names at once."""
 
-    def __init__(self, moves: Iterable[Move], exists: Callable[[str], bool]) -> None:
+    def __init__(self, moves: Iterable[Renaming], exists: Callable[[str], bool]) -> None:
         self._moves = {
-            stem(spelt.old): spelt for move in moves for spelt in (Move(*map(_encoded, move)), move)
+            stem(spelt.old): spelt
+            for move in moves
+            for spelt in (Renaming(*map(_encoded, move)), move)
         }
         self._exists = exists
         odd = sorted((s for s in self._moves if not re.fullmatch(_NAME, s)), key=len, reverse=True)
         self._pattern = re.compile("|".join([*(rf"(?<![\w-]){re.escape(s)}" for s in odd), _NAME]))
 
-    def mentions(self, text: str) -> Iterator[tuple[re.Match[str], Move]]:
+    def mentions(self, text: str) -> Iterator[tuple[re.Match[str], Renaming]]:
         found = self._pattern.finditer(text)
         return ((match, self._moves[match[0]]) for match in found if match[0] in self._moves)
 
@@ -73,7 +75,7 @@ class Links:
                 target = _new_target(move, folder, path, new_path)
                 yield Citation(start, end, target, exact=True)
 
-    def _means_another(self, move: Move, folder: str, path: str) -> bool:
+    def _means_another(self, move: Renaming, folder: str, path: str) -> bool:
         is_file = move.old.path.endswith(".md")
         if "://" in folder:
             # A commit keeps its old names, and every project has an ADR 1 of the same name.
@@ -92,7 +94,7 @@ def _path_before(text: str, offset: int) -> str:
     return lead if "://" in lead else lead.rpartition(":")[2]
 
 
-def _label_edit(text: str, target_start: int, move: Move) -> Iterator[Citation]:
+def _label_edit(text: str, target_start: int, move: Renaming) -> Iterator[Citation]:
     """The number in `[5. Use queues](…)` or `[0005](…)`."""
     if move.old.digits == move.new.digits:
         return
@@ -102,7 +104,7 @@ def _label_edit(text: str, target_start: int, move: Move) -> Iterator[Citation]:
         yield Citation(*number.span(1), padded_like(number[1], move.new.digits), exact=True)
 
 
-def _new_target(move: Move, folder: str, path: str, new_path: str) -> str:
+def _new_target(move: Renaming, folder: str, path: str, new_path: str) -> str:
     """The new path, written from where the old one was: the file itself, or the top."""
     name = folder + move.old.path.rpartition("/")[2]
     if folder.startswith("/"):
