@@ -1,12 +1,44 @@
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
 import pytest
 
-from bench.team import Team
-from bench.team_git import EXPECTED_CONFLICTS
+import bench.team
+from bench.team.shell import Dibs
+from bench.team.simulation import all_steps, simulate
 
 
-@pytest.mark.parametrize("seed", [1, 2])
-def test_a_team_ends_with_every_id_citation_comment_and_reply_right(tmp_path, seed):
-    team = Team(tmp_path.resolve(), seed)
-    assert team.work(operations=200, between_syncs=10) == []
-    assert team.counts["clashes repaired"] > 10
-    assert {name for name in team.counts if name.startswith("conflict")} <= {*EXPECTED_CONFLICTS}
+@pytest.fixture(scope="module")
+def dibs():
+    with Dibs(sys.executable) as dibs:
+        yield dibs
+
+
+def test_a_seed_and_its_printed_steps_make_the_same_commits(dibs, tmp_path):
+    first, second = (simulate(dibs, 9, all_steps(20)) for _ in range(2))
+    assert first == second
+    script = f"{first.script}\nfor name in ada bo cy; do git -C ~/$name rev-parse HEAD; done"
+    env = {"PATH": dibs.env["PATH"], "TMPDIR": str(tmp_path)}
+    replayed = subprocess.run(["sh", "-c", script], env=env, capture_output=True, text=True)
+    assert tuple(replayed.stdout.split()[-3:]) == first.heads
+
+
+def test_the_oracle_catches_a_driver_that_drops_one_side(tmp_path):
+    for name, line in {
+        "dibs": "exit 0",
+        "python": f'exec {shlex.quote(sys.executable)} "$@"',
+    }.items():
+        (tmp_path / name).write_text(f"#!/bin/sh\n{line}\n")
+        (tmp_path / name).chmod(0o755)
+    with Dibs(tmp_path / "dibs") as careless:
+        faults = (simulate(careless, seed, all_steps()).fault for seed in (1, 5, 7, 9))
+        assert any(fault and fault.rule == "a clean merge is a right merge" for fault in faults)
+
+
+def test_the_simulation_shares_no_code_with_dibs():
+    probe = "import sys, bench.team.simulation; sys.exit('dibs' in sys.modules)"
+    subprocess.run(
+        [sys.executable, "-c", probe], cwd=Path(bench.team.__file__).parents[2], check=True
+    )
