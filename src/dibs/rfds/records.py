@@ -9,6 +9,7 @@ from dibs.core.errors import FileError, InvalidInputError
 from dibs.core.text import clean, decode
 from dibs.formats.citations import Citation
 from dibs.formats.conflicts import refuse_conflict_markers
+from dibs.formats.line_merge import merge_lines
 from dibs.formats.links import target_after
 from dibs.formats.yaml.keys import find_key
 from dibs.git.command import glob_escape
@@ -182,7 +183,7 @@ class RfdRecords:
 
     def merge(self, path: str, sides: Sides) -> Merged | None:
         if not self.is_index(path):
-            return Merged(*sides.merge_text(sides.base, sides.ours, sides.theirs))
+            return Merged(*merge_lines(sides.merge_text, sides.base, sides.ours, sides.theirs))
         from dibs.rfds.register.merge import merge
 
         return merge(path, sides)

@@ -56,6 +56,9 @@ def match_records(reader: Reader, base: Tree, ours: Side, theirs: Side) -> list[
     """The trees may leave out any record that all three have unchanged."""
     inherited = reader.records(base)
     mine, other = (Work(reader, inherited, side) for side in (ours, theirs))
+    for old in inherited:
+        mine.follow(old, other.heir(old))
+        other.follow(old, mine.heir(old))
     shared = _SharedVersions(reader, mine, other)
     matches = [Match(old, mine.heir(old), other.heir(old)) for old in inherited]
     matches += _additions(reader, mine, other, shared)

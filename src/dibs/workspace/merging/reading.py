@@ -2,14 +2,14 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cache, partial
+from functools import partial
 from typing import NamedTuple
 
 from dibs.core import files
 from dibs.core.errors import FileError
 from dibs.core.paths import DiskPath, TreePath, absolute
 from dibs.git.command import Git, pathspec
-from dibs.git.log import Change, diff_changes, log_changes, working_changes
+from dibs.git.log import diff_changes, log_changes, working_changes
 from dibs.model.plan import raw_text
 from dibs.model.records import RecordKind
 from dibs.workspace.merging.by_id import Clashed, Merger, Outcome
@@ -36,13 +36,14 @@ Tip = str | Worktree
 class Repository:
     """One kind's records in git. Every merge takes a fixed number of git processes to read."""
 
-    def __init__(self, kind: RecordKind) -> None:
+    def __init__(self, kind: RecordKind, git: Git | None = None) -> None:
         self.kind = kind
-        self.git = kind.home.git
+        self.git = git or kind.home.git
         self.contents = Contents(self.git.objects)
         self.reader = Reader(kind, self.contents)
         self._paths = [pathspec(kind.folder), *kind.index_pathspecs()]
         self._changes: dict[tuple[str, Tip], Changes] = {}
+        self._logs: dict[tuple[str, ...], OwnCommits] = {}
 
     def merge(self, ours: Tip, theirs: Tip, landed: str | None = None) -> list[Outcome]:
         """What becomes of each record that either side has changed.
@@ -58,16 +59,30 @@ class Repository:
         our_heads, their_heads = _heads(ours), _heads(theirs)
         bases = self.merge_bases(their_heads, our_heads)
         anchor = bases[0] if bases else self.git.text("hash-object", "-t", "tree", "--stdin")
-        changes = [self._between_bases(bases), *(self.changes(anchor, t) for t in (ours, theirs))]
-        start = {path: old for side in changes for path, (old, _) in side.items() if old}
-        start = {**self._bystanders(anchor, changes), **start}
-        base, mine, other = (applied(start, side) for side in changes)
+        sides = (self.changes(anchor, tip) for tip in (ours, theirs))
+        base, mine, other = self._trees(anchor, [self._between_bases(bases), *sides])
         return match_records(
             self.reader,
             base,
-            Side(mine, cache(partial(self._own_commits, our_heads, their_heads))),
-            Side(other, cache(partial(self._own_commits, their_heads, our_heads))),
+            Side(mine, partial(self.own_commits, our_heads, their_heads)),
+            Side(other, partial(self.own_commits, their_heads, our_heads)),
         )
+
+    def matches_from(self, base: str, ours: Tip, theirs: Tip) -> list[Match]:
+        """For a pick, a revert or a stash, whose base is given. `theirs` may be a tree.
+
+        Their side is one step with no commits of its own, so `base` is never replaced.
+        """
+        sides = (self.changes(base, tip) for tip in (ours, theirs))
+        start, mine, other = self._trees(base, [{}, *sides])
+        our_commits = partial(self.own_commits, _heads(ours), [base])
+        return match_records(self.reader, start, Side(mine, our_commits), Side(other))
+
+    def _trees(self, anchor: str, changes: Sequence[Changes]) -> list[Tree]:
+        """The trees that `changes` lead to from a commit, cut down to the records that differ."""
+        start = {path: old for side in changes for path, (old, _) in side.items() if old}
+        start = {**self._bystanders(anchor, changes), **start}
+        return [applied(start, side) for side in changes]
 
     def merge_bases(self, ours: Sequence[str], theirs: Sequence[str]) -> list[str]:
         if not (ours and theirs):
@@ -159,15 +174,16 @@ class Repository:
         slugs = {reader.slug(record) for record in after if gone and record.id not in old_ids}
         return [record for record in gone if slugs and reader.slug(record) in slugs]
 
-    def _own_commits(self, heads: Sequence[str], others: Sequence[str]) -> OwnCommits:
-        if not heads or set(heads) <= set(others):
+    def own_commits(self, heads: Sequence[str], others: Sequence[str]) -> OwnCommits:
+        """What the commits that `heads` have and `others` lack did to the kind's files."""
+        if set(heads) <= set(others):
             return []
-        revisions = [*heads, *(f"^{commit}" for commit in others)]
-        commits = log_changes(self.git, revisions, self._paths, "--topo-order", "-c")
-        own: list[list[Change]] = [
-            [change for change in commit.changes if self._is_own(change.path)] for commit in commits
-        ]
-        return own
+        revisions = (*heads, *(f"^{commit}" for commit in others))
+        if revisions not in self._logs:
+            commits = log_changes(self.git, revisions, self._paths, "--topo-order", "-c")
+            own = ([c for c in commit.changes if self._is_own(c.path)] for commit in commits)
+            self._logs[revisions] = list(filter(None, own))
+        return self._logs[revisions]
 
     def _landed_text(self, commit: str | None, match: Match) -> str | None:
         names = [f"{commit}:{record.path}" for record in match.versions] if commit else []

@@ -43,7 +43,18 @@ class Work:
             left = [r for r in self._inherited[old.id] if r.path not in self._heirs]
             if left == [old] and len(self._now[old.id]) == 1:
                 self._pass_on(old, self._now[old.id][0])
-        self.added = [record for records in self._now.values() for record in records]
+
+    @property
+    def added(self) -> list[Record]:
+        return [record for records in self._now.values() for record in records]
+
+    def follow(self, old: Record, renumbered: Record | None) -> None:
+        """Take the record to be here too if this side has already adopted the other's new id."""
+        if renumbered and renumbered.id != old.id:
+            slugs = {self._reader.slug(record) for record in (old, renumbered)}
+            for record in list(self._now[renumbered.id]):
+                if self._reader.slug(record) in slugs:
+                    self._pass_on(old, record)
 
     def heir(self, old: Record) -> Record | None:
         return self._heirs.get(old.path)
