@@ -112,6 +112,10 @@ def open(
     return Workspace(stores, project)
 
 
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})
+
+
 def __getattr__(name: str) -> Any:
     for module, names in _LATER.items():
         if name in names.split():

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from dibs.core.text import clean, restyle, searchable, typed_title
 from dibs.model.board import Patch
 from dibs.model.card import Comment
+from dibs.model.search import parts_hold
 from dibs.tickets import edit, reading
 from dibs.tickets.format import hidden_comment, parse, parse_head
 from dibs.tickets.patching import new_text, patched, typed_body
@@ -65,7 +66,7 @@ def test_the_quick_search_finds_what_reading_the_whole_ticket_would(title, body,
     words = data.draw(st.lists(st.sampled_from(searchable(text).split()), min_size=1, max_size=2))
     ticket = parse(text)
     head, bodies = ticket.head, (comment.body for comment in ticket.comments)
-    assert reading.text_holds(words, head.title, text, head.end) == reading.parts_hold(
+    assert reading.text_holds(words, head.title, text, head.end) == parts_hold(
         words, head.title, ticket.body, *bodies
     )
 

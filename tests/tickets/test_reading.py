@@ -62,6 +62,7 @@ def test_the_clean_file_has_every_key_of_a_card(folder):
         "title": "Export stalls",
         "status": "In Progress",
         "column": "in-progress",
+        "stage": "active",
         "kind": "bug",
         "tags": ["a"],
         "priority": None,

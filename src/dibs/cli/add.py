@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from dibs import Workspace
-from dibs.cli.content import body_options, field_options, read_body, warn_of_unknown_blockers
+from dibs.cli.content import body_options, field_options, read_body
 from dibs.cli.options import board_options, examples
 from dibs.cli.output import Output
 from dibs.core.errors import InvalidInputError, shell_word
@@ -46,5 +46,3 @@ def add(
     kind = first[0] if first else kind
     card = workspace.add(title, kind=kind, body=read_body(body, body_file), **fields)
     out.changed(card, card.path)
-    if fields["blocked_by"]:
-        warn_of_unknown_blockers(workspace, out, card)

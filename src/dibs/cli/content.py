@@ -5,13 +5,10 @@ import sys
 
 import click
 
-from dibs import FullCard, Workspace
 from dibs.cli.options import combined, list_option, pairs_option, start_folder
-from dibs.cli.output import Output
 from dibs.core import files
-from dibs.core.errors import FileError, shell_word
+from dibs.core.errors import FileError
 from dibs.core.text import decode
-from dibs.workspace.api import stores_of
 
 body_options = combined(
     click.option("--body", metavar="TEXT", help="The text, in Markdown."),
@@ -52,13 +49,3 @@ def read_body(body: str | None, body_file: str | None) -> str | None:
     except OSError as error:
         raise FileError(name, f"can't be read: {error.strerror}", "check the path") from None
     return decode(files.check_size(data, name), name)
-
-
-def warn_of_unknown_blockers(workspace: Workspace, out: Output, card: FullCard) -> None:
-    """A mistyped id would block the card for ever. Words without a digit are meant as text."""
-    stores, _ = stores_of(workspace)
-    board = stores.board_of(card.id, card.project)
-    for blocker in card.blocked_by:
-        if " " not in blocker and any(map(str.isdigit, blocker)) and not board.has(blocker):
-            hint = f"if that is a slip: dibs edit {shell_word(card.id)} --blocked-by ID"
-            out.warn(f"no card here is called {blocker}, so it blocks this one until removed", hint)

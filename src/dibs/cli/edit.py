@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from dibs import FullCard, Workspace
-from dibs.cli.content import body_options, field_options, read_body, warn_of_unknown_blockers
+from dibs.cli.content import body_options, field_options, read_body
 from dibs.cli.options import board_options, examples, force_option, id_argument, list_option
 from dibs.cli.output import Output
 from dibs.core.text import fold
@@ -41,8 +41,6 @@ def edit(
     old_path = workspace.show(id).path if changes["title"] else None
     card = workspace.edit(id, force=force, **changes)
     out.changed(card)
-    if changes["blocked_by"]:
-        warn_of_unknown_blockers(workspace, out, card)
     if old_path not in (None, card.path) and not changes["to_project"]:
         _warn_of_broken_links(workspace, out, str(old_path), card)
 

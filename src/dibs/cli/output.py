@@ -124,6 +124,7 @@ class Output:
             self.write(f"{paint(safe_line(card.id), 'cyan')} {safe_line(what)}")
         else:
             self._rows([card])
+        self.problems(card.warnings)
 
     def all_changed(self, cards: Sequence[FullCard]) -> None:
         if self.as_json:

@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from dibs.cli.output import safe, safe_line
-from dibs.model.card import CLOSED_COLUMNS, Card, Comment, FullCard, as_texts
+from dibs.model.card import Card, Comment, FullCard, as_texts
+from dibs.model.columns import CLOSED
 
 _LABELS = {"github": "GitHub", "due_date": "Due"}
 _UNSHOWN = ("position",)
@@ -30,9 +31,9 @@ def badges(card: Card, *, with_project: bool = False) -> list[tuple[str, str]]:
         marks.append((f"!{card.priority}", "priority"))
     if card.due_date:
         marks.append((f"due:{card.due_date}", "due"))
-    if card.blocked and card.column not in CLOSED_COLUMNS:
+    if card.blocked and card.stage != CLOSED:
         marks.append(("blocked", "blocked"))
-    if card.claimed_by and card.column not in CLOSED_COLUMNS:
+    if card.claimed_by and card.stage != CLOSED:
         marks.append((f"@{card.claimed_by.branch or card.claimed_by.worktree}", "claim"))
     if with_project:
         marks.append((f"[{card.project}]", "project"))
@@ -41,7 +42,7 @@ def badges(card: Card, *, with_project: bool = False) -> list[tuple[str, str]]:
 
 def facts(card: FullCard) -> list[tuple[str, str]]:
     """A card's fields that have values, as (label, text)."""
-    claim = None if card.column in CLOSED_COLUMNS else card.claimed_by
+    claim = None if card.stage == CLOSED else card.claimed_by
     rows = {
         "Status": card.status or card.column,
         "Kind": card.kind,

@@ -11,7 +11,7 @@ from dibs.core.text import decode
 # A type, a tuple of the words allowed, or a table; "*" stands for any key.
 SCHEMA: Mapping[str, Any] = {
     "base": str,
-    "tickets": {"dir": str},
+    "tickets": {"dir": str, "file_names": ("title", "keep")},
     "vault": {
         "dir": str,
         "exclude": list,

@@ -134,6 +134,10 @@ def fold(name: str) -> str:
     return "".join(name.split()).casefold().replace("-", "").replace("_", "")
 
 
+def split_commas(text: str) -> list[str]:
+    return [item for part in text.split(",") if (item := part.strip())]
+
+
 def searchable(text: str) -> str:
     """`text` as a search compares it: in any case, with accents composed."""
     if text.isascii():

@@ -2,11 +2,16 @@
 
 import re
 from datetime import UTC, date, datetime, timedelta
+from functools import lru_cache
 
 from dibs.core.text import fold
 
 _DATELESS_KEYWORDS = ("thisyear", "nextyear", "someday", "sometime")
 _KEYWORDS = {"today", "tomorrow", "thisweek", "nextweek", "thismonth", "nextmonth"}
+_DAYS_AWAY = {"yesterday": -1, "today": 0, "tomorrow": 1}
+_WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+# A month and a year have the lengths that Jotter's filters give them.
+_DAYS_IN = {"d": 1, "w": 7, "m": 30, "y": 365}
 _LOCAL_TIME = r"([0-9]{4}-[0-9]{2}-[0-9]{2})[T ]([0-9]{2}:[0-9]{2})(?::[0-9]{2}(?:\.[0-9]++)?)?"
 
 
@@ -16,6 +21,33 @@ def day(text: str) -> str:
         raise ValueError(text)
     date.fromisoformat(text[:10])
     return text[:10]
+
+
+@lru_cache(maxsize=4096)
+def is_day(text: str) -> bool:
+    """Whether `text` is a day and nothing more."""
+    try:
+        return day(text) == text
+    except ValueError:
+        return False
+
+
+def day_word(text: str, today: date) -> date | None:
+    """The day that `tomorrow`, `fri` or `-2w` means, or None. On a Friday, `friday` is today."""
+    word = text.strip().lower()
+    weekdays = (n for n, name in enumerate(_WEEKDAYS) if word in (name, name[:3]))
+    if (weekday := next(weekdays, None)) is not None:
+        days = (weekday - today.weekday()) % 7
+    elif distance := re.fullmatch("([-+]?[0-9]{1,9})([dwmy])", word):
+        days = int(distance[1]) * _DAYS_IN[distance[2]]
+    elif word in _DAYS_AWAY:
+        days = _DAYS_AWAY[word]
+    else:
+        return None
+    try:
+        return today + timedelta(days=days)
+    except OverflowError:
+        return None
 
 
 def is_keyword(text: str) -> bool:
@@ -35,6 +67,26 @@ def period(text: str, today: date) -> str | None:
     else:
         date(int(match[1]), int(match[3]), 1)
     return text.upper()
+
+
+def span(text: str) -> tuple[date, date]:
+    """The first and the last day of a day, a week or a month, as `period` gives it."""
+    if len(text) == len("2026-12"):
+        first = date.fromisoformat(f"{text}-01")
+        return first, _last_of_month(first)
+    first = date.fromisoformat(text)
+    return first, date.fromisoformat(f"{text}-7") if "W" in text else first
+
+
+def _last_of_month(first: date) -> date:
+    if first.month == 12:
+        return first.replace(day=31)
+    return first.replace(month=first.month + 1) - timedelta(days=1)
+
+
+def start_of(text: str) -> date:
+    """A time as a datetime, and a day, a week or a month as its first day."""
+    return moment(text) if len(text) > len("2026-12-24") else span(text)[0]
 
 
 def _resolve(keyword: str, today: date) -> str | None:

@@ -65,7 +65,7 @@ class Origins:
         name = os.path.basename(path)
         if not os.path.lexists(self._folder.absolute(name)):
             return self._board
-        return TicketBoard(_OneFile(self._folder, name))
+        return TicketBoard(_OneFile(self._folder, name), self._board.settings)
 
     def _catch_up(self) -> None:
         new = set(self._folder.names()) - self._names

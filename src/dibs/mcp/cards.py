@@ -6,10 +6,10 @@ from collections.abc import Mapping
 from typing import Any
 
 from dibs.core.errors import InvalidInputError
+from dibs.core.text import split_commas
 from dibs.mcp.arguments import flag, number, pairs, text, texts
 from dibs.mcp.tool import DIRECTORY, PAGE_SIZE, PAGING, PROJECT, Answer, Tool, page, warnings
 from dibs.model.card import Card, FullCard
-from dibs.tickets.values import split_commas
 from dibs.workspace.api import Workspace, stores_of
 
 _MOST_NAMED = 5

@@ -1,20 +1,20 @@
 """The protocol that the ticket folder and each vault project implement."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple, Protocol
+from collections.abc import Callable, Mapping, Sequence
+from functools import wraps
+from typing import Any, NamedTuple, ParamSpec, Protocol, TypeVar
 
-from dibs.core.errors import InvalidInputError, StaleVersionError
-from dibs.core.text import fold
+from dibs.core import files
+from dibs.core.errors import DuplicateIdError, StaleVersionError
+from dibs.core.paths import DiskPath
+from dibs.core.problems import DUPLICATE_ID
 from dibs.git.home import Home
 from dibs.model.card import FullCard, Listing
+from dibs.model.columns import Column
+from dibs.model.fields import Field
 
-
-class Column(NamedTuple):
-    name: str
-    title: str
-    limit: int | None = None
-    color: str | None = None
-    subtitle: str = ""
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
 
 
 class Patch(NamedTuple):
@@ -30,6 +30,8 @@ class Patch(NamedTuple):
     add_tags: Sequence[str] = ()
     remove_tags: Sequence[str] = ()
     fields: Mapping[str, Any] = {}
+    #: Name the file after the title, even where the settings keep file names.
+    rename: bool = False
 
 
 class Place(NamedTuple):
@@ -56,12 +58,28 @@ class Board(Protocol):
     def home(self) -> Home: ...
 
     @property
-    def root(self) -> str:
+    def root(self) -> DiskPath:
         """The real path that cards' paths start from."""
 
     @property
+    def path(self) -> DiskPath:
+        """The real path of the folder, which need not exist yet."""
+
+    @property
+    def noun(self) -> str:
+        """What one of its cards is called: `ticket` or `task`."""
+
+    @property
     def supports(self) -> frozenset[str]:
-        """Some of `attachments`, `claims` and `comments`."""
+        """Some of `attachments`, `claims`, `comments`, `positions` and `projects`."""
+
+    @property
+    def fields(self) -> Sequence[Field]:
+        """The declared fields that its cards have."""
+
+    @property
+    def kinds(self) -> Sequence[str]:
+        """The kinds that its cards may be of. If there are none, any word is one."""
 
     def columns(self) -> Sequence[Column]:
         """The declared columns. A task may also stand in a column of its own."""
@@ -75,11 +93,18 @@ class Board(Protocol):
     def has(self, card_id: str) -> bool:
         """Whether a file has this id, even one that can't be read. Any text may be asked about."""
 
+    def missing(self, card_ids: Sequence[str]) -> list[str]:
+        """Those of `card_ids` that no file has."""
+
     def get(self, card_id: str) -> FullCard: ...
 
     def create(self, patch: Patch, card_id: str | None = None) -> FullCard: ...
 
     def update(self, card_id: str, patch: Patch, if_version: str | None = None) -> FullCard: ...
+
+    def comment(self, card_id: str, body: str, re: int | None, author: str | None) -> FullCard: ...
+
+    def redact(self, card_id: str, n: int, reason: str) -> FullCard: ...
 
     def replace_file(self, card_id: str, data: bytes, if_version: str | None = None) -> FullCard:
         """Save a file exactly as a person edited it, unless it can no longer be read."""
@@ -92,20 +117,25 @@ class Board(Protocol):
     def delete(self, card_id: str, if_version: str | None = None) -> None: ...
 
 
-def find_column(columns: Sequence[Column], status: str) -> Column | None:
-    """The column that `status` names, by name or title, ignoring case, spaces, `-` and `_`."""
-    wanted = fold(status)
-    by_name = (column for column in columns if fold(column.name) == wanted)
-    by_title = (column for column in columns if fold(column.title) == wanted)
-    return next(by_name, None) or next(by_title, None)
+def redone(write: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """For a board's write: it starts again from the file, if an editor saves that meanwhile."""
+
+    @wraps(write)
+    def redo(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
+        return files.redoing(lambda: write(*args, **kwargs))
+
+    return redo
 
 
-def require_column(columns: Sequence[Column], status: str) -> Column:
-    column = find_column(columns, status)
-    if column is None:
-        names = ", ".join(dict.fromkeys(column.name for column in columns))
-        raise InvalidInputError(f"there is no column {status!r}", f"use one of: {names}")
-    return column
+def refuse_shared_ids(board: Board, listing: Listing) -> None:
+    """Raise if two of a board's files have one id, and that is an error there."""
+    shared = [p for p in listing.problems if p.code == DUPLICATE_ID and p.severity == "error"]
+    if shared:
+        try:
+            board.get(shared[0].path)
+        except DuplicateIdError as error:
+            others = [problem.message for problem in shared[1:]]
+            raise DuplicateIdError(error.message, error.hint, [*error.details, *others]) from None
 
 
 def require_version(card_id: str, version: str, if_version: str | None) -> None:

@@ -1,16 +1,16 @@
 """A card: what a ticket and a task have in common."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, fields
-from typing import Any
+from dataclasses import KW_ONLY, dataclass, field, fields
+from functools import lru_cache
+from typing import Any, cast
 
 from dibs.core.hashing import short_hash
+from dibs.core.paths import DiskPath, TreePath
 from dibs.core.problems import Problem
 from dibs.core.text import fold
-
-TODO, IN_PROGRESS, DONE = "todo", "in-progress", "done"
-CLOSED_COLUMNS = (DONE, "archive")
-PRIORITIES = ("low", "medium", "high", "urgent")
+from dibs.model.columns import Stage, usual_column
+from dibs.model.fields import FIELDS, field_named
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,7 +18,7 @@ class Claim:
     """Which worktree took a ticket, and when."""
 
     id: str
-    worktree: str
+    worktree: DiskPath
     branch: str | None
     time: str
 
@@ -50,7 +50,8 @@ class Comment:
 class Card:
     """A ticket or a task, as a list shows it.
 
-    `details` holds the other keys of its kind, such as `authors`; `extra` holds unknown keys.
+    `details` holds the other fields of its kind, such as `authors`. `extra` holds the keys that
+    the file's format doesn't define.
     """
 
     id: str
@@ -65,17 +66,25 @@ class Card:
     blocked_by: tuple[str, ...]
     blocked: bool
     claimed_by: Claim | None
-    path: str
+    path: TreePath
     details: Mapping[str, Any]
     extra: Mapping[str, Any]
+    _: KW_ONLY
+    #: That of its column. Left out, it is the one that the column's name usually means.
+    stage: Stage = cast(Stage, None)  # noqa: RUF009
+
+    def __post_init__(self) -> None:
+        if self.stage is None:
+            object.__setattr__(self, "stage", usual_column(self.column).stage)
 
     def to_json(self) -> dict[str, Any]:
-        return {
+        json = {
             "id": self.id,
             "project": self.project,
             "title": self.title,
             "status": self.status,
             "column": self.column,
+            "stage": self.stage,
             "kind": self.kind,
             "tags": list(self.tags),
             "priority": self.priority,
@@ -84,31 +93,44 @@ class Card:
             "blocked": self.blocked,
             "claimed_by": self.claimed_by and self.claimed_by.to_json(),
             "path": self.path,
+            "extra": dict(self.extra),
         }
+        for name in _LISTED_DETAILS:
+            json[name] = self.details.get(name)
+        return json
 
     def values(self, key: str) -> tuple[str, ...]:
         """What the card holds under any key, spelt in any case, as text. Empty if nothing."""
-        wanted = fold(key)
-        wanted = _OTHER_NAMES.get(wanted, wanted)
-        if wanted == "claimedby":
+        attribute, names = _meaning(key)
+        if attribute == "claimed_by":
             claim = self.claimed_by
             return (claim.branch or claim.worktree,) if claim else ()
-        if wanted in _OWN_KEYS and (own := as_texts(getattr(self, _OWN_KEYS[wanted]))):
+        if attribute and (own := as_texts(getattr(self, attribute))):
             return own
         for name, value in (*self.details.items(), *self.extra.items()):
-            if fold(str(name)) in (wanted, fold(key)) and (texts := as_texts(value)):
+            if _folded(name) in names and (texts := as_texts(value)):
                 return texts
         return ()
 
 
-_OWN_KEYS = {fold(f.name): f.name for f in fields(Card) if f.name not in ("details", "extra")}
-_OTHER_NAMES = {
-    "author": "authors",
-    "due": "duedate",
-    "label": "tags",
-    "labels": "tags",
-    "tag": "tags",
-}
+#: A card's attributes that can be asked for as keys, by their folded names.
+OWN_KEYS = {fold(f.name): f.name for f in fields(Card) if f.name not in ("details", "extra")}
+#: The declared fields that a card has in `details`.
+DETAILS = tuple(each for each in FIELDS if fold(each.name) not in OWN_KEYS)
+_LISTED_DETAILS = tuple(each.name for each in DETAILS if each.listed)
+
+
+@lru_cache(maxsize=4096)
+def _folded(key: object) -> str:
+    return fold(str(key))
+
+
+@lru_cache(maxsize=256)
+def _meaning(key: str) -> tuple[str | None, tuple[str, str]]:
+    """The attribute that a key means, if any, and the folded names to look for elsewhere."""
+    declared = field_named(key)
+    name = fold(declared.name if declared else key)
+    return OWN_KEYS.get(name), (name, fold(key))
 
 
 def as_texts(value: object) -> tuple[str, ...]:
@@ -129,6 +151,8 @@ class FullCard(Card):
     body: str
     comments: tuple[Comment, ...]
     version: str
+    #: What was doubtful about the write that returned this card.
+    warnings: tuple[Problem, ...] = field(default=(), kw_only=True, compare=False)
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -136,22 +160,12 @@ class FullCard(Card):
             **self.details,
             "body": self.body,
             "comments": [comment.to_json() for comment in self.comments],
-            "extra": dict(self.extra),
             "version": self.version,
         }
 
 
-def make_card(values: dict[str, object]) -> Card:
-    """`Card(**values)`, for long lists: a frozen dataclass is slow, setting one field at a time."""
-    card = object.__new__(Card)
-    object.__setattr__(card, "__dict__", values)
-    return card
-
-
 def with_text(card: Card, body: str, comments: tuple[Comment, ...], version: str) -> FullCard:
-    full = object.__new__(FullCard)
-    vars(full).update(vars(card), body=body, comments=comments, version=version)
-    return full
+    return FullCard(**vars(card), body=body, comments=comments, version=version)
 
 
 def version_of(data: bytes) -> str:

@@ -1,41 +1,115 @@
-"""Which cards a list should hold."""
+"""Which cards a list holds, and in which order. Every interface parses its filters into a Query."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from datetime import date, datetime
+from typing import NamedTuple, cast
 
-from dibs.core.text import fold, searchable
-from dibs.model.board import Column, find_column, require_column
-from dibs.model.card import CLOSED_COLUMNS, Card
+from dibs.core import clock
+from dibs.core.errors import InvalidInputError, did_you_mean
+from dibs.core.problems import Problem
+from dibs.core.text import fold, searchable, split_commas
+from dibs.formats import dates
+from dibs.model.card import OWN_KEYS, Card, FullCard
+from dibs.model.columns import ACTIVE, OPEN, Column, Stage, find_column, require_column
+from dibs.model.fields import DUE, FIELDS, PRIORITY, field_named
+from dibs.model.ordering import COLUMN_KEYS, comparable, sorted_cards, tag_name
+from dibs.model.search import card_holds
+
+#: One value, or several.
+Texts = str | Iterable[str]
+
+
+class Condition(NamedTuple):
+    """A card has one of `values` under `key`. "" stands for having none."""
+
+    key: str
+    values: Sequence[str]
+    negated: bool = False
+
+    def select(self, cards: list[Card], columns: Sequence[Column]) -> list[Card]:
+        same, field = comparable(self.key), field_named(self.key)
+        values = [value.strip() for value in self.values]
+        # As typed too, since a field of a team's own may really hold `today` or `none`.
+        values += field.spelt_out(values) if field else []
+        if fold(self.key) in COLUMN_KEYS:
+            values += [found.name for value in values if (found := find_column(columns, value))]
+        wanted = set(map(same, values))
+
+        def holds(card: Card) -> bool:
+            held = card.values(self.key)
+            parts = (same(part) for text in held for part in (text, *split_commas(text)))
+            if not wanted.isdisjoint(parts):
+                return True
+            # With `Due: soon`, a card has no due date.
+            return "" in wanted and not (held and getattr(card, field.name if field else "", True))
+
+        return [card for card in cards if holds(card) != self.negated]
+
+
+class Range(NamedTuple):
+    """A card's day or time under `key` is within two others. A week or a month is its start."""
+
+    key: str
+    first: date | None = None
+    last: date | None = None
+
+    def holds(self, card: Card) -> bool:
+        try:
+            start = dates.start_of(next(iter(card.values(self.key)), ""))
+        except ValueError:
+            return False
+        return _in_order(self.first or start, start) and _in_order(start, self.last or start)
+
+
+def _in_order(earlier: date, later: date) -> bool:
+    """Two times compare exactly. Beside a day, a time counts as its day."""
+    if isinstance(earlier, datetime) and isinstance(later, datetime):
+        return earlier <= later
+    return earlier.toordinal() <= later.toordinal()
 
 
 class Query(NamedTuple):
-    """A card must have one of the statuses, one of the kinds, all the tags and all of `where`."""
+    """A card must hold all the words and tags, meet every condition and range, and have one of
+    the statuses, stages and kinds. What is empty asks for nothing.
+    """
 
+    words: Sequence[str] = ()
     statuses: Sequence[str] = ()
+    stages: Sequence[Stage] = ()
     kinds: Sequence[str] = ()
     tags: Sequence[str] = ()
-    where: Mapping[str, str] = {}
-    only_open: bool = False
+    where: Sequence[Condition] = ()
+    ranges: Sequence[Range] = ()
+    sort: Sequence[str] = ()
+    offset: int = 0
+    limit: int | None = None
 
     def select(self, cards: list[Card], columns: Sequence[Column]) -> list[Card]:
+        """The page of `cards` that is asked for. With words, they must be FullCards."""
         if self.statuses:
-            wanted = {fold(column) for column in self._columns(cards, columns)}
+            wanted = {fold(name) for name in self._column_names(cards, columns)}
             cards = [card for card in cards if fold(card.column) in wanted]
-        if self.only_open:
-            closed = {column.name for column in columns if fold(column.name) in CLOSED_COLUMNS}
-            closed.update(CLOSED_COLUMNS)
-            cards = [card for card in cards if card.column not in closed]
+        if self.stages:
+            cards = [card for card in cards if card.stage in self.stages]
         if self.kinds:
             kinds = set(map(searchable, self.kinds))
             cards = [card for card in cards if card.kind in kinds]
         if self.tags:
-            tags = set(map(_tag, self.tags))
-            cards = [card for card in cards if tags.issubset(map(_tag, card.tags))]
-        for key, value in self.where.items():
-            cards = [card for card in cards if _has_value(card, key, value)]
-        return cards
+            tags = set(map(tag_name, self.tags))
+            cards = [card for card in cards if tags.issubset(map(tag_name, card.tags))]
+        for condition in self.where:
+            cards = condition.select(cards, columns)
+        for span in self.ranges:
+            cards = list(filter(span.holds, cards))
+        if words := [searchable(word) for word in self.words]:
+            cards = [card for card in cards if card_holds(cast(FullCard, card), words)]
+        end = None if self.limit is None else self.offset + self.limit
+        return sorted_cards(cards, self.sort, columns)[self.offset : end]
 
-    def _columns(self, cards: list[Card], columns: Sequence[Column]) -> Iterable[str]:
+    def keys_used(self) -> list[str]:
+        return [*(each.key for each in self.where), *(key.removeprefix("-") for key in self.sort)]
+
+    def _column_names(self, cards: list[Card], columns: Sequence[Column]) -> Iterator[str]:
         for status in self.statuses:
             undeclared = not find_column(columns, status)
             if undeclared and any(fold(card.column) == fold(status) for card in cards):
@@ -44,15 +118,78 @@ class Query(NamedTuple):
                 yield require_column(columns, status).name
 
 
-def _tag(text: str) -> str:
-    return searchable(text).removeprefix("#")
+def parse_query(
+    words: Texts = (),
+    *,
+    status: Texts = (),
+    kind: Texts = (),
+    tags: Texts = (),
+    where: Mapping[str, Texts] | None = None,
+    open: bool = False,
+    priority: Texts = (),
+    due_before: str | None = None,
+    due_after: str | None = None,
+    sort: Texts = (),
+    limit: int | None = None,
+) -> Query:
+    """The query that the library's arguments, and so the commands' options, stand for."""
+    if limit is not None and limit < 0:
+        raise InvalidInputError(f"the limit is {limit}", "give a number from 0 up")
+    conditions = _conditions(where or {})
+    if priorities := split_commas(",".join(several(priority))):
+        for each in priorities:
+            PRIORITY.require(each)
+        conditions.append(Condition(PRIORITY.name, priorities))
+    first, last = (typed_day(text) if text else None for text in (due_after, due_before))
+    return Query(
+        words=" ".join(several(words)).split(),
+        statuses=several(status),
+        stages=(OPEN, ACTIVE) if open else (),
+        kinds=several(kind),
+        tags=several(tags),
+        where=conditions,
+        ranges=[Range(DUE.name, first, last)] if first or last else (),
+        sort=split_commas(",".join(several(sort))),
+        limit=limit,
+    )
 
 
-def _has_value(card: Card, key: str, value: str) -> bool:
-    """`KEY=` asks for cards without the key; `bo` is found in `ada, bo`."""
-    held = card.values(key)
-    if not value.strip():
-        return not held
-    compared = fold if fold(key) in ("status", "column") else searchable
-    parts = {compared(part.strip()) for text in held for part in (text, *text.split(","))}
-    return compared(value.strip()) in parts
+def several(values: Texts) -> Sequence[str]:
+    return (values,) if isinstance(values, str) else tuple(values)
+
+
+def typed_day(text: str) -> date:
+    """The day that a user means by `2026-12-24`, `friday` or `+3d`."""
+    try:
+        return dates.day_word(text, clock.today()) or date.fromisoformat(dates.day(text.strip()))
+    except ValueError:
+        hint = "give one such as 2026-12-24, today, friday, +3d or -2w"
+        raise InvalidInputError(f"{text!r:.80} is not a day", hint) from None
+
+
+def _conditions(where: Mapping[str, Texts]) -> list[Condition]:
+    """One for each key, however it is spelt: a card may have any of that key's values."""
+    by_key: dict[str, Condition] = {}
+    for key, values in where.items():
+        field = field_named(key)
+        name = field.name if field else fold(key)
+        earlier = by_key.get(name, Condition(key, ()))
+        by_key[name] = earlier._replace(values=(*earlier.values, *several(values)))
+    return list(by_key.values())
+
+
+def unknown_keys(keys: Iterable[str], cards: Sequence[Card]) -> list[Problem]:
+    """A warning for each key that is no field and that no card has: it is likely misspelt."""
+    doubtful = [key for key in keys if not field_named(key) and fold(key) not in OWN_KEYS]
+    if not doubtful:
+        return []
+    present = {str(key).lower() for key in {key for card in cards for key in card.extra}}
+    folded = set(map(fold, present))
+    choices = sorted({*present, *OWN_KEYS.values(), *(field.name for field in FIELDS)})
+    problems = []
+    for key in dict.fromkeys(key for key in doubtful if fold(key) not in folded):
+        nearest = did_you_mean(key.lower()[:200], choices)
+        hint = f"did you mean {nearest}?" if nearest else "see a card's keys: dibs show ID"
+        message = f"no card has the key {key!r:.80}"
+        problems.append(Problem("unknown-key", "warning", "", None, message, hint))
+    return problems

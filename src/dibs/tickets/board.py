@@ -1,26 +1,33 @@
 """The ticket folder as a board."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from dibs.core import clock, files
 from dibs.core.errors import DibsError, FileError, InvalidInputError
+from dibs.core.paths import DiskPath
 from dibs.core.text import decode, encode_like, line_at
+from dibs.git.author import find_author, git_user_name
 from dibs.git.home import Home
-from dibs.model.board import Column, Patch, Place, require_column, require_version
-from dibs.model.card import DONE, Comment, FullCard, Listing, version_of
-from dibs.tickets.folder import ORDER_FILE, TicketFolder, names_with_id, vanished
+from dibs.model.board import Patch, Place, redone, require_version
+from dibs.model.card import Comment, FullCard, Listing, version_of
+from dibs.model.columns import CLOSED, Column, require_column
+from dibs.tickets import edit, issued, patching
+from dibs.tickets.comments import with_comment, with_redaction
+from dibs.tickets.folder import ORDER_FILE, TicketFolder, names_by_id, names_with_id, vanished
 from dibs.tickets.format import UNHIDE_HINT, Ticket, hidden_comment, parse, parse_head
 from dibs.tickets.ids import WIDTH, TicketId, parse_id
-from dibs.tickets.reading import full_card, values_of
-from dibs.tickets.values import COLUMNS, PROJECT, column_of
+from dibs.tickets.imported import guard_imported_text
+from dibs.tickets.order import render_order, with_placed
+from dibs.tickets.reading import full_card, unusable_values, values_of
+from dibs.tickets.scanning import Scanner, read_order
+from dibs.tickets.values import COLUMNS, KINDS, PROJECT, TICKET_FIELDS
 
 if TYPE_CHECKING:
     from dibs.model.records import RecordKind
-    from dibs.tickets.scanning import Scanner
 
 
 class _File(NamedTuple):
@@ -34,23 +41,33 @@ class _File(NamedTuple):
 
 
 class TicketBoard:
-    """Implements `Board`. Modules that only some commands need are imported where they are used."""
+    """Implements `Board`. `settings` is the `[tickets]` table."""
 
     name = PROJECT
     title = "Tickets"
     archived = False
+    noun = "ticket"
     supports = frozenset({"claims", "comments"})
+    fields = TICKET_FIELDS
+    kinds = KINDS
 
-    def __init__(self, folder: TicketFolder, *, memo: bool = False) -> None:
+    def __init__(
+        self, folder: TicketFolder, settings: Mapping[str, Any], *, memo: bool = False
+    ) -> None:
         self.folder = folder
+        self.settings = settings
         self._memo = memo
+
+    @property
+    def path(self) -> DiskPath:
+        return self.folder.path
 
     @property
     def home(self) -> Home:
         return self.folder.home
 
     @property
-    def root(self) -> str:
+    def root(self) -> DiskPath:
         return self.home.root
 
     def columns(self) -> Sequence[Column]:
@@ -62,21 +79,15 @@ class TicketBoard:
         return TicketRecords(self.folder)
 
     @cached_property
-    def _scanner(self) -> "Scanner":
-        from dibs.tickets.scanning import Scanner
-
+    def _scanner(self) -> Scanner:
         return Scanner(self.folder, memo=self._memo)
 
     def author(self, chosen: str | None = None) -> str:
         """Who is writing. git is asked for its user's name once."""
-        from dibs.git.author import find_author
-
         return find_author(self.home, chosen, lambda _: self._git_user_name)
 
     @cached_property
     def _git_user_name(self) -> str:
-        from dibs.git.author import git_user_name
-
         return git_user_name(self.home)
 
     def scan(self, words: Sequence[str] = (), *, full: bool = False) -> Listing:
@@ -85,6 +96,11 @@ class TicketBoard:
     def has(self, card_id: str) -> bool:
         ticket_id = parse_id(card_id)
         return bool(ticket_id and names_with_id(ticket_id, self.folder.names()))
+
+    def missing(self, card_ids: Sequence[str]) -> list[str]:
+        ids = {typed: parse_id(typed) for typed in card_ids}
+        found = names_by_id(filter(None, ids.values()), self.folder.names())
+        return [typed for typed, ticket_id in ids.items() if ticket_id not in found]
 
     def get(self, card_id: str) -> FullCard:
         return self._card(self._open(card_id))
@@ -100,7 +116,6 @@ class TicketBoard:
     @contextmanager
     def creating(self) -> Iterator[Callable[[Patch, Sequence[Comment]], FullCard]]:
         """Hold the lock, and make any number of tickets from one listing of the folder."""
-        from dibs.tickets import edit, issued, patching
 
         def create(patch: Patch, comments: Sequence[Comment]) -> FullCard:
             author = patch.fields.get("authors") or self.author()
@@ -116,7 +131,7 @@ class TicketBoard:
             while blockers and unindexed:
                 by_id.setdefault(unindexed[-1][:WIDTH].lower(), []).append(unindexed.pop())
             near = [other for blocker in blockers for other in by_id.get(blocker[2:], ())]
-            return self._card(_File(ticket_id, name, data, ticket, near))
+            return self._written(_File(ticket_id, name, data, ticket, near), "")
 
         # Blockers are looked up here, or each new ticket would search all the names.
         by_id: dict[str, list[str]] = {}
@@ -127,12 +142,10 @@ class TicketBoard:
             yield create
 
     def update(self, card_id: str, patch: Patch, if_version: str | None = None) -> FullCard:
-        from dibs.tickets.patching import patched
-
         def change(file: _File) -> str:
-            text = patched(file.ticket.text, patch)
+            text = patching.patched(file.ticket.text, patch)
             after = parse(text)
-            _guard_imported_text(file, after)
+            guard_imported_text(file.id, file.ticket, after)
             hidden = hidden_comment(file.ticket) if after.body != file.ticket.body else None
             if hidden is not None and hidden < file.ticket.body_end:
                 cause = "has a comment that reads as description, so a new one would erase it"
@@ -143,7 +156,14 @@ class TicketBoard:
                 raise InvalidInputError(f"{file.id} can't block itself", "name another ticket")
             return text
 
-        return self._change(card_id, change, if_version)
+        return self._change(card_id, change, if_version, rename=patch.rename)
+
+    def comment(self, card_id: str, body: str, re: int | None, author: str | None) -> FullCard:
+        name = self.author(author)
+        return self._change(card_id, lambda f: with_comment(f.id, f.ticket, body, re, name))
+
+    def redact(self, card_id: str, n: int, reason: str) -> FullCard:
+        return self._change(card_id, lambda f: with_redaction(f.id, f.ticket, n, reason))
 
     def rewrite(self, card_id: str, change: Callable[[TicketId, Ticket], str]) -> FullCard:
         """Give a ticket the clean text that `change` makes of it, under the lock."""
@@ -154,45 +174,42 @@ class TicketBoard:
             file = self._open(card_id, if_version)
             path = self.folder.shown(file.name)
             edited = parse(decode(data, path), path)
-            _guard_imported_text(file, edited)
+            guard_imported_text(file.id, file.ticket, edited)
             return self._save(file, data, edited)
 
+    @redone
     def place(
         self, card_id: str, status: str | None, place: Place, if_version: str | None = None
     ) -> FullCard:
-        from dibs.tickets.order import render_order, with_placed
-        from dibs.tickets.scanning import read_order
-
         with self.home.lock():
             card = self._card(self._open(card_id, if_version))
             other = self.get(typed) if (typed := place.before or place.after) else None
-            column = require_column(COLUMNS, status or (other or card).column).name
+            column = require_column(COLUMNS, status or (other or card).column)
             if other and other.id == card.id:
                 raise InvalidInputError(f"{card.id} can't go beside itself", "name another ticket")
-            if other and other.column != column:
+            if other and other.column != column.name:
                 raise InvalidInputError(
-                    f"{other.id} is in {other.column}, not in {column}",
+                    f"{other.id} is in {other.column}, not in {column.name}",
                     "leave the status out, or name a ticket in that column",
                 )
             if other:
                 place = Place(before=other.id) if place.before else Place(after=other.id)
             data, order = read_order(self.folder)
-            shown = [member.id for member in self.scan() if member.column == column]
+            shown = [member.id for member in self.scan() if member.column == column.name]
             placed = with_placed(order, column, shown, card.id, place)
             # The order first: an entry in a column that the ticket never reached does no harm.
             if placed != order:
                 files.sweep(self.folder.path, self.folder.names())
                 text = render_order(decode(data or b"", ORDER_FILE), placed)
-                files.write(self.folder.absolute(ORDER_FILE), encode_like(data or b"", text))
-            return self.update(card.id, Patch(status=column))
+                new_data = encode_like(data or b"", text)
+                files.replace(self.folder.absolute(ORDER_FILE), new_data, seen=data)
+            return self.update(card.id, Patch(status=column.name))
 
     def delete(self, card_id: str, if_version: str | None = None) -> None:
-        from dibs.tickets import issued
-
         with self.home.lock():
             file = self._open(card_id, if_version)
             issued.remember(self.home, file.id)
-            files.remove(self.folder.absolute(file.name))
+            files.remove(self.folder.absolute(file.name), seen=file.data)
 
     def _open(self, card_id: str, if_version: str | None = None) -> _File:
         # Reads take no lock, so a retitle can rename the file between finding and reading it.
@@ -208,58 +225,56 @@ class TicketBoard:
             return _File(ticket_id, name, data, parse(text, self.folder.shown(name)), names)
         raise vanished(self.folder.shown(name))
 
+    @redone
     def _change(
-        self, card_id: str, change: Callable[[_File], str], if_version: str | None = None
+        self,
+        card_id: str,
+        change: Callable[[_File], str],
+        if_version: str | None = None,
+        *,
+        rename: bool = False,
     ) -> FullCard:
         with self.home.lock():
             file = self._open(card_id, if_version)
             text = change(file)
             if text == file.ticket.text:
-                return self._card(file)
+                return self._save(file, file.data, file.ticket, rename=rename)
             ticket = parse(text, self.folder.shown(file.name))
-            return self._save(file, encode_like(file.data, text), ticket)
+            return self._save(file, encode_like(file.data, text), ticket, rename=rename)
 
-    def _save(self, file: _File, data: bytes, ticket: Ticket) -> FullCard:
+    def _save(self, file: _File, data: bytes, ticket: Ticket, *, rename: bool = False) -> FullCard:
         title = ticket.head.title
-        name = file.name if title == file.ticket.head.title else file.id.file_name(title)
-        if data != file.data:
+        keeps_name = self.settings.get("file_names") == "keep"
+        follows_title = rename or (title != file.ticket.head.title and not keeps_name)
+        name = file.id.file_name(title) if follows_title else file.name
+        if (name, data) != (file.name, file.data):
             files.check_size(data, self.folder.shown(file.name))
             files.sweep(self.folder.path, file.names)
-            files.write(self.folder.absolute(file.name), data, new_path=self.folder.absolute(name))
-        return self._card(_File(file.id, name, data, ticket, file.names))
+            path, new_path = self.folder.absolute(file.name), self.folder.absolute(name)
+            files.replace(path, data, seen=file.data, new_path=new_path)
+        return self._written(_File(file.id, name, data, ticket, file.names), file.ticket.text)
+
+    def _written(self, file: _File, text_before: str) -> FullCard:
+        """The card, with a warning for each value that this write made unusable."""
+        card = self._card(file)
+        warnings = list(unusable_values(file.id, card.path, file.ticket.text))
+        if not warnings:
+            return card
+        earlier = unusable_values(file.id, card.path, text_before) if text_before else ()
+        known = {problem.message for problem in earlier}
+        return replace(card, warnings=tuple(w for w in warnings if w.message not in known))
 
     def _card(self, file: _File) -> FullCard:
         card = full_card(file.id, self.folder.shown(file.name), file.ticket, version_of(file.data))
-        blocked = not all(self._is_done(blocker, file.names) for blocker in card.blocked_by)
+        if not card.blocked_by:
+            return card
+        found = names_by_id((b for b in card.blocked_by if isinstance(b, TicketId)), file.names)
+        blocked = not all(self._is_closed(found.get(blocker, ())) for blocker in card.blocked_by)
         return replace(card, blocked=True) if blocked else card
 
-    def _is_done(self, blocker: str, names: list[str]) -> bool:
-        found = names_with_id(blocker, names) if isinstance(blocker, TicketId) else []
+    def _is_closed(self, names: Sequence[str]) -> bool:
         try:
-            heads = [parse_head(self.folder.read(name)[1]) for name in found]
+            heads = [parse_head(self.folder.read(name)[1]) for name in names]
         except (DibsError, FileNotFoundError):
             return False
-        return any(column_of(values_of(head).known.get("status")) == DONE for head in heads)
-
-
-def _guard_imported_text(file: _File, after: Ticket) -> None:
-    before = file.ticket
-    if (after.head.title, after.body) != (before.head.title, before.body):
-        refuse_if_imported(file.id, after)
-    was, now = (values_of(ticket.head).known for ticket in (before, after))
-    # The import keeps the text of a ticket whose author is not from GitHub.
-    if "github" in now and "github" not in was and now.get("authors", "").startswith("gh:"):
-        raise InvalidInputError(
-            f"the next import would take the text of {file.id} for its own, and replace it",
-            f"say that it is yours: dibs edit {file.id} --set GitHub=NUMBER --author NAME",
-        )
-
-
-def refuse_if_imported(ticket_id: str, ticket: Ticket) -> None:
-    """The next import replaces such a ticket's text, so anything written here would be lost."""
-    if issue := values_of(ticket.head).known.get("github", "").removeprefix("\\"):
-        raise InvalidInputError(
-            f"the text and comments of {ticket_id} come from GitHub issue {issue}",
-            f"write on GitHub, then: dibs import github {issue.lstrip('#')}"
-            f" (or cut the link: dibs edit {ticket_id} --unset GitHub)",
-        )
+        return any(values_of(head).column.stage == CLOSED for head in heads)

@@ -70,6 +70,8 @@ class TicketCheck:
     ) -> Iterator[Problem]:
         if not reading.is_sound(values):
             yield from reading.field_problems(ticket_id, path, text)
+        if values.extra and reading.unusable_keys(values):
+            yield from reading.unusable_values(ticket_id, path, text)
         if "T-" in text:
             yield from self.citations(path, text)
         if text[head_end : head_end + 1].strip():

@@ -2,43 +2,32 @@
 
 from dibs.core import clock
 from dibs.core.errors import InvalidInputError
-from dibs.model.card import Comment, FullCard
+from dibs.model.card import Comment
 from dibs.tickets import edit
-from dibs.tickets.board import TicketBoard, refuse_if_imported
 from dibs.tickets.format import Ticket
+from dibs.tickets.imported import refuse_if_imported
 from dibs.tickets.patching import typed_body
 
 _MARKERS = {reason: f"*[redacted: {reason}]*" for reason in ("deleted", "off-topic", "spam")}
 
 
-def add_comment(
-    board: TicketBoard, card_id: str, body: str, re: int | None, author: str | None
-) -> FullCard:
+def with_comment(ticket_id: str, ticket: Ticket, body: str, re: int | None, author: str) -> str:
     text = typed_body(body, "comment")
     if not text.strip():
         raise InvalidInputError("the comment is empty", "give some text")
-    name = board.author(author)
-
-    def append(ticket_id: str, ticket: Ticket) -> str:
-        refuse_if_imported(ticket_id, ticket)
-        if re is not None:
-            _require_comment(ticket_id, ticket, re)
-        comment = Comment(len(ticket.blocks) + 1, name, clock.stamp(clock.now()), re, text)
-        return edit.append_comments(ticket.text, [comment])
-
-    return board.rewrite(card_id, append)
+    refuse_if_imported(ticket_id, ticket)
+    if re is not None:
+        _require_comment(ticket_id, ticket, re)
+    comment = Comment(len(ticket.blocks) + 1, author, clock.stamp(clock.now()), re, text)
+    return edit.append_comments(ticket.text, [comment])
 
 
-def redact_comment(board: TicketBoard, card_id: str, n: int, reason: str) -> FullCard:
+def with_redaction(ticket_id: str, ticket: Ticket, n: int, reason: str) -> str:
     if reason not in _MARKERS:
         raise InvalidInputError(f"{reason!r} is not a reason", f"use one of: {', '.join(_MARKERS)}")
-
-    def redact(ticket_id: str, ticket: Ticket) -> str:
-        refuse_if_imported(ticket_id, ticket)
-        _require_comment(ticket_id, ticket, n)
-        return edit.set_comment_text(ticket.text, n, _MARKERS[reason])
-
-    return board.rewrite(card_id, redact)
+    refuse_if_imported(ticket_id, ticket)
+    _require_comment(ticket_id, ticket, n)
+    return edit.set_comment_text(ticket.text, n, _MARKERS[reason])
 
 
 def is_redacted(body: str) -> bool:

@@ -50,21 +50,23 @@ def set_value(text: str, field: Field, value: str) -> str:
     return text[: field.value_start] + space + value + text[field.value_end :]
 
 
-def add_field(text: str, key: str, value: str) -> str:
-    """Add a line in the style of the others, after those of the same key or that come before it."""
+def add_field(text: str, key: str, *values: str) -> str:
+    """Add lines in the style of the others, after those of the same key or that come before it."""
     head = parse_head(text)
     if not head.fields:
         rest = text[head.end :]
         gap = "\n" if rest and not rest.startswith("\n") else ""
-        return f"{text[: head.end]}\n{field_line(key, value)}{gap}{rest}"
+        lines = "".join(field_line(key, value) for value in values)
+        return f"{text[: head.end]}\n{lines}{gap}{rest}"
     ranks = {name: rank for rank, name in enumerate(KEYS)}
     rank = ranks.get(fold(key), len(ranks))
     earlier = [field for field in head.fields if ranks.get(field.name, len(ranks)) <= rank]
     model = earlier[-1] if earlier else head.fields[0]
     at = model.end if earlier else model.start
     bullet, _, label = text[model.start : model.value_start].partition("**")
-    line = f"{bullet}**{key}{':**' if ':**' in label else '**:'} {value}\n"
-    return _with_fields(text, text[:at] + line + text[at:], len(head.fields) + 1)
+    start = f"{bullet}**{key}{':**' if ':**' in label else '**:'}"
+    lines = "".join(f"{start} {value}\n" for value in values)
+    return _with_fields(text, text[:at] + lines + text[at:], len(head.fields) + len(values))
 
 
 def remove_fields(text: str, unwanted: Sequence[Field]) -> str:

@@ -2,11 +2,11 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from dibs.core import files
 from dibs.core.errors import DuplicateIdError, FileError, NotFoundError
-from dibs.core.paths import relative
+from dibs.core.paths import DiskPath, TreePath, relative
 from dibs.core.text import decode
 from dibs.git.home import Home
 from dibs.tickets.ids import WIDTH, TicketId, id_in_name, parse_id, typed_characters
@@ -16,7 +16,7 @@ REFRESH_HINT = "give one a new id, or merge them if they are one ticket: dibs re
 
 
 class TicketFolder:
-    def __init__(self, path: str, home: Home) -> None:
+    def __init__(self, path: DiskPath, home: Home) -> None:
         #: The folder's real path, which need not exist yet.
         self.path = path
         self.home = home
@@ -28,19 +28,19 @@ class TicketFolder:
     def names(self) -> list[str]:
         return files.names_in(self.path)
 
-    def absolute(self, name: str) -> str:
+    def absolute(self, name: str) -> DiskPath:
         return self._absolute + name
 
-    def shown(self, name: str) -> str:
+    def shown(self, name: str) -> TreePath:
         """A file's path from the worktree's top."""
         return self._shown + name
 
-    def name_of(self, path: str) -> str | None:
+    def name_of(self, path: TreePath) -> str | None:
         """The name of the file at a path from the worktree's top, if it is in this folder."""
         parent, _, name = path.rpartition("/")
         return name if parent == self.name else None
 
-    def is_linked(self, path: str, text: str, offset: int) -> bool:
+    def is_linked(self, path: TreePath, text: str, offset: int) -> bool:
         """Whether the file name at `offset`, in the text of `path`, is one in this folder."""
         if text[offset - 1 : offset] != "/":
             return True
@@ -92,6 +92,16 @@ class TicketFolder:
 def names_with_id(ticket_id: TicketId, names: list[str]) -> list[str]:
     bare = ticket_id.bare
     return sorted(name for name in names if name[:WIDTH].lower() == bare and id_in_name(name))
+
+
+def names_by_id(ids: Iterable[TicketId], names: list[str]) -> dict[str, list[str]]:
+    """The files of those ids that have any, from one pass over the names."""
+    wanted = {ticket_id.bare for ticket_id in ids}
+    found: dict[str, list[str]] = {}
+    for name in names:
+        if name[:WIDTH].lower() in wanted and (ticket_id := id_in_name(name)):
+            found.setdefault(ticket_id, []).append(name)
+    return found
 
 
 def duplicate_error(ticket_id: str, paths: list[str]) -> DuplicateIdError:

@@ -4,24 +4,22 @@ import re
 from typing import NamedTuple
 
 from dibs.core.errors import FileError
-from dibs.core.text import line_at
+from dibs.core.text import fold, line_at
 from dibs.formats.conflicts import refuse_conflict_markers
 from dibs.formats.markdown import Fences, front_matter, heading_at, visible_from
 from dibs.model.card import Comment
+from dibs.model.fields import FIELDS
 from dibs.tickets.escaping import ALMOST_A_COMMENT, unescape
 from dibs.tickets.field_lines import Field, first_value, read_fields
 
-REQUIRED_KEYS = {"status": "Status", "kind": "Kind", "authors": "Authors", "date": "Date"}
-#: Every key that dibs gives a meaning, by its folded name, in the order that it writes them.
+#: The keys that the format defines, by their folded names, in the order that dibs writes them.
 KEYS = {
-    **REQUIRED_KEYS,
-    "blockedby": "Blocked by",
-    "implements": "Implements",
-    "promotedto": "Promoted to",
-    "github": "GitHub",
-    "labels": "Labels",
-    "label": "Label",
+    fold(key): key
+    for field in FIELDS
+    if field.ticket and field.ticket.is_native
+    for key in reversed(field.ticket.spellings)
 }
+REQUIRED_KEYS = {name: KEYS[name] for name in ("status", "kind", "authors", "date")}
 COMMENT_KEYS = ("from", "date", "re")
 COMMENTS_HEADING = "## Comments"
 UNHIDE_HINT = "put five dashes and a blank line above it, and close any code fence before it"

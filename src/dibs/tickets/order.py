@@ -7,12 +7,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from dibs.core.errors import FileError
 from dibs.formats.conflicts import refuse_conflict_markers
 from dibs.model.board import Place
-from dibs.model.card import DONE, IN_PROGRESS, TODO
+from dibs.model.columns import CLOSED, Column
 from dibs.tickets.ids import parse_id
+from dibs.tickets.values import COLUMNS
 
 Order = dict[str, list[str]]
 
-KEYS = {TODO: "todo", IN_PROGRESS: "in_progress", DONE: "done"}
+KEYS = {column.name: column.name.replace("-", "_") for column in COLUMNS}
 _HINT = "correct it, or delete it: it holds only the order of cards"
 
 
@@ -35,16 +36,18 @@ def parse_order(text: str, path: str = "") -> Order:
     return order
 
 
-def with_placed(order: Order, column: str, shown: Sequence[str], moved: str, place: Place) -> Order:
+def with_placed(
+    order: Order, column: Column, shown: Sequence[str], moved: str, place: Place
+) -> Order:
     """The order with `moved` at its place among `shown`, listing as few more ids as it can."""
     order = {name: [entry for entry in order[name] if entry != moved] for name in order}
     shown = [ticket_id for ticket_id in shown if ticket_id != moved]
     anchor = place.before or place.after
     at = shown.index(anchor) + (place.before is None) if anchor else 0
-    entries = order[column]
+    entries = order[column.name]
     listed = set(entries)
     # Unlisted tickets stand at one end, so those between it and the place must be listed too.
-    if column == DONE:
+    if column.stage == CLOSED:
         entries[:0] = [ticket_id for ticket_id in shown[at:] if ticket_id not in listed]
         entries.insert(entries.index(shown[at]) if at < len(shown) else len(entries), moved)
     else:

@@ -4,8 +4,18 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from dibs.core.errors import InvalidInputError
-from dibs.core.text import fold, trim_blank_lines, typed_line, typed_text, typed_title
-from dibs.model.board import Patch, require_column
+from dibs.core.text import (
+    fold,
+    split_commas,
+    trim_blank_lines,
+    typed_line,
+    typed_text,
+    typed_title,
+)
+from dibs.model.board import Patch
+from dibs.model.columns import require_column
+from dibs.model.fields import field_named
+from dibs.model.ordering import tag_name
 from dibs.tickets import edit
 from dibs.tickets.format import KEYS, REQUIRED_KEYS, parse_head
 from dibs.tickets.reading import expectation, values_of
@@ -16,24 +26,26 @@ from dibs.tickets.values import (
     blocker_parts,
     blockers,
     column_of,
-    is_day,
-    split_commas,
+    field_under,
 )
 
-_OTHER_NAMES = {"author": "authors", "tags": "labels", "tag": "labels", "label": "labels"}
-# Keys that tickets give no meaning, but that options of `add` and `edit` can set.
-_SPELLINGS = {"priority": "Priority", "due_date": "Due"}
+_LABEL = "Label"
 
 
 def new_text(patch: Patch, author: str, day: str) -> str:
     changes = _changes(patch)
-    tags = _tags(changes.pop("Labels", None), patch.add_tags)
+    tags = _tags(changes.pop(_LABEL, None), patch.add_tags)
     given = {key: _value(key, value) for key, value in changes.items()}
-    fields = {"Status": "Todo", "Kind": DEFAULT_KIND.title(), "Authors": author, "Date": day}
+    fields = {
+        "Status": COLUMNS[0].title,
+        "Kind": DEFAULT_KIND.title(),
+        "Authors": author,
+        "Date": day,
+    }
     fields |= {key: value for key in KEYS.values() if (value := given.pop(key, None))}
     rows = [
         *fields.items(),
-        *(("Label", tag) for tag in tags),
+        *((_LABEL, tag) for tag in tags),
         *((key, value) for key, value in given.items() if value),
     ]
     return edit.render(typed_title(patch.title or ""), rows, typed_body(patch.body or ""))
@@ -45,14 +57,16 @@ def patched(text: str, patch: Patch) -> str:
     if patch.body is not None:
         text = edit.set_body(text, typed_body(patch.body))
     changes = _changes(patch)
-    if "Labels" in changes:
-        text = with_tags(text, _tags(changes.pop("Labels")))
+    if _LABEL in changes:
+        text = with_tags(text, _tags(changes.pop(_LABEL)))
     for key, value in changes.items():
         text = _with_field(text, key, _value(key, value))
     if patch.add_tags or patch.remove_tags:
-        unwanted = {tag.casefold() for tag in _tags(patch.remove_tags)}
-        wanted = _tags(values_of(parse_head(text)).tags, patch.add_tags)
-        text = with_tags(text, [tag for tag in wanted if tag.casefold() not in unwanted])
+        removed, added = set(_tags(patch.remove_tags)), _tags(patch.add_tags)
+        unwanted = set(map(tag_name, removed))
+        kept = [tag for tag in values_of(parse_head(text)).tags if tag_name(tag) not in unwanted]
+        # Removing `ui` and adding `UI` changes its spelling.
+        text = with_tags(text, _tags(kept, (tag for tag in added if tag not in removed)))
     return text
 
 
@@ -62,25 +76,23 @@ def typed_body(body: str, what: str = "body") -> str:
 
 def with_tags(text: str, tags: Sequence[str]) -> str:
     """Make the labels these, leaving the lines of those that stay."""
-    wanted = {tag.casefold() for tag in tags}
+    wanted = {tag.casefold(): tag for tag in tags}
+    present = values_of(parse_head(text)).tags
+    # Two lines that differ only in case both stay, unless the tag is now spelt a third way.
+    respelt = {tag.casefold(): tag for tag in set(tags).difference(present)}
     for field in reversed(parse_head(text).fields):
-        if field.name == "labels":
-            kept = [tag for tag in split_commas(field.value) if tag.casefold() in wanted]
-            if kept != split_commas(field.value):
+        if field.name in ("label", "labels"):
+            held = split_commas(field.value) if field.name == "labels" else [field.value]
+            kept = [respelt.get(tag.casefold(), tag) for tag in held if tag.casefold() in wanted]
+            if kept != held:
                 text = edit.set_value(text, field, ", ".join(kept))
     fields = parse_head(text).fields
-    unwanted = [
-        field
-        for field in fields
-        if (field.name == "label" and field.value.casefold() not in wanted)
-        or (field.name == "labels" and not field.value)
-    ]
-    text = edit.remove_fields(text, unwanted)
-    present = {tag.casefold() for tag in values_of(parse_head(text)).tags}
-    for tag in tags:
-        if tag.casefold() not in present:
-            text = edit.add_field(text, "Label", tag)
-    return text
+    text = edit.remove_fields(
+        text, [field for field in fields if field.name in ("label", "labels") and not field.value]
+    )
+    known = {tag.casefold() for tag in present}
+    new = [tag for folded, tag in wanted.items() if folded not in known]
+    return edit.add_field(text, _LABEL, *new) if new else text
 
 
 def _with_field(text: str, key: str, value: str | None) -> str:
@@ -105,12 +117,8 @@ def _changes(patch: Patch) -> dict[str, Any]:
         fields = {**fields, "status": patch.status}
     changes: dict[str, tuple[str, Any]] = {}
     for given, value in fields.items():
-        if given == "due_date" and value and not is_day(str(value)):
-            raise InvalidInputError(f"{value!r} is not a day", "write it as YYYY-MM-DD")
-        if given == "priority" and str(value).lower() == "none":
-            value = None
-        key = _SPELLINGS.get(given) or typed_line(given, "key")
-        name = _OTHER_NAMES.get(fold(key), fold(key))
+        key = _key_for(given, value)
+        name = fold(key)
         if not name or len(key) > 100 or "*" in key or ":" in key:
             raise InvalidInputError(
                 f"{given!r} can't be a field's key", "use up to 100 characters, without * or :"
@@ -118,8 +126,25 @@ def _changes(patch: Patch) -> dict[str, Any]:
         if name in ("title", "body", "id"):
             hint = "an id is final" if name == "id" else f"use --{name} instead"
             raise InvalidInputError(f"{key} is not a field", hint)
-        changes[name] = (KEYS.get(name, key), value)
+        field = field_under(key)
+        changes[name] = (key, field.spelt_out(value) if field else value)
     return dict(changes.values())
+
+
+def _key_for(given: str, value: Any) -> str:
+    """The key in the file for one that a user gave."""
+    field = field_named(given)
+    if not field or not field.ticket:
+        return typed_line(given, "key")
+    if field.ticket.is_native:
+        return field.ticket.name
+    if given != field.name:
+        return typed_line(given, "key")
+    # Under its key in the file, such a field may hold any text. Under its own name, it may not.
+    if value and not field_under(given):
+        for item in value if isinstance(value, list | tuple) else [value]:
+            field.require(str(item))
+    return field.ticket.name
 
 
 def _value(key: str, given: Any) -> str | None:

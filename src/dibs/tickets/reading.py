@@ -1,15 +1,20 @@
 """From a ticket's text to its card, and to what is wrong with its fields."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from typing import Any
 
+from dibs.core.errors import shell_word
 from dibs.core.problems import Problem
-from dibs.core.text import fold, line_at, searchable
+from dibs.core.text import fold, line_at, searchable, split_commas
 from dibs.formats.conflicts import may_hold_conflict
-from dibs.model.card import PRIORITIES, TODO, Card, FullCard, make_card, with_text
+from dibs.formats.dates import is_day
+from dibs.model.card import DETAILS, Card, FullCard, with_text
+from dibs.model.fields import Field
+from dibs.model.search import parts_hold
 from dibs.tickets.format import KEYS, REQUIRED_KEYS, Head, Ticket, parse, parse_head
-from dibs.tickets.values import KINDS, PROJECT, Values, column_of, is_day
+from dibs.tickets.values import KINDS, PROJECT, Values, column_of, field_under
 
 # A head exactly as dibs writes it, and followed by nothing that could belong to it.
 _USUAL_HEAD = (
@@ -17,6 +22,8 @@ _USUAL_HEAD = (
     r"(?:\n++(?![ \t]|(?:[-*+][ \t\xa0]++)?\*\*)|\Z)"
 )
 _EXAMPLES = {"status": "Todo", "kind": "Chore", "authors": "NAME", "date": "YYYY-MM-DD"}
+_DETAILS = [(f.name, fold(f.ticket.name)) for f in DETAILS if f.ticket]
+_LISTS = [f.name for f in DETAILS if f.ticket and f.many]
 
 
 class HeadReader:
@@ -47,34 +54,34 @@ def values_of(head: Head) -> Values:
 
 def card(ticket_id: str, path: str, title: str, values: Values) -> Card:
     """A card that is not yet marked as blocked: that takes the other tickets."""
-    value = values.known.get
-    status, kind, github = value("status"), value("kind"), value("github")
-    priority, due_date = _priority_and_due(values.extra) if values.extra else (None, None)
-    details = {
-        "authors": value("authors"),
-        "date": value("date"),
-        "implements": value("implements"),
-        "promoted_to": value("promotedto"),
-        "github": github and github.removeprefix("\\"),
-    }
-    fields: dict[str, object] = {
-        "id": str(ticket_id),
-        "project": PROJECT,
-        "title": title,
-        "status": status,
-        "column": column_of(status) or TODO,
-        "kind": kind and kind.lower(),
-        "tags": tuple(dict.fromkeys(values.tags)) if values.tags else (),
-        "priority": priority,
-        "due_date": due_date,
-        "blocked_by": tuple(dict.fromkeys(values.blocked_by)) if values.blocked_by else (),
-        "blocked": False,
-        "claimed_by": None,
-        "path": path,
-        "details": details,
-        "extra": values.extra,
-    }
-    return make_card(fields)
+    value, column = values.known.get, values.column
+    details: dict[str, Any] = {name: value(key) for name, key in _DETAILS}
+    for name in _LISTS:
+        details[name] = []
+    if github := details["github"]:
+        details["github"] = github.removeprefix("\\")
+    for key, text in values.extra.items():
+        if declared := _declared(key, text):
+            details[declared[0]] = list(declared[1]) if declared[0] in _LISTS else declared[1]
+    kind = value("kind")
+    return Card(
+        str(ticket_id),
+        PROJECT,
+        title,
+        value("status"),
+        column.name,
+        kind and kind.lower(),
+        tuple(dict.fromkeys(values.tags)) if values.tags else (),
+        details.pop("priority", None),
+        details.pop("due_date", None),
+        tuple(dict.fromkeys(values.blocked_by)) if values.blocked_by else (),
+        False,
+        None,
+        path,
+        details,
+        values.extra,
+        stage=column.stage,
+    )
 
 
 def full_card(ticket_id: str, path: str, ticket: Ticket, version: str) -> FullCard:
@@ -82,11 +89,36 @@ def full_card(ticket_id: str, path: str, ticket: Ticket, version: str) -> FullCa
     return with_text(short, ticket.body, ticket.comments, version)
 
 
-def _priority_and_due(extra: Mapping[str, str]) -> tuple[str | None, str | None]:
-    """Fields that the format doesn't define, and that count where they hold what a task's would."""
-    folded = {key.lower(): value for key, value in extra.items()}
-    priority, due = folded.get("priority", "").lower(), folded.get("due", "")
-    return priority if priority in PRIORITIES else None, due if is_day(due) else None
+@lru_cache(maxsize=4096)
+def _declared(key: str, text: str) -> tuple[str, Any] | None:
+    """A key that the format doesn't define counts as a field where it holds a usable value."""
+    field = field_under(key)
+    try:
+        return (field.name, _read(field, text)) if field else None
+    except ValueError:
+        return None
+
+
+def _read(field: Field, text: str) -> Any:
+    read = field.type.read
+    return tuple(dict.fromkeys(map(read, split_commas(text)))) if field.many else read(text)
+
+
+def unusable_keys(values: Values) -> list[str]:
+    """The keys that name a field, and hold what that field can't."""
+    declared = ((key, text) for key, text in values.extra.items() if text and field_under(key))
+    return [key for key, text in declared if not _declared(key, text)]
+
+
+def unusable_values(ticket_id: str, path: str, text: str) -> Iterator[Problem]:
+    head = parse_head(text, path)
+    values = values_of(head)
+    for key in unusable_keys(values):
+        start = next(field.start for field in head.fields if field.key == key)
+        expected = (field := field_under(key)) and field.type.expected
+        message = f"{key} is {values.extra[key]!r:.80}, which is kept as text and has no effect"
+        hint = f"make it {expected}: dibs edit {ticket_id} --set {shell_word(f'{key}=VALUE')}"
+        yield Problem("invalid-value", "warning", path, line_at(text, start), message, hint)
 
 
 def is_sound(values: Values) -> bool:
@@ -149,8 +181,3 @@ def text_holds(words: Sequence[str], title: str, text: str, head_end: int) -> bo
         return True
     ticket = parse(text)
     return parts_hold(words, title, ticket.body, *(comment.body for comment in ticket.comments))
-
-
-def parts_hold(words: Sequence[str], *parts: str) -> bool:
-    text = searchable("\n".join(parts))
-    return all(word in text for word in words)

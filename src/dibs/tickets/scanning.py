@@ -9,17 +9,20 @@ from dibs.core.errors import FileError
 from dibs.core.memo import FileMemo
 from dibs.core.problems import Problem, duplicate_id, unreadable
 from dibs.core.text import decode
-from dibs.model.card import DONE, Card, FullCard, Listing, version_of
+from dibs.model.card import Card, FullCard, Listing, version_of
+from dibs.model.columns import CLOSED, Column, Stage
+from dibs.model.search import card_holds, words_not_in
 from dibs.tickets import reading
 from dibs.tickets.folder import ORDER_FILE, REFRESH_HINT, TicketFolder
 from dibs.tickets.format import parse
 from dibs.tickets.ids import WIDTH, could_be_ticket, counter_in_name, id_in_name
-from dibs.tickets.values import COLUMNS, column_of
+from dibs.tickets.order import parse_order
+from dibs.tickets.values import COLUMNS
 
 _ATTEMPTS = 3
 
-#: A ticket's column, its card if it holds the words searched for, and its problems.
-_Reading = tuple[str | None, Card | None, Sequence[Problem]]
+#: A ticket's stage, its card if it holds the words searched for, and its problems.
+_Reading = tuple[Stage, Card | None, Sequence[Problem]]
 
 
 class Scanner:
@@ -44,7 +47,7 @@ class Scanner:
         complete = True
         for name, ticket_id in ids.items():
             try:
-                column, card, faults = read(ticket_id, name, words)
+                stage, card, faults = read(ticket_id, name, words)
             except FileError as error:
                 problems.append(unreadable(error))
                 continue
@@ -53,7 +56,7 @@ class Scanner:
                 continue
             if card:
                 cards.append(card)
-            if column == DONE:
+            if stage == CLOSED:
                 done.add(ticket_id)
             if faults:
                 problems += faults
@@ -68,17 +71,16 @@ class Scanner:
         title, values, end = self._heads.read(text, path)
         sound = reading.is_sound(values)
         problems = () if sound else list(reading.field_problems(ticket_id, path, text))
+        words = words and words_not_in(ticket_id, values.tags, words)
         if words and not reading.text_holds(words, title, text, end):
-            return column_of(values.known.get("status")), None, problems
+            return values.column.stage, None, problems
         card = reading.card(ticket_id, path, title, values)
-        return card.column, card, problems
+        return card.stage, card, problems
 
     def _read_whole(self, _: str, name: str, words: Sequence[str]) -> _Reading:
         path = self._folder.absolute(name)
         card, problems = self._memo.get(path) if self._memo else self._load_whole(path)
-        texts = (comment.body for comment in card.comments)
-        wanted = not words or reading.parts_hold(words, card.title, card.body, *texts)
-        return card.column, card if wanted else None, problems
+        return card.stage, card if not words or card_holds(card, words) else None, problems
 
     def _load_whole(self, absolute: str) -> tuple[FullCard, list[Problem]]:
         name = os.path.basename(absolute)
@@ -93,7 +95,6 @@ class Scanner:
         columns: dict[str, list[Card]] = {column.name: [] for column in COLUMNS}
         for card in cards:
             columns[card.column].append(card)
-        columns[DONE].reverse()
         try:
             order = read_order(self._folder)[1]
         except FileError as error:
@@ -101,15 +102,17 @@ class Scanner:
             order = {}
         return [
             card
-            for column, members in columns.items()
-            for card in _arranged(column, members, order.get(column, ()))
+            for column in COLUMNS
+            for card in _arranged(column, columns[column.name], order.get(column.name, ()))
         ]
 
 
-def _arranged(column: str, cards: list[Card], listed: Sequence[str]) -> list[Card]:
-    """Listed cards come first, but in Done they come last, so that its head is the newest."""
+def _arranged(column: Column, cards: list[Card], listed: Sequence[str]) -> list[Card]:
+    """Listed cards come first. A closed column has them last, and the newest at its head."""
+    if column.stage == CLOSED:
+        cards.reverse()
     ranks = {ticket_id: rank for rank, ticket_id in enumerate(listed)}
-    unlisted = -1 if column == DONE else len(ranks)
+    unlisted = -1 if column.stage == CLOSED else len(ranks)
     return sorted(cards, key=lambda card: ranks.get(card.id, unlisted)) if ranks else cards
 
 
@@ -145,8 +148,6 @@ def read_order(folder: TicketFolder) -> tuple[bytes | None, dict[str, list[str]]
     data = files.read_if_present(folder.absolute(ORDER_FILE), folder.home.root)
     if data is None:
         return None, {column.name: [] for column in COLUMNS}
-    from dibs.tickets.order import parse_order
-
     path = folder.shown(ORDER_FILE)
     return data, parse_order(decode(data, path), path)
 

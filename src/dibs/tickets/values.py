@@ -1,41 +1,45 @@
 """What a ticket's fields mean."""
 
 from collections.abc import Iterable
-from datetime import date
 from functools import lru_cache
 from typing import Any
 
-from dibs.core.text import fold
-from dibs.model.board import Column
-from dibs.model.card import DONE, IN_PROGRESS, TODO
+from dibs.core.text import fold, split_commas
+from dibs.model.columns import DONE, IN_PROGRESS, TODO, Column, usual_column
+from dibs.model.fields import FIELDS, Field
 from dibs.tickets.field_lines import REPEATABLE
 from dibs.tickets.format import KEYS
 from dibs.tickets.ids import TicketId, parse_id
 
 PROJECT = "tickets"
-COLUMNS = (Column(TODO, "Todo"), Column(IN_PROGRESS, "In Progress"), Column(DONE, "Done"))
+COLUMNS = (
+    usual_column(TODO, "Todo"),
+    usual_column(IN_PROGRESS, "In Progress"),
+    usual_column(DONE, "Done"),
+)
 KINDS = ("bug", "feature", "chore")
 DEFAULT_KIND = "chore"
 
-_COLUMN_NAMES = {fold(column.name): column.name for column in COLUMNS}
+TICKET_FIELDS = tuple(field for field in FIELDS if field.ticket)
+
+_BY_KEY = {fold(key): field for field in FIELDS if field.ticket for key in field.ticket.spellings}
+_COLUMNS = {fold(column.name): column for column in COLUMNS}
 _SINGLE_KEYS = KEYS.keys() - REPEATABLE
 
 
+def field_under(key: str) -> Field | None:
+    """The declared field that a ticket keeps under a key."""
+    return _BY_KEY.get(fold(key))
+
+
 @lru_cache(maxsize=256)
+def column_named(status: str | None) -> Column | None:
+    return _COLUMNS.get(fold(status or ""))
+
+
 def column_of(status: str | None) -> str | None:
-    return _COLUMN_NAMES.get(fold(status or ""))
-
-
-@lru_cache(maxsize=4096)
-def is_day(text: str) -> bool:
-    try:
-        return date.fromisoformat(text).isoformat() == text
-    except ValueError:
-        return False
-
-
-def split_commas(value: str) -> list[str]:
-    return [item for part in value.split(",") if (item := part.strip())]
+    column = column_named(status)
+    return column.name if column else None
 
 
 def blockers(value: str) -> list[str]:
@@ -88,3 +92,8 @@ class Values:
                 self.tags += split_commas(value)
             else:
                 self.blocked_by += blockers(value)
+
+    @property
+    def column(self) -> Column:
+        """A ticket whose status can't be read stands in the first."""
+        return column_named(self.known.get("status")) or COLUMNS[0]

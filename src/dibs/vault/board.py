@@ -1,35 +1,48 @@
 """One folder of notes as a board."""
 
+import os
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from dibs.core import clock, files
 from dibs.core.errors import DuplicateIdError, FileError, InvalidInputError, shell_word
-from dibs.core.paths import confined
+from dibs.core.paths import DiskPath, confined
 from dibs.core.problems import unreadable
 from dibs.core.text import decode, fold, typed_title
 from dibs.git.home import Home
-from dibs.model.board import Column, Patch, Place, find_column, require_column, require_version
-from dibs.model.card import TODO, Card, FullCard, Listing, version_of
-from dibs.vault import ids, listing
+from dibs.model.board import Patch, Place, redone, require_version
+from dibs.model.card import Card, FullCard, Listing, version_of
+from dibs.model.columns import (
+    CLOSED,
+    TODO,
+    Column,
+    column_for,
+    find_column,
+    require_column,
+    with_undeclared,
+)
+from dibs.vault import changes, ids, listing
 from dibs.vault.index_file import IndexFile
+from dibs.vault.issuing import issue_id
+from dibs.vault.keys import TASK_FIELDS
 from dibs.vault.layout import Layout, join, stem_of
 from dibs.vault.manifest import Manifest
+from dibs.vault.note_edit import NoteEdit
 from dibs.vault.notes import Note, NoteFolder, not_found
 from dibs.vault.ordering import STEP, positions_for
 from dibs.vault.task import Task
 
-if TYPE_CHECKING:
-    from dibs.vault.drafts import Draft
-
 
 class TaskBoard:
-    """Implements `Board`. What only writes need, the YAML parser above all, is imported late."""
+    """Implements `Board`."""
 
-    supports = frozenset({"attachments"})
+    noun = "task"
+    supports = frozenset({"attachments", "positions", "projects"})
+    fields = TASK_FIELDS
+    kinds = ()
 
     def __init__(
         self,
@@ -46,6 +59,7 @@ class TaskBoard:
         self.folder = folder
         self.home = home
         self.root = layout.root
+        self.path: DiskPath = os.path.normpath(layout.absolute(folder))
         self.notes = NoteFolder(layout, folder, settings.get("require"), memo=memo)
         self.index_file = IndexFile(layout, folder)
         self._layout = layout
@@ -84,12 +98,14 @@ class TaskBoard:
         except FileError:  # one folder that can't be listed mustn't hide the others' tasks
             return False
 
+    def missing(self, card_ids: Sequence[str]) -> list[str]:
+        index = self.notes.index()
+        return [card_id for card_id in card_ids if ids.composed(card_id) not in index]
+
     def get(self, card_id: str) -> FullCard:
         return self._card(self._find(card_id))
 
     def create(self, patch: Patch, card_id: str | None = None) -> FullCard:
-        from dibs.vault import changes
-
         patch = changes.lift_fields(patch)
         title = typed_title(patch.title or "")
         with self._writing():
@@ -114,17 +130,23 @@ class TaskBoard:
             files.create(self.notes.absolute(name), data)
             return self._reread(name)
 
+    @redone
     def update(self, card_id: str, patch: Patch, if_version: str | None = None) -> FullCard:
         with self._writing():
             draft = self._draft(card_id, if_version)
             draft.apply(self._checked(patch, draft.note.readable()))
             return self._save(draft)
 
+    def comment(self, card_id: str, body: str, re: int | None, author: str | None) -> FullCard:
+        raise _no_comments()
+
+    def redact(self, card_id: str, n: int, reason: str) -> FullCard:
+        raise _no_comments()
+
+    @redone
     def place(
         self, card_id: str, status: str | None, place: Place, if_version: str | None = None
     ) -> FullCard:
-        from dibs.vault.drafts import Draft
-
         with self._writing():
             draft = self._draft(card_id, if_version)
             task = draft.note.readable()
@@ -133,7 +155,7 @@ class TaskBoard:
             worded = {n.path for n in notes if n.task and n.task.has_unusable("position")}
             counts = Counter(ids.composed(card.id) for card in cards)
             column, others, at = self._gap(cards, draft.note, status, place)
-            if column != listing.column_of(self.columns(), task.status):
+            if column != column_for(self.columns(), task.status).name:
                 draft.apply(Patch(status=column))
             ranks = [(_position(card), ids.composed(card.id)) for card in others]
             fixed = [index for index, card in enumerate(others) if card.path in worded]
@@ -145,7 +167,7 @@ class TaskBoard:
                 elif note := self.notes.read(others[index].path.rpartition("/")[2]):
                     if counts[ranks[index][1]] > 1:
                         self._find(note.id)  # refuses, and names both files
-                    neighbours.append(Draft(note, self.notes.absolute(note.name)))
+                    neighbours.append(NoteEdit(note, self.notes.absolute(note.name)))
                     neighbours[-1].set_position(position)
             for neighbour in neighbours:
                 neighbour.save()
@@ -166,7 +188,8 @@ class TaskBoard:
             if data == note.data:
                 return self._card(note)
             name = self._name_for(note)
-            files.write(self.notes.absolute(note.name), data, new_path=self.notes.absolute(name))
+            path, new_path = self.notes.absolute(note.name), self.notes.absolute(name)
+            files.replace(path, data, seen=note.data, new_path=new_path)
             return self._reread(name)
 
     def delete(self, card_id: str, if_version: str | None = None) -> None:
@@ -174,7 +197,7 @@ class TaskBoard:
             note = self._find(card_id)
             note.readable()
             require_version(note.id, version_of(note.data), if_version)
-            files.remove(self.notes.absolute(note.name))
+            files.remove(self.notes.absolute(note.name), seen=note.data)
 
     @contextmanager
     def _writing(self) -> Iterator[None]:
@@ -194,15 +217,13 @@ class TaskBoard:
             raise DuplicateIdError(message, listing.refresh_hint(self.root, paths[-1]), paths)
         return notes[0]
 
-    def _draft(self, card_id: str, if_version: str | None) -> "Draft":
-        from dibs.vault.drafts import Draft
-
+    def _draft(self, card_id: str, if_version: str | None) -> NoteEdit:
         note = self._find(card_id)
-        draft = Draft(note, self.notes.absolute(note.name))
+        draft = NoteEdit(note, self.notes.absolute(note.name))
         require_version(note.id, version_of(note.data), if_version)
         return draft
 
-    def _save(self, draft: "Draft") -> FullCard:
+    def _save(self, draft: NoteEdit) -> FullCard:
         draft.touch()
         name = self._name_for(draft.note) if draft.changed else draft.note.name
         draft.save(name)
@@ -227,11 +248,11 @@ class TaskBoard:
 
     def _card(self, note: Note) -> FullCard:
         task, columns = note.readable(), self.columns()
-        card = listing.full_card_of(note, task, self.name, listing.column_of(columns, task.status))
+        card = listing.full_card_of(note, task, self.name, column_for(columns, task.status))
         if not task.blocked_by:
             return card
         closed = self.notes.ids_where(
-            task.blocked_by, lambda t: listing.is_closed(listing.column_of(columns, t.status))
+            task.blocked_by, lambda other: column_for(columns, other.status).stage == CLOSED
         )
         return replace(card, blocked=len(closed) < len(task.blocked_by))
 
@@ -240,8 +261,6 @@ class TaskBoard:
         return ids.id_fault(card_id) or ("would be hidden by `exclude`" if hidden else None)
 
     def _new_id(self, title: str, chosen: str | None) -> str:
-        from dibs.vault.issuing import issue_id
-
         if chosen is not None:
             ids.refuse_name("id", chosen, self._id_fault(chosen))
         taken = {ids.caseless(key): names[0] for key, names in self.notes.index().items()}
@@ -258,24 +277,21 @@ class TaskBoard:
 
     def _checked(self, patch: Patch, task: Task) -> Patch:
         """`patch` with its status as a column's name, and none if the task is there already."""
-        from dibs.vault.changes import lift_fields
-
-        patch = lift_fields(patch)
+        patch = changes.lift_fields(patch)
         if patch.status is None or patch.status == task.status:
             return patch._replace(status=None)
         column = self._column(patch.status)
-        stays = column == listing.column_of(self.columns(), task.status)
+        stays = column == column_for(self.columns(), task.status).name
         return patch._replace(status=None if stays else column)
 
     def _column(self, status: str) -> str:
         """The declared column that `status` names, or one that a task has made for itself."""
         columns = self.columns()
         if not find_column(columns, status):
-            declared = {column.name for column in columns}
-            own = sorted({card.column for card in self.scan()} - declared)
+            own = sorted({card.column for card in self.scan()})
             if status in own:
                 return status
-            columns = [*columns, *(Column(name, name) for name in own)]
+            columns = with_undeclared(columns, own)
         return require_column(columns, status).name
 
     def _first_column(self) -> str:
@@ -296,7 +312,7 @@ class TaskBoard:
         other = note if other_id is None else self._find(other_id)
         if other_id is not None and other.path == note.path:
             raise InvalidInputError(f"{note.id} can't be put next to itself", "name another task")
-        beside = listing.column_of(self.columns(), other.readable().status)
+        beside = column_for(self.columns(), other.readable().status).name
         column = beside if status is None or fold(status) == fold(beside) else self._column(status)
         others = [card for card in cards if card.column == column and card.path != note.path]
         if other_id is None:
@@ -308,6 +324,12 @@ class TaskBoard:
                 "leave the status out to join it there",
             )
         return column, others, paths.index(other.path) + (place.before is None)
+
+
+def _no_comments() -> InvalidInputError:
+    return InvalidInputError(
+        "tasks have no comments", "add to the note's text instead: dibs edit ID"
+    )
 
 
 def _position(card: Card) -> float:

@@ -12,7 +12,7 @@ from dibs.core.text import decode, fold
 from dibs.formats.markdown import front_matter
 from dibs.formats.yaml import frontmatter
 from dibs.formats.yaml.scalars import Raw, typed
-from dibs.vault import fields, ids, listing
+from dibs.vault import ids, keys, listing
 from dibs.vault.board import TaskBoard
 from dibs.vault.layout import Layout, join, stem_of
 from dibs.vault.notes import Note
@@ -68,7 +68,7 @@ def _check_manifest(project: TaskBoard) -> Iterator[Problem]:
         path = project.index_file.path
         lines = frontmatter.key_lines(decode(project.index_file.data() or b"", path))
         for key, raw in manifest.unusable:
-            expected = _EXPECTED_IN_MANIFEST.get(key) or fields.EXPECTED.get(key, "text")
+            expected = _EXPECTED_IN_MANIFEST.get(key) or keys.expected(key)
             yield _unusable(path, lines.get(key) or lines.get("buckets"), key, raw, expected)
 
 
@@ -89,8 +89,8 @@ def _check_task(note: Note, task: Task) -> Iterator[Problem]:
             hint = "write it as [one, two]" if key == "tags" else "put the value in quotes"
             yield Problem("invalid-value", "warning", note.path, lines.get(key), message, hint)
     for key, raw in task.unusable:
-        name = next((name for name in fields.spellings(key) if task.values.get(name)), key)
-        yield _unusable(note.path, lines.get(name), name, raw, fields.EXPECTED.get(key, "text"))
+        name = next((name for name in keys.spellings(key) if task.values.get(name)), key)
+        yield _unusable(note.path, lines.get(name), name, raw, keys.expected(key))
     for key in misspelt:
         message, hint = f"{key} is not read as a task's key", f"spell it {_meant_key(key, task)}"
         yield Problem("misspelt-key", "warning", note.path, lines.get(key), message, hint)

@@ -6,56 +6,37 @@ from dataclasses import replace
 
 from dibs.core.errors import shell_word
 from dibs.core.problems import Problem, duplicate_id, unreadable
-from dibs.core.text import fold, searchable
-from dibs.model.board import Column, find_column
-from dibs.model.card import (
-    CLOSED_COLUMNS,
-    Card,
-    FullCard,
-    Listing,
-    make_card,
-    version_of,
-    with_text,
-)
+from dibs.model.card import Card, FullCard, Listing, version_of, with_text
+from dibs.model.columns import CLOSED, Column, column_for
+from dibs.model.search import parts_hold, words_not_in
 from dibs.vault.ids import composed
 from dibs.vault.layout import stem_of
 from dibs.vault.notes import Note
 from dibs.vault.task import Task
 
-_CLOSED = {fold(name) for name in CLOSED_COLUMNS}
+
+def card_of(note: Note, task: Task, project: str, column: Column) -> Card:
+    return Card(
+        task.id,
+        project,
+        task.title,
+        task.status,
+        column.name,
+        task.kind,
+        task.tags,
+        task.priority,
+        task.due_date,
+        task.blocked_by,
+        False,
+        None,
+        note.path,
+        task.details,
+        task.extra,
+        stage=column.stage,
+    )
 
 
-def column_of(columns: Sequence[Column], status: str) -> str:
-    column = find_column(columns, status)
-    return column.name if column else status
-
-
-def is_closed(column: str) -> bool:
-    return fold(column) in _CLOSED
-
-
-def card_of(note: Note, task: Task, project: str, column: str) -> Card:
-    fields: dict[str, object] = {
-        "id": task.id,
-        "project": project,
-        "title": task.title,
-        "status": task.status,
-        "column": column,
-        "kind": task.kind,
-        "tags": task.tags,
-        "priority": task.priority,
-        "due_date": task.due_date,
-        "blocked_by": task.blocked_by,
-        "blocked": False,
-        "claimed_by": None,
-        "path": note.path,
-        "details": task.details,
-        "extra": task.extra,
-    }
-    return make_card(fields)
-
-
-def full_card_of(note: Note, task: Task, project: str, column: str) -> FullCard:
+def full_card_of(note: Note, task: Task, project: str, column: Column) -> FullCard:
     return with_text(card_of(note, task, project, column), task.body, (), version_of(note.data))
 
 
@@ -70,8 +51,8 @@ def list_notes(
 ) -> Listing:
     make = full_card_of if full else card_of
     ranks = {column.name: rank for rank, column in enumerate(columns)}
-    by_status: dict[str, str] = {}
-    by_id: dict[str, str] = {}
+    by_status: dict[str, Column] = {}
+    is_closed: dict[str, bool] = {}
     paths: dict[str, list[str]] = {}
     rows: list[tuple[int, str, float, str, str, Card]] = []
     problems: list[Problem] = []
@@ -83,19 +64,17 @@ def list_notes(
             continue
         column = by_status.get(task.status)
         if column is None:
-            column = by_status[task.status] = column_of(columns, task.status)
-        by_id[key] = column
-        by_id.setdefault(composed(stem_of(note.name)), column)  # a link has the file's name
-        if not words or _holds(task, words):
-            card = make(note, task, project, column)
-            rows.append(
-                (ranks.get(column, len(ranks)), column, task.position, key, note.path, card)
-            )
+            column = by_status[task.status] = column_for(columns, task.status)
+        is_closed[key] = column.stage == CLOSED
+        is_closed.setdefault(composed(stem_of(note.name)), is_closed[key])  # as a link names it
+        if not words or parts_hold(words_not_in(task.id, task.tags, words), task.title, task.body):
+            rank, card = ranks.get(column.name, len(ranks)), make(note, task, project, column)
+            rows.append((rank, column.name, task.position, key, note.path, card))
     rows.sort()
     cards = [row[-1] for row in rows]
     for at, card in enumerate(cards):
         for other in card.blocked_by:
-            if not is_closed(by_id.get(composed(other), "")):
+            if not is_closed.get(composed(other)):
                 cards[at] = replace(card, blocked=True)
                 break
     problems.sort(key=lambda problem: problem.path)
@@ -114,8 +93,3 @@ def original_first(task_id: str, paths: Iterable[str]) -> list[str]:
 def refresh_hint(root: str, path: str) -> str:
     file = shell_word(os.path.join(root, path))
     return f"give one a new id: dibs refresh --vault {shell_word(root)} {file}"
-
-
-def _holds(task: Task, words: Sequence[str]) -> bool:
-    text = searchable(f"{task.title}\n{task.body}")
-    return all(word in text for word in words)

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 from dibs.core.text import fold
 from dibs.formats.yaml.scalars import Raw, typed
-from dibs.model.board import Column
-from dibs.vault import fields
+from dibs.model import value_types
+from dibs.model.columns import Column, usual_column
 
 #: Each key, with the names that it goes by.
 NAMES = {
@@ -29,7 +29,9 @@ class Bucket(NamedTuple):
     is_default: bool = False
 
     def column(self) -> Column:
-        return Column(self.name, self.title, self.max_tasks or None, self.color, self.subtitle)
+        return usual_column(self.name, self.title)._replace(
+            limit=self.max_tasks or None, color=self.color, subtitle=self.subtitle
+        )
 
 
 DEFAULT_BUCKETS = (
@@ -51,9 +53,9 @@ class Manifest:
         self.places: dict[str, int] = {}
         own = {key: next(filter(None, map(values.get, NAMES[key])), None) for key in NAMES}
         capitalised = folder_name[:1].upper() + folder_name[1:]
-        self.title: str = self._read(own, "title", fields.line) or capitalised
+        self.title: str = self._read(own, "title", value_types.line) or capitalised
         self.description: str = self._read(own, "description", _text) or ""
-        self.created_at: str | None = self._read(own, "created_at", fields.time)
+        self.created_at: str | None = self._read(own, "created_at", value_types.time)
         self.done_clean_period: int | None = self._read(own, "done_clean_period", _count)
         self.archived = bool(self._read(own, "archived", _boolean))
         self.buckets: tuple[Bucket, ...] = self._read_buckets(values) or DEFAULT_BUCKETS
@@ -80,7 +82,7 @@ class Manifest:
 
     def _read_bucket(self, item: Mapping[str, Raw], place: int) -> Bucket | None:
         def text(key: str) -> str:
-            return self._read(item, key, fields.line) or ""
+            return self._read(item, key, value_types.line) or ""
 
         title = text("title")
         name = text("name") or text("id") or title
@@ -90,7 +92,7 @@ class Manifest:
             name,
             title or name,
             text("subtitle"),
-            self._read(item, "position", fields.number) or 1000.0 * (place + 1),
+            self._read(item, "position", value_types.number) or 1000.0 * (place + 1),
             text("color") or None,
             text("layout") or "list",
             self._read(item, "max_tasks", _count),
@@ -105,7 +107,7 @@ def _text(raw: Raw) -> str:
 
 
 def _count(raw: Raw) -> int:
-    count = int(fields.line(raw))
+    count = int(value_types.line(raw))
     if count < 0:
         raise ValueError(raw)
     return count

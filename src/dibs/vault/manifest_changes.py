@@ -8,7 +8,7 @@ from dibs.core.errors import DuplicateIdError, InvalidInputError, NotFoundError
 from dibs.core.text import fold, typed_line, typed_text, typed_title
 from dibs.formats.yaml.editor import Editor
 from dibs.formats.yaml.spelling import json_value
-from dibs.model.board import find_column
+from dibs.model.columns import find_column
 from dibs.vault.changes import short_number
 from dibs.vault.manifest import NAMES, Bucket, Manifest
 from dibs.vault.ordering import STEP

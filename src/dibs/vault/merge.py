@@ -12,9 +12,10 @@ from dibs.formats.yaml import frontmatter
 from dibs.formats.yaml.editor import Editor
 from dibs.formats.yaml.nodes import key_name, parse
 from dibs.formats.yaml.scalars import Raw, typed
+from dibs.model import value_types
 from dibs.model.merging import merge_items
 from dibs.model.records import Merged, Sides
-from dibs.vault import fields
+from dibs.vault import keys
 from dibs.vault.changes import change_list
 
 #: A key, or a line between keys with the number of equal lines above it.
@@ -121,9 +122,9 @@ def _settle(key: str, texts: tuple[str, str, str], values: list[Raw]) -> str | N
     # Start from the side whose comments would otherwise be lost.
     if not ours or _comments(theirs) - _comments(texts[0]):
         ours, theirs, our_value, their_value = theirs, ours, their_value, our_value
-    if key in fields.LIST_ITEMS:
+    if (field := keys.BY_KEY.get(key)) and field.merge == "items":
         return _merge_lists(key, ours, was, our_value, their_value)
-    if key in fields.spellings("updated_at") or key == "position":
+    if key in keys.spellings("updated_at") or key == "position":
         return _pick(key, {ours: our_value, theirs: their_value})
     if not theirs:
         return None
@@ -132,7 +133,7 @@ def _settle(key: str, texts: tuple[str, str, str], values: list[Raw]) -> str | N
     if texts[0] and typed(our_value) == typed(was):
         if not _comments(ours) - _comments(theirs):
             return theirs
-        if isinstance(their_value, str) and key in fields.KNOWN_KEYS:
+        if isinstance(their_value, str) and key in keys.KNOWN_KEYS:
             editor = Editor(f"---\n{ours}---\n")
             editor.set(key, str(their_value))
             return _keys_of(editor)
@@ -143,17 +144,17 @@ def _pick(key: str, choices: dict[str, Raw]) -> str:
     """The later time or the lower position: the same whichever way the merge runs."""
     choices.pop("", None)
     if key == "position":
-        return min(choices, key=lambda text: (fields.number(choices[text]), text))
-    return max(choices, key=lambda text: (dates.moment(fields.line(choices[text])), text))
+        return min(choices, key=lambda text: (value_types.number(choices[text]), text))
+    return max(choices, key=lambda text: (dates.moment(value_types.line(choices[text])), text))
 
 
 def _merge_lists(key: str, lines: str, *values: Raw) -> str | None:
-    base, ours, theirs = ([i for i in fields.items_of(key, value) if i] for value in values)
+    base, ours, theirs = ([i for i in keys.items_of(key, value) if i] for value in values)
     if not all(isinstance(item, str) for item in (*base, *ours, *theirs)):
         return None
 
     def identity(item: Raw) -> str:
-        return fields.usable_item(key, item) or str(item).lower()
+        return keys.usable_item(key, item) or str(item).lower()
 
     merged = merge_items(base, ours, theirs, identity)
     present = set(map(identity, ours))

@@ -12,7 +12,7 @@ from dibs.core.memo import FileMemo
 from dibs.core.paths import confined
 from dibs.core.text import clean, decode
 from dibs.formats.yaml import frontmatter
-from dibs.vault import fields
+from dibs.vault import keys
 from dibs.vault.declared import declared_id, likely_id
 from dibs.vault.ids import SUFFIX, caseless, composed, is_id, is_unicode
 from dibs.vault.layout import Layout, join, stem_of
@@ -51,7 +51,7 @@ class Note:
         return self.task
 
     def has_key(self, key: str) -> bool:
-        names = fields.spellings(key)
+        names = keys.spellings(key)
         if self.task:
             return any(name in self.task.values for name in names)
         # A broken note is named unless it is plain that it was never on the board.

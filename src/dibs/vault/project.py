@@ -2,22 +2,20 @@
 
 import os
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from dibs.core import clock, files
 from dibs.core.errors import DuplicateIdError, FileError, InvalidInputError
 from dibs.core.text import decode
 from dibs.formats.yaml import frontmatter
-from dibs.model.board import Patch
+from dibs.formats.yaml.editor import Editor
+from dibs.model.board import Patch, redone
 from dibs.model.card import FullCard
-from dibs.vault import ids
+from dibs.vault import ids, manifest_changes
 from dibs.vault.attachments import Attachments, safe_name
 from dibs.vault.board import TaskBoard
 from dibs.vault.layout import join
 from dibs.vault.manifest import Bucket, Manifest
-
-if TYPE_CHECKING:
-    from dibs.formats.yaml.editor import Editor
 
 _SHOWN_NAMES = 10
 
@@ -25,9 +23,8 @@ _SHOWN_NAMES = 10
 class Project(TaskBoard):
     def create_manifest(self, values: Mapping[str, Any]) -> Manifest:
         """Make the project with an `index.md`. `values` are as for `update_manifest`."""
-        from dibs.vault import manifest_changes
 
-        def fill(editor: "Editor") -> None:
+        def fill(editor: Editor) -> None:
             manifest_changes.update_project(editor, {"title": self.title, **values})
             editor.set("created_at", clock.stamp(clock.now()))
             editor.set("buckets", manifest_changes.bucket_entries(self.manifest()))
@@ -40,10 +37,9 @@ class Project(TaskBoard):
             self.index_file.edit(fill)
             return self.manifest()
 
+    @redone
     def update_manifest(self, changes: Mapping[str, Any]) -> Manifest:
         """Set any of `title`, `description`, `done_clean_period` and `archived`; None clears."""
-        from dibs.vault import manifest_changes
-
         with self._writing():
             self.index_file.edit(lambda editor: manifest_changes.update_project(editor, changes))
             return self.manifest()
@@ -61,36 +57,32 @@ class Project(TaskBoard):
                     "move or delete its tasks and other files first, or archive it",
                     others[:_SHOWN_NAMES],
                 )
+            seen = self.index_file.data()
             self._refuse_losing_text()
-            files.remove(self.notes.absolute(index))
+            files.remove(self.notes.absolute(index), seen=seen)
             if self.folder:
                 files.remove_empty_folders(folder, os.path.dirname(folder))
 
+    @redone
     def add_bucket(self, values: Mapping[str, Any]) -> Bucket:
         """Add a column. `values` has a Bucket's keys, of which only `title` or `name` is needed."""
-        from dibs.vault import manifest_changes
-
         with self._writing():
             name = self.index_file.edit(lambda editor: manifest_changes.add_bucket(editor, values))
             return self.bucket(name)
 
     def bucket(self, name: str) -> Bucket:
-        from dibs.vault.manifest_changes import find_bucket
+        return manifest_changes.find_bucket(self.manifest(), name)
 
-        return find_bucket(self.manifest(), name)
-
+    @redone
     def update_bucket(self, name: str, changes: Mapping[str, Any]) -> Bucket:
         """Change any of a column's keys but its name; None clears one."""
-        from dibs.vault import manifest_changes
-
         with self._writing():
             name = self.bucket(name).name
             self.index_file.edit(lambda edit: manifest_changes.update_bucket(edit, name, changes))
             return self.bucket(name)
 
+    @redone
     def delete_bucket(self, name: str) -> None:
-        from dibs.vault import manifest_changes
-
         with self._writing():
             name = self.bucket(name).name
             if cards := self._standing_in(name):
@@ -104,6 +96,7 @@ class Project(TaskBoard):
     def read_attachment(self, card_id: str, name: str) -> bytes:
         return self._attachments(self._find(card_id).id).read(name)
 
+    @redone
     def save_attachment(
         self, card_id: str, name: str, data: bytes, if_version: str | None = None
     ) -> FullCard:
@@ -115,6 +108,7 @@ class Project(TaskBoard):
             self._attachments(draft.note.id).save(name, data)
             return self._save(draft)
 
+    @redone
     def delete_attachment(self, card_id: str, name: str, if_version: str | None = None) -> FullCard:
         with self._writing():
             draft = self._draft(card_id, if_version)
@@ -126,6 +120,7 @@ class Project(TaskBoard):
             attachments.remove(name)
             return card
 
+    @redone
     def move_task(
         self, card_id: str, target: "Project", patch: Patch, if_version: str | None = None
     ) -> FullCard:

@@ -16,7 +16,7 @@ from dibs.formats.yaml import frontmatter
 from dibs.git.home import Home
 from dibs.model.plan import Plan, raw_bytes
 from dibs.model.records import Gist, Merged, Renumbering, Sides
-from dibs.vault import fields, ids
+from dibs.vault import ids, keys
 from dibs.vault.attachments import attachments_folder
 from dibs.vault.declared import declared_id
 from dibs.vault.issuing import issue_id
@@ -49,10 +49,10 @@ class TaskRecords:
         folder, _, name = self._in_vault(path).rpartition("/")
         if required := self._settings.get("require"):
             try:
-                keys: Collection[str] = frontmatter.read(text)[0]
+                present: Collection[str] = frontmatter.read(text)[0]
             except FileError:
-                keys = frontmatter.key_lines(text)
-            if not any(key in keys for key in fields.spellings(required)):
+                present = frontmatter.key_lines(text)
+            if not any(key in present for key in keys.spellings(required)):
                 return None
         return ids.composed(join(folder, declared_id(text) or stem_of(name)))
 

@@ -1,18 +1,19 @@
 """A note's text as a task."""
 
-from collections.abc import Callable
 from datetime import date
-from typing import Any, TypeVar
+from typing import Any
 
 from dibs.formats import dates
 from dibs.formats.markdown import headings
 from dibs.formats.yaml import frontmatter
 from dibs.formats.yaml.scalars import Raw, typed
-from dibs.model.card import TODO
-from dibs.vault import fields
-from dibs.vault.fields import DEFAULT_POSITION, KNOWN_KEYS, OLDER_NAMES
+from dibs.model.card import DETAILS
+from dibs.model.columns import TODO
+from dibs.model.fields import Field
+from dibs.vault import keys
+from dibs.vault.keys import BY_KEY, DEFAULT_POSITION, KNOWN_KEYS
 
-Value = TypeVar("Value")
+_DETAILS = [(field.name, field.many) for field in DETAILS if field.note]
 
 
 class Task:
@@ -39,74 +40,65 @@ class Task:
         self.values, self.body = frontmatter.read(text)
         #: The values that read as their defaults: each one's key, and what the file has.
         self.unusable: list[tuple[str, Raw]] = []
-        values, read = self.values, self._read
-        self.id = read("id", fields.file_name) or stem
-        self.title = read("title", fields.line) or first_heading(self.body) or stem
-        self.status = read("status", fields.status) or TODO
-        self.position = read("position", fields.number) or DEFAULT_POSITION
-        self.tags = tuple(self._read_list("tags")) if "tags" in values else ()
-        self.priority = read("priority", fields.priority)
-        self.due_date, planned_date = self._read_dates(today)
+        read = self._read_fields(today)
+        self.id: str = read.get("id") or stem
+        self.title: str = read.get("title") or first_heading(self.body) or stem
+        self.status: str = read.get("status") or TODO
+        self.position: float = read.get("position") or DEFAULT_POSITION
+        self.kind: str | None = read.get("kind")
+        self.tags: tuple[str, ...] = tuple(read.get("tags", ()))
+        self.priority: str | None = read.get("priority")
+        self.due_date: str | None = read.get("due_date")
+        self.blocked_by: tuple[str, ...] = tuple(read.get("blocked_by", ()))
         self.details: dict[str, Any] = {
-            "position": self.position,
-            "planned_date": planned_date,
-            "attachments": self._read_list("attachments") if "attachments" in values else [],
-            "color": read("color", fields.line) if "color" in values else None,
-            "repeat": read("repeat", fields.repeat) if "repeat" in values else None,
-            "reminders": sorted(self._read_list("reminders")) if "reminders" in values else [],
-            "created_at": read("created_at", fields.time),
-            "updated_at": read("updated_at", fields.time),
+            name: read.get(name, [] if many else None) for name, many in _DETAILS
         }
-        self.extra = {key: typed(raw) for key, raw in values.items() if key not in KNOWN_KEYS}
-        kind = values.get("kind")
-        self.kind = kind.lower() or None if isinstance(kind, str) else None
-        self.blocked_by = tuple(self._read_list("blocked_by")) if "blocked_by" in values else ()
+        self.details["position"] = self.position
+        self.details["reminders"].sort()
+        self.extra = {key: typed(raw) for key, raw in self.values.items() if key not in KNOWN_KEYS}
 
     def has_unusable(self, key: str) -> bool:
         """Such a value is somebody's text, as in `position: Engineer`, and must stay."""
         return any(name == key for name, _ in self.unusable)
 
-    def _read(self, key: str, reader: Callable[[Raw], Value]) -> Value | None:
-        raw = self.values.get(key) or self.values.get(OLDER_NAMES.get(key, key))
-        if not raw:
-            return None
-        try:
-            return reader(raw)
-        except ValueError:
-            self.unusable.append((key, raw))
-            return None
+    def _read_fields(self, today: date) -> dict[str, Any]:
+        """The usable value of each field that the note has."""
+        values = self.values
+        read: dict[str, Any] = {}
+        keyword = due_keyword(values)
+        for key, raw in values.items():
+            field = BY_KEY.get(key)
+            if not field or not raw or (keyword and field.name == "due_date"):
+                continue
+            if key != field.name and key != _first_with_value(field, values):
+                continue
+            if field.many:
+                read[field.name] = self._read_list(field, raw)
+                continue
+            try:
+                read[field.name] = field.type.read(raw)
+            except ValueError:
+                self.unusable.append((field.name, raw))
+        # Older files plan with a keyword in place of the due date, or by postponing.
+        if keyword and not read.get("planned_date"):
+            read["planned_date"] = dates.period(keyword, today)
+        postponed = read.get("postponed_until")
+        if postponed and postponed > today.isoformat() and not read.get("planned_date"):
+            read["planned_date"] = postponed
+        return read
 
-    def _read_list(self, key: str) -> list[str]:
-        reader = fields.LIST_ITEMS[key]
+    def _read_list(self, field: Field, raw: Raw) -> list[str]:
         found = {}
-        for item in fields.items_of(key, self.values[key]):
-            if item:
-                try:
-                    found[reader(item)] = True
-                except ValueError:
-                    self.unusable.append((key, item))
+        for item in filter(None, keys.items_of(field.name, raw)):
+            try:
+                found[field.type.read(item)] = True
+            except ValueError:
+                self.unusable.append((field.name, item))
         return list(found)
 
-    def _read_dates(self, today: date) -> tuple[str | None, str | None]:
-        """The due and the planned date. Older files plan with a keyword, or by postponing."""
-        if _DATE_KEYS.isdisjoint(self.values):
-            return None, None
-        planned = self._read("planned_date", lambda raw: dates.period(fields.line(raw), today))
-        if keyword := due_keyword(self.values):
-            due, planned = None, planned or dates.period(keyword, today)
-        else:
-            due = self._read("due_date", fields.day)
-        postponed = self._read("postponed_until", fields.day)
-        if not planned and postponed and postponed > today.isoformat():
-            planned = postponed
-        return due, planned
 
-
-_DATE_KEYS = frozenset(
-    name
-    for key in ("due_date", "planned_date", "postponed_until")
-    for name in fields.spellings(key)
-)
+def _first_with_value(field: Field, values: dict[str, Raw]) -> str:
+    return next(key for key in keys.spellings(field.name) if values.get(key))
 
 
 def due_keyword(values: dict[str, Raw]) -> str | None:

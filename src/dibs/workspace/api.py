@@ -1,35 +1,33 @@
 """The library's one entry point. Its methods are the commands, name for name.
 
-Modules that only some commands need are imported by the methods that use them.
+What needs git, RFDs or more than one card's file is imported when it is first used.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from dibs.core.errors import InvalidInputError
+from dibs.core.later import Later
 from dibs.model.board import Patch, Place
-from dibs.model.card import DONE, IN_PROGRESS, PRIORITIES, TODO, Claim, FullCard, Listing
-from dibs.model.query import Query
+from dibs.model.card import Claim, FullCard, Listing
+from dibs.model.columns import ACTIVE, CLOSED, OPEN
+from dibs.model.fields import FIELDS
+from dibs.model.query import Texts, parse_query, several
 from dibs.workspace.cards import Cards
 from dibs.workspace.stores import Stores
 
 if TYPE_CHECKING:
-    from dibs.workspace.results import (
-        BoardColumn,
-        CheckReport,
-        History,
-        Location,
-        Next,
-        Project,
-        Repair,
-    )
-    from dibs.workspace.rfd_tickets import Promotion
-    from dibs.workspace.rfds import Rfds
+    from dibs.workspace import overview, results, rfd_tickets
+    from dibs.workspace import rfds as rfd_library
+else:
+    overview = Later("dibs.workspace.overview")
+    results = Later("dibs.workspace.results")
+    rfd_library = Later("dibs.workspace.rfds")
+    rfd_tickets = Later("dibs.workspace.rfd_tickets")
 
-#: One value, or several.
-Texts = str | Iterable[str]
+_BY_ARGUMENT = {field.argument: field for field in FIELDS}
 
 
 class Workspace:
@@ -45,10 +43,8 @@ class Workspace:
         return Workspace(self._stores, name)
 
     @property
-    def rfds(self) -> Rfds:
-        from dibs.workspace.rfds import Rfds
-
-        return Rfds(self._stores)
+    def rfds(self) -> rfd_library.Rfds:
+        return rfd_library.Rfds(self._stores)
 
     def add(
         self,
@@ -67,9 +63,16 @@ class Workspace:
         id: str | None = None,
     ) -> FullCard:
         """Make a card. `fields` sets any other keys, and only a task can be given an `id`."""
-        named = _named_fields(kind, author, blocked_by, implements, priority, due)
-        patch = Patch(title, body, status, _texts(tags), (), {**(fields or {}), **named})
-        return self._stores.board_for_new(self._project).create(patch, id)
+        named = _named_fields(
+            kind=kind,
+            author=author,
+            blocked_by=blocked_by,
+            implements=implements,
+            priority=priority,
+            due=due,
+        )
+        patch = Patch(title, body, status, several(tags), (), {**(fields or {}), **named})
+        return self._cards.create(patch, id)
 
     def list(
         self,
@@ -77,15 +80,30 @@ class Workspace:
         status: Texts = (),
         kind: Texts = (),
         tags: Texts = (),
-        where: Mapping[str, str] | None = None,
+        where: Mapping[str, Texts] | None = None,
+        priority: Texts = (),
+        due_before: str | None = None,
+        due_after: str | None = None,
+        sort: Texts = (),
         open: bool = False,
         ready: bool = False,
         limit: int | None = None,
         base: str | None = None,
     ) -> Listing:
-        """Cards in board order. Files that can't be read are in the listing's `problems`."""
-        query = Query(_texts(status), _texts(kind), _texts(tags), where or {}, open)
-        return self._cards.find((), query, ready=ready, limit=limit, base=base)
+        """Cards in board order, or by `sort`. Unreadable files are in the listing's `problems`."""
+        query = parse_query(
+            status=status,
+            kind=kind,
+            tags=tags,
+            where=where,
+            priority=priority,
+            due_before=due_before,
+            due_after=due_after,
+            sort=sort,
+            open=open,
+            limit=limit,
+        )
+        return self._cards.find(query, ready=ready, base=base)
 
     def search(
         self,
@@ -94,30 +112,47 @@ class Workspace:
         status: Texts = (),
         kind: Texts = (),
         tags: Texts = (),
-        where: Mapping[str, str] | None = None,
+        where: Mapping[str, Texts] | None = None,
+        priority: Texts = (),
+        due_before: str | None = None,
+        due_after: str | None = None,
+        sort: Texts = (),
         open: bool = False,
         ready: bool = False,
         limit: int | None = None,
         base: str | None = None,
     ) -> Listing:
-        """Cards that hold all the words in their title, text or comments, in any case."""
-        wanted = " ".join(_texts(words)).split()
-        if not wanted:
+        """Cards that hold all the words in their title, tags, text or comments, in any case."""
+        query = parse_query(
+            words,
+            status=status,
+            kind=kind,
+            tags=tags,
+            where=where,
+            priority=priority,
+            due_before=due_before,
+            due_after=due_after,
+            sort=sort,
+            open=open,
+            limit=limit,
+        )
+        if not query.words:
             raise InvalidInputError("there are no words to search for", "list them all: dibs list")
-        query = Query(_texts(status), _texts(kind), _texts(tags), where or {}, open)
-        return self._cards.find(wanted, query, ready=ready, limit=limit, base=base)
+        return self._cards.find(query, ready=ready, base=base)
 
     def show(self, id: str) -> FullCard:
         return self._cards.get(id)
 
-    def history(self, id: str) -> History:
+    def history(self, id: str) -> results.History:
         """A card's commits and when it was closed, from git."""
         from dibs.workspace.team.history import card_history
 
         board = self._stores.board_of(id, self._project)
-        return card_history(self._stores.records_of(board), board.root, board.get(id))
+        return card_history(
+            self._stores.records_of(board), board.root, board.get(id), board.columns()
+        )
 
-    def cited_by(self, id: str) -> tuple[Location, ...]:
+    def cited_by(self, id: str) -> tuple[results.Location, ...]:
         """The lines of other files that name a card or link to it."""
         from dibs.workspace.mentions import find_mentions
 
@@ -142,27 +177,36 @@ class Workspace:
         fields: Mapping[str, Any] | None = None,
         unset: Texts = (),
         to_project: str | None = None,
+        rename: bool = False,
         force: bool = False,
         if_version: str | None = None,
     ) -> FullCard:
         """Change what is given, and nothing else. `tags` are added; `blocked_by` replaces.
 
-        With `if_version`, a card that has changed since that version is refused.
+        `rename` names a ticket's file after its title. With `if_version`, a card that has
+        changed since that version is refused.
         """
-        named = _named_fields(kind, author, blocked_by, implements, priority, due)
-        changes = {**dict.fromkeys(_texts(unset)), **(fields or {}), **named}
-        patch = Patch(title, body, status, _texts(tags), _texts(untag), changes)
+        named = _named_fields(
+            kind=kind,
+            author=author,
+            blocked_by=blocked_by,
+            implements=implements,
+            priority=priority,
+            due=due,
+        )
+        changes = {**dict.fromkeys(several(unset)), **(fields or {}), **named}
+        patch = Patch(title, body, status, several(tags), several(untag), changes, rename)
         return self._cards.update(id, patch, to_project, force=force, if_version=if_version)
 
     def start(self, *ids: str, force: bool = False) -> tuple[FullCard, ...]:
         """Move cards to `in-progress`. `force` takes a ticket that another worktree holds."""
-        return self._cards.move_all(ids, IN_PROGRESS, force=force)
+        return self._cards.move_all(ids, ACTIVE, force=force)
 
     def close(self, *ids: str) -> tuple[FullCard, ...]:
-        return self._cards.move_all(ids, DONE)
+        return self._cards.move_all(ids, CLOSED)
 
     def reopen(self, *ids: str) -> tuple[FullCard, ...]:
-        return self._cards.move_all(ids, TODO)
+        return self._cards.move_all(ids, OPEN)
 
     def move(
         self,
@@ -191,15 +235,11 @@ class Workspace:
         self, id: str, body: str, *, re: int | None = None, author: str | None = None
     ) -> FullCard:
         """Add a comment, which with `re` answers an earlier one."""
-        from dibs.tickets.comments import add_comment
-
-        return self._cards.claimed(add_comment(self._cards.threaded(id), id, body, re, author))
+        return self._cards.comment(id, body, re, author)
 
     def redact(self, id: str, n: int, *, reason: str = "deleted") -> FullCard:
         """Replace a comment's text with a marker: `deleted`, `off-topic` or `spam`."""
-        from dibs.tickets.comments import redact_comment
-
-        return self._cards.claimed(redact_comment(self._cards.threaded(id), id, n, reason))
+        return self._cards.redact(id, n, reason)
 
     def delete(self, id: str, *, if_version: str | None = None) -> FullCard:
         """Remove a card's file, and return the card as it was."""
@@ -207,17 +247,13 @@ class Workspace:
 
     def board(
         self, cards: Listing | None = None, *, group_by: str | None = None
-    ) -> tuple[BoardColumn, ...]:
+    ) -> tuple[results.BoardColumn, ...]:
         """`cards`, or all cards, in columns. `group_by` makes a lane of each value of a key."""
-        from dibs.workspace.overview import lay_out
-
         listing = self.list() if cards is None else cards
-        return lay_out(self._stores.boards(self._project), listing.cards, group_by)
+        return overview.lay_out(self._stores.boards(self._project), listing.cards, group_by)
 
-    def projects(self) -> tuple[Project, ...]:
-        from dibs.workspace.overview import summarise
-
-        return tuple(map(summarise, self._stores.all_boards()))
+    def projects(self) -> tuple[results.Project, ...]:
+        return tuple(map(overview.summarise, self._stores.all_boards()))
 
     def next(
         self,
@@ -226,14 +262,28 @@ class Workspace:
         status: Texts = (),
         kind: Texts = (),
         tags: Texts = (),
-        where: Mapping[str, str] | None = None,
+        where: Mapping[str, Texts] | None = None,
+        priority: Texts = (),
+        due_before: str | None = None,
+        due_after: str | None = None,
+        sort: Texts = (),
         base: str | None = None,
-    ) -> Next:
+    ) -> results.Next:
         """The first card that is ready to work on. `claim` also starts it, in the same step."""
         from dibs.workspace.team.next import choose_next
 
-        query = Query(_texts(status), _texts(kind), _texts(tags), where or {})
-        return choose_next(self._cards, query, base, claim=claim)
+        query = parse_query(
+            status=status,
+            kind=kind,
+            tags=tags,
+            where=where,
+            priority=priority,
+            due_before=due_before,
+            due_after=due_after,
+            sort=sort,
+        )
+        boards, start = self._stores.boards(self._project), self._cards.start if claim else None
+        return choose_next(self._stores, boards, query, base, start)
 
     def claims(self, *, base: str | None = None) -> tuple[Claim, ...]:
         """The claims that still hold. Those that don't are dropped."""
@@ -247,13 +297,15 @@ class Workspace:
 
     def check(
         self, *, base: str | None = None, all_branches: bool = False, strict: bool = False
-    ) -> CheckReport:
+    ) -> results.CheckReport:
         """What is wrong with tickets, vault and RFDs, or would be after merging into the base."""
         from dibs.workspace.check import run_check
 
         return run_check(self._stores, base, all_branches=all_branches, strict=strict)
 
-    def refresh(self, *paths: str, base: str | None = None, dry_run: bool = False) -> Repair:
+    def refresh(
+        self, *paths: str, base: str | None = None, dry_run: bool = False
+    ) -> results.Repair:
         """Give the loser of each clash, or the records at `paths`, a new id."""
         from dibs.workspace.clashes.refresh import refresh
 
@@ -272,13 +324,13 @@ class Workspace:
         to: int | str | None = None,
         reserve: bool = False,
         site: int | None = None,
-    ) -> Promotion:
+    ) -> rfd_tickets.Promotion:
         """Start an RFD from a ticket's text, or with `to` name one, and close the ticket."""
         from dibs.workspace.promote import promote
 
         return promote(self._stores, id, to=to, reserve=reserve, site=site)
 
-    def migrate(self, *, base: str | None = None, dry_run: bool = False) -> Repair:
+    def migrate(self, *, base: str | None = None, dry_run: bool = False) -> results.Repair:
         """Give counter-numbered tickets their ids."""
         from dibs.workspace.migrate import migrate
 
@@ -290,28 +342,14 @@ def stores_of(workspace: Workspace) -> tuple[Stores, str | None]:
     return workspace._stores, workspace._project
 
 
-def _texts(values: Texts) -> Sequence[str]:
-    return (values,) if isinstance(values, str) else tuple(values)
-
-
-def _named_fields(
-    kind: str | None,
-    author: str | None,
-    blocked_by: Texts | None,
-    implements: str | None,
-    priority: str | None,
-    due: str | None,
-) -> dict[str, Any]:
-    """The fields that have arguments of their own. An empty one removes its field."""
-    if priority and priority.lower() not in (*PRIORITIES, "none"):
-        hint = f"use one of: {', '.join(PRIORITIES)}, none"
-        raise InvalidInputError(f"{priority!r} is not a priority", hint)
-    named = {
-        "kind": kind,
-        "authors": author,
-        "blocked_by": None if blocked_by is None else list(filter(None, _texts(blocked_by))),
-        "implements": implements,
-        "priority": priority,
-        "due_date": due,
-    }
-    return {key: value or None for key, value in named.items() if value is not None}
+def _named_fields(**arguments: Texts | None) -> dict[str, Any]:
+    """The fields that have arguments of their own, checked. An empty one removes its field."""
+    named = {}
+    for argument, given in arguments.items():
+        if given is not None:
+            field = _BY_ARGUMENT[argument]
+            texts = list(filter(None, several(given if field.many else str(given))))
+            for text in texts:
+                field.require(text)
+            named[field.name] = (texts if field.many else "".join(texts)) or None
+    return named

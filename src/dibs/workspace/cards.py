@@ -5,14 +5,14 @@ from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
 
-from dibs.core.errors import DuplicateIdError, InvalidInputError, NotFoundError
-from dibs.core.problems import DUPLICATE_ID
-from dibs.core.text import fold, searchable
-from dibs.model.board import Board, Patch, Place, require_column
-from dibs.model.card import IN_PROGRESS, FullCard, Listing
-from dibs.model.query import Query
-from dibs.tickets.board import TicketBoard
-from dibs.tickets.values import KINDS
+from dibs.core.errors import InvalidInputError, NotFoundError, shell_word
+from dibs.core.problems import Problem
+from dibs.core.text import searchable
+from dibs.model.board import Board, Patch, Place, refuse_shared_ids
+from dibs.model.card import Card, FullCard, Listing
+from dibs.model.columns import ACTIVE, Stage, main_column, require_column
+from dibs.model.fields import BLOCKED_BY, STATUS, Field, field_named
+from dibs.model.query import Query, unknown_keys
 from dibs.workspace.stores import Stores
 from dibs.workspace.team.claims import Claims
 
@@ -36,58 +36,55 @@ class Cards:
             ]
         return listing
 
-    def find(
-        self,
-        words: Sequence[str],
-        query: Query,
-        *,
-        ready: bool = False,
-        limit: int | None = None,
-        base: str | None = None,
-    ) -> Listing:
-        if limit is not None and limit < 0:
-            raise InvalidInputError(f"the limit is {limit}", "give a number from 0 up")
+    def find(self, query: Query, *, ready: bool = False, base: str | None = None) -> Listing:
         boards = self.stores.boards(self.project)
-        found = Listing([], [])
+        cards: list[Card] = []
+        problems: list[Problem] = []
         for board in boards:
-            listing = self.scan(board, words)
-            if isinstance(board, TicketBoard):
-                refuse_shared_ids(board, listing)
-                refuse_unknown_kinds(query, listing)
-                found.problems += self.stores.missing_folder()
+            listing = self.scan(board, query.words)
+            refuse_shared_ids(board, listing)
+            _refuse_unknown_kinds(board, query, listing)
+            problems += [*self.stores.missing_folder(board), *listing.problems]
             if ready:
                 from dibs.workspace.team.next import Readiness
 
-                listing.cards = Readiness(board, base or self.stores.config.base).select(listing)
-            found.cards += listing.cards
-            found.problems += listing.problems
+                cards += Readiness(self.stores, board, base).select(listing)
+            else:
+                cards += listing.cards
+        if unknown_keys(query.keys_used(), cards):
+            # Cards that the words or `ready` left out may have the key.
+            narrowed = query.words or ready
+            everything = [card for b in boards for card in b.scan()] if narrowed else cards
+            problems += unknown_keys(query.keys_used(), everything)
         columns = [column for board in boards for column in board.columns()]
-        found.cards = query.select(found.cards, columns)[:limit]
-        return found
+        return Listing(query._replace(words=()).select(cards, columns), problems)
+
+    def start(self, card: Card) -> FullCard:
+        return Cards(self.stores, card.project).move_all([card.id], ACTIVE)[0]
+
+    def create(self, patch: Patch, card_id: str | None = None) -> FullCard:
+        board = self.stores.board_for_new(self.project)
+        return _with_blocker_warnings(board, board.create(patch, card_id), patch)
 
     def get(self, card_id: str) -> FullCard:
         board = self.stores.board_of(card_id, self.project)
         try:
             card = board.get(card_id)
         except NotFoundError as error:
-            if isinstance(board, TicketBoard):
+            if "claims" in board.supports:
                 from dibs.workspace.team.elsewhere import with_whereabouts
 
-                raise with_whereabouts(error, board.folder, card_id) from None
+                raise with_whereabouts(error, self.stores.tickets.folder, card_id) from None
             raise
-        return self.claimed(card) if "claims" in board.supports else card
+        return self._claimed(board, card)
 
-    def claimed(self, ticket: FullCard) -> FullCard:
-        held = self.claims.read().get(ticket.id)
-        return replace(ticket, claimed_by=held.claim) if held else ticket
-
-    def threaded(self, card_id: str) -> TicketBoard:
+    def comment(self, card_id: str, body: str, re: int | None, author: str | None) -> FullCard:
         board = self.stores.board_of(card_id, self.project)
-        if not isinstance(board, TicketBoard):
-            raise InvalidInputError(
-                "tasks have no comments", "add to the note's text instead: dibs edit ID"
-            )
-        return board
+        return self._claimed(board, board.comment(card_id, body, re, author))
+
+    def redact(self, card_id: str, n: int, reason: str) -> FullCard:
+        board = self.stores.board_of(card_id, self.project)
+        return self._claimed(board, board.redact(card_id, n, reason))
 
     def update(
         self,
@@ -100,15 +97,12 @@ class Cards:
     ) -> FullCard:
         board = self.stores.board_of(card_id, self.project)
         if to_project is not None and to_project != board.name:
-            if self.stores.vault is None or isinstance(board, TicketBoard):
+            if self.stores.vault is None or "projects" not in board.supports:
                 raise InvalidInputError("tickets have no projects", "use a tag instead: --tag NAME")
             return self.stores.vault.move_task(board.name, card_id, to_project, patch, if_version)
-        if "claims" not in board.supports:
-            return board.update(card_id, patch, if_version)
-        set_by_key = (value for key, value in patch.fields.items() if fold(key) == "status")
-        with self._moving(board, card_id, patch.status or next(set_by_key, None), force):
+        with self._moving(board, card_id, patch.status or _given(patch, STATUS), force):
             card = board.update(card_id, patch, if_version)
-        return self.claimed(card)
+        return _with_blocker_warnings(board, self._claimed(board, card), patch)
 
     def place(
         self,
@@ -127,24 +121,26 @@ class Cards:
             column = status or (board.get(other).column if other else None)
             with self._moving(board, card_id, column, force):
                 card = board.place(card_id, status, place, if_version)
-        return self.claimed(card)
+        return self._claimed(board, card)
 
     def move_all(
-        self, card_ids: Sequence[str], status: str, *, force: bool = False
+        self, card_ids: Sequence[str], stage: Stage, *, force: bool = False
     ) -> tuple[FullCard, ...]:
         """Move every card or, if one of them would be refused, none."""
         boards = {card_id: self.stores.board_of(card_id, self.project) for card_id in card_ids}
         if not boards:
             return ()
         with boards[card_ids[0]].home.lock():
+            columns = {key: main_column(board.columns(), stage) for key, board in boards.items()}
             for card_id, board in boards.items():
-                require_column(board.columns(), status)
                 if len(boards) > 1:
                     card = board.get(card_id)
-                    if "claims" in board.supports and status == IN_PROGRESS and not force:
+                    if "claims" in board.supports and stage == ACTIVE and not force:
                         self.claims.refuse_if_held(card)
             return tuple(
-                Cards(self.stores, board.name).update(card_id, Patch(status=status), force=force)
+                Cards(self.stores, board.name).update(
+                    card_id, Patch(status=columns[card_id].name), force=force
+                )
                 for card_id, board in boards.items()
             )
 
@@ -159,27 +155,40 @@ class Cards:
                 board.delete(card_id, if_version)
         return card
 
+    def _claimed(self, board: Board, card: FullCard) -> FullCard:
+        held = self.claims.read().get(card.id) if "claims" in board.supports else None
+        return replace(card, claimed_by=held.claim) if held else card
+
     @contextmanager
     def _moving(self, board: Board, card_id: str, status: object, force: bool) -> Iterator[None]:
-        if not status or not board.home.in_git:
+        if not status or "claims" not in board.supports or not board.home.in_git:
             yield
             return
-        column = require_column(board.columns(), str(status)).name
-        with board.home.lock(), self.claims.moving(board.get(card_id), column, force=force):
+        stage = require_column(board.columns(), str(status)).stage
+        with board.home.lock(), self.claims.moving(board.get(card_id), stage, force=force):
             yield
 
 
-def refuse_shared_ids(board: TicketBoard, listing: Listing) -> None:
-    shared = [problem for problem in listing.problems if problem.code == DUPLICATE_ID]
-    if shared:
-        try:
-            board.get(shared[0].path)
-        except DuplicateIdError as error:
-            others = [problem.message for problem in shared[1:]]
-            raise DuplicateIdError(error.message, error.hint, [*error.details, *others]) from None
+def _given(patch: Patch, field: Field) -> object:
+    return next((value for key, value in patch.fields.items() if field_named(key) is field), None)
 
 
-def refuse_unknown_kinds(query: Query, listing: Listing) -> None:
-    for kind in map(str.lower, query.kinds):
-        if kind not in KINDS and not any(card.kind == kind for card in listing):
-            raise InvalidInputError(f"there is no kind {kind!r}", f"use one of: {', '.join(KINDS)}")
+def _with_blocker_warnings(board: Board, card: FullCard, patch: Patch) -> FullCard:
+    """A mistyped id would block the card for ever. Words without a digit are meant as text."""
+    if not card.blocked or not _given(patch, BLOCKED_BY):
+        return card
+    like_ids = [b for b in card.blocked_by if " " not in b and any(map(str.isdigit, b))]
+    hint = f"if that is a slip: dibs edit {shell_word(card.id)} --blocked-by ID"
+    messages = (
+        f"no card here is called {blocker}, so it blocks this one until removed"
+        for blocker in board.missing(like_ids)
+    )
+    warnings = (Problem("unknown-blocker", "warning", "", None, each, hint) for each in messages)
+    return replace(card, warnings=(*card.warnings, *warnings))
+
+
+def _refuse_unknown_kinds(board: Board, query: Query, listing: Listing) -> None:
+    for kind in map(str.lower, query.kinds if board.kinds else ()):
+        if kind not in board.kinds and not any(card.kind == kind for card in listing):
+            hint = f"use one of: {', '.join(board.kinds)}"
+            raise InvalidInputError(f"there is no kind {kind!r}", hint)

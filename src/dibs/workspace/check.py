@@ -55,7 +55,7 @@ def tree_problems(stores: Stores, base: Base | None = None) -> list[Problem]:
     folder = stores.tickets.folder
     tickets = TicketCheck(folder)
     problems += tickets.problems
-    problems += stores.missing_folder()
+    problems += stores.missing_folder(stores.tickets)
     if stores.has_tickets:
         problems += _citations_outside(folder, tickets)
     if stores.rfds.in_use() or base:

@@ -22,7 +22,7 @@ class Draft:
         """Merge the draft into the card. If that is refused, the draft stays."""
         try:
             with self._board.home.lock():
-                card = self._save(files.read(self.path))
+                card = files.redoing(lambda: self._save(files.read(self.path)))
         except DibsError as error:
             details = [*error.details, f"your text is kept in {self.path}"]
             raise DibsError(error.message, error.hint, details) from None

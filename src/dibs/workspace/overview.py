@@ -3,9 +3,10 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from dibs.core.text import fold
-from dibs.model.board import Board, Column
-from dibs.model.card import CLOSED_COLUMNS, Card
+from dibs.model.board import Board
+from dibs.model.card import Card
+from dibs.model.columns import CLOSED, Column, with_undeclared
+from dibs.model.ordering import lanes
 from dibs.workspace.results import BoardColumn, Project
 
 HEAD_OF_DONE = 10
@@ -13,20 +14,7 @@ HEAD_OF_DONE = 10
 
 def all_columns(board: Board, cards: Iterable[Card]) -> list[Column]:
     """The declared columns, then those that a task's own status makes."""
-    columns = {column.name: column for column in board.columns()}
-    for card in cards:
-        if card.column not in columns:
-            columns[card.column] = Column(card.column, card.column)
-    return list(columns.values())
-
-
-def lanes(cards: Sequence[Card], key: str) -> dict[str, list[Card]]:
-    """Cards by each of their values of `key`. The lane of those without one, "", is last."""
-    grouped: dict[str, list[Card]] = {}
-    for card in cards:
-        for value in card.values(key) or ("",):
-            grouped.setdefault(value, []).append(card)
-    return dict(sorted(grouped.items(), key=lambda lane: (not lane[0], lane[0].casefold())))
+    return with_undeclared(board.columns(), (card.column for card in cards))
 
 
 def lay_out(
@@ -39,7 +27,7 @@ def lay_out(
     for board in boards:
         own = by_project.get(board.name, [])
         columns = all_columns(board, own)
-        grouped = lanes(own, group_by).items() if group_by and own else [(None, own)]
+        grouped = lanes(own, group_by, columns).items() if group_by and own else [(None, own)]
         laid_out += [
             _column(board, lane, column, members) for lane, members in grouped for column in columns
         ]
@@ -48,9 +36,9 @@ def lay_out(
 
 def _column(board: Board, lane: str | None, column: Column, cards: Sequence[Card]) -> BoardColumn:
     members = tuple(card for card in cards if card.column == column.name)
-    shown = members[:HEAD_OF_DONE] if fold(column.name) in CLOSED_COLUMNS else members
+    shown = members[:HEAD_OF_DONE] if column.stage == CLOSED else members
     return BoardColumn(
-        board.name, lane, column.name, column.title, column.limit, len(members), shown
+        board.name, lane, column.name, column.title, column.limit, len(members), shown, column.stage
     )
 
 

@@ -5,7 +5,8 @@ from contextlib import nullcontext
 
 from dibs.core.errors import InvalidInputError
 from dibs.model.board import Patch
-from dibs.model.card import DONE, FullCard
+from dibs.model.card import FullCard
+from dibs.model.columns import CLOSED, main_column
 from dibs.model.plan import unfinished_plan
 from dibs.rfds import planning
 from dibs.rfds.commands.create import NewRfd, create
@@ -38,7 +39,8 @@ def promote(
         if digits is None:
             draft = NewRfd(ticket.title, ticket.body, site=site, ticket=(ticket.id, ticket.path))
             digits = create(store, draft, reserve=reserve).number
-        patch = Patch(status=DONE, fields={"promoted_to": f"RFD {digits}"})
+        closed = main_column(stores.tickets.columns(), CLOSED)
+        patch = Patch(status=closed.name, fields={"promoted_to": f"RFD {digits}"})
         ticket = Cards(stores, stores.tickets.name).update(ticket.id, patch)
     return Promotion(store.get(digits, developed(stores))[0], ticket)
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from dibs.core.problems import Problem
 from dibs.model.card import Card, FullCard
+from dibs.model.columns import OPEN, Stage
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,7 @@ class BoardColumn:
     limit: int | None
     count: int
     cards: tuple[Card, ...]
+    stage: Stage = OPEN
 
     def to_json(self) -> dict[str, Any]:
         return {**vars(self), "cards": [card.to_json() for card in self.cards]}

@@ -8,7 +8,8 @@ from typing import Any
 from dibs.core.errors import FileError, NotFoundError
 from dibs.core.text import fold
 from dibs.model.board import Patch
-from dibs.model.card import IN_PROGRESS, Card, FullCard
+from dibs.model.card import Card, FullCard
+from dibs.model.columns import ACTIVE
 from dibs.rfds.document import citations, relinking
 from dibs.rfds.document import head as document
 from dibs.rfds.document.phases import Phase, find_phases
@@ -49,7 +50,7 @@ def in_full(stores: Stores, reference: int | str) -> FullRfd:
     cards = stores.tickets.scan().cards if stores.has_tickets else []
     may_cite = stores.tickets.scan([str(entry.number)], full=True).cards if cards else []
     implementing = _naming(cards, "implements", entry)
-    started = any(card.column == IN_PROGRESS for card in implementing)
+    started = any(card.stage == ACTIVE for card in implementing)
     rfd, text = store.get(entry.digits, [entry.number] * started)
     own = {card.id for card in (*implementing, *_naming(cards, "promoted_to", entry))}
     citing = [

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from typing import TYPE_CHECKING
 
-from dibs.model.card import IN_PROGRESS
+from dibs.model.columns import ACTIVE
 from dibs.rfds.document.citations import numbers_in_field
 from dibs.rfds.values import FullRfd, Results, Rfd, Serial, Site, SiteChange
 from dibs.workspace.stores import Stores
@@ -152,5 +152,5 @@ class Rfds:
 def developed(stores: Stores) -> set[int]:
     """The numbers of the RFDs that a ticket in progress implements."""
     cards = stores.tickets.scan().cards if stores.has_tickets else []
-    started = [card for card in cards if card.column == IN_PROGRESS]
+    started = [card for card in cards if card.stage == ACTIVE]
     return {n for card in started for n in numbers_in_field(card.details.get("implements"))}

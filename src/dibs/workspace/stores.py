@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from dibs.core.config import Config, find_config
 from dibs.core.errors import InvalidInputError, NotFoundError, shell_word
-from dibs.core.paths import confined, is_inside, upwards
+from dibs.core.paths import DiskPath, confined, is_inside, upwards
 from dibs.core.problems import Problem
 from dibs.git.home import Home
 from dibs.model.board import Board
@@ -22,7 +22,8 @@ if TYPE_CHECKING:
 
 DEFAULT_TICKETS_DIR = "docs/ticket"
 
-Path = str | os.PathLike[str]
+#: As a user gave it: from the folder that dibs was started in.
+GivenPath = str | os.PathLike[str]
 
 
 class Stores:
@@ -30,10 +31,10 @@ class Stores:
 
     def __init__(
         self,
-        path: Path = ".",
+        path: GivenPath = ".",
         *,
-        tickets_dir: Path | None = None,
-        vault: Path | None = None,
+        tickets_dir: GivenPath | None = None,
+        vault: GivenPath | None = None,
         exclude: Sequence[str] = (),
         require: str | None = None,
         memo: bool = False,
@@ -53,7 +54,8 @@ class Stores:
         else:
             path = self.config.path(self.config.tickets.get("dir", DEFAULT_TICKETS_DIR))
         real = self._real(path)
-        return TicketBoard(TicketFolder(real, Home(real, self.home.root)), memo=self._memo)
+        folder = TicketFolder(real, Home(real, self.home.root))
+        return TicketBoard(folder, self.config.tickets, memo=self._memo)
 
     @cached_property
     def vault(self) -> "Vault | None":
@@ -95,13 +97,15 @@ class Stores:
             os.path.realpath(self._from_start(self._vault_dir)), self.home.root
         )
 
-    def missing_folder(self) -> list[Problem]:
-        """A `--dir` that isn't there is as likely a typo as a folder that git didn't carry."""
-        folder = self.tickets.folder
-        if not self._tickets_dir or os.path.isdir(folder.path):
+    def missing_folder(self, board: Board) -> list[Problem]:
+        """A named folder that isn't there is as likely a typo as one with no tickets yet."""
+        named_by = (
+            "--dir" if self._tickets_dir else "dir" in self.config.tickets and "[tickets] dir"
+        )
+        if not named_by or os.path.isdir(board.path):
             return []
-        message, hint = "is not there, so it has no tickets", "check the path given to --dir"
-        return [Problem("no-folder", "warning", folder.name, None, message, hint)]
+        message, hint = "is not there, so it has no tickets", f"check the path given to {named_by}"
+        return [Problem("no-folder", "warning", self.tickets.folder.name, None, message, hint)]
 
     def all_boards(self) -> list[Board]:
         """Every board, archived ones too."""
@@ -174,17 +178,17 @@ class Stores:
             )
         return self.vault
 
-    def _from_start(self, path: Path) -> str:
+    def _from_start(self, path: GivenPath) -> DiskPath:
         return os.path.normpath(os.path.join(self.start, os.path.expanduser(path)))
 
-    def _real(self, path: str) -> str:
+    def _real(self, path: DiskPath) -> DiskPath:
         """A folder that is written as inside the project must really be inside it."""
         if is_inside(path, self.home.root):
             return confined(path, self.home.root)
         return os.path.realpath(path)
 
 
-def _existing_folder(path: Path) -> str:
+def _existing_folder(path: GivenPath) -> DiskPath:
     try:
         folder = os.path.realpath(path)
     except FileNotFoundError:
@@ -194,7 +198,7 @@ def _existing_folder(path: Path) -> str:
     return folder
 
 
-def _find_project(start: str) -> tuple[Home, Config]:
+def _find_project(start: DiskPath) -> tuple[Home, Config]:
     """The project is the worktree; outside git, the nearest folder with settings or tickets."""
     home = Home(start)
     if home.in_git:

@@ -10,7 +10,8 @@ from dibs.cli.output import safe_line
 from dibs.cli.plain import badges
 from dibs.core import clock
 from dibs.core.text import fold
-from dibs.model.card import CLOSED_COLUMNS, Card
+from dibs.model.card import Card
+from dibs.model.columns import CLOSED
 
 ID = "cyan"
 _COLUMNS = {"todo": "blue", "inprogress": "yellow", "done": "green", "archive": "dim"}
@@ -34,6 +35,6 @@ def kind_style(kind: str | None) -> str:
 
 def badge_text(card: Card, *, with_project: bool = False) -> Text:
     overdue = card.due_date and card.due_date < clock.today().isoformat()
-    styles = {**_BADGES, "due": "red"} if overdue and card.column not in CLOSED_COLUMNS else _BADGES
+    styles = {**_BADGES, "due": "red"} if overdue and card.stage != CLOSED else _BADGES
     marks = badges(card, with_project=with_project)
     return Text(" ").join(Text(safe_line(text), styles.get(what, "dim")) for text, what in marks)

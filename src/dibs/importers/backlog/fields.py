@@ -3,13 +3,13 @@
 import re
 from collections.abc import Callable, Sequence
 
-from dibs.core.text import fold
+from dibs.core.text import fold, split_commas
 from dibs.importers.backlog.tasks import Backlog, Task, as_text, texts_in, with_prefix_of
 from dibs.importers.kinds import kind_from
 from dibs.model.board import Patch
-from dibs.model.card import DONE, IN_PROGRESS, TODO
+from dibs.model.columns import DONE, IN_PROGRESS, TODO
 from dibs.tickets.format import KEYS
-from dibs.tickets.values import column_of, split_commas
+from dibs.tickets.values import column_of
 
 IMPORTED_FROM, PARENT = "Imported from", "Parent"
 

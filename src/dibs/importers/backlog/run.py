@@ -12,6 +12,7 @@ from itertools import islice
 from dibs.core import clock
 from dibs.core.errors import DibsError, InvalidInputError
 from dibs.core.problems import Problem
+from dibs.core.text import split_commas
 from dibs.git.author import find_author
 from dibs.importers.backlog import fields
 from dibs.importers.backlog.sections import split_body
@@ -21,7 +22,6 @@ from dibs.importers.results import Imported, ImportReport
 from dibs.model.board import Patch
 from dibs.tickets.board import TicketBoard
 from dibs.tickets.patching import new_text
-from dibs.tickets.values import split_commas
 from dibs.workspace.api import Workspace, stores_of
 
 

@@ -12,10 +12,10 @@ from dibs.core.errors import FileError, NotFoundError
 from dibs.core.paths import confined, is_inside, relative
 from dibs.core.problems import Problem, unreadable
 from dibs.core.text import decode
+from dibs.formats.dates import is_day
 from dibs.formats.markdown import front_matter
 from dibs.formats.yaml import frontmatter
 from dibs.formats.yaml.scalars import Raw
-from dibs.tickets.values import is_day
 
 _COMPLETED = "completed"
 _TASK_FOLDERS = ("tasks", _COMPLETED)

@@ -5,13 +5,14 @@ from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from dibs.core.text import MAX_TITLE_LENGTH, typed_line
+from dibs.formats.dates import is_day
 from dibs.importers.github.client import unexpected
 from dibs.importers.github.escaping import inert_texts, inert_value
 from dibs.importers.kinds import kind_from
 from dibs.model.board import Patch
-from dibs.model.card import DONE, TODO, Comment
+from dibs.model.card import Comment
+from dibs.model.columns import DONE, TODO
 from dibs.tickets.patching import typed_body
-from dibs.tickets.values import is_day
 
 AUTHOR_PREFIX = "gh:"
 #: GitHub's own name for a deleted account.

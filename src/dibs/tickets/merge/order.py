@@ -4,7 +4,7 @@ import json
 from difflib import SequenceMatcher
 from typing import Any
 
-from dibs.model.card import DONE
+from dibs.model.columns import DONE
 from dibs.model.records import Merged, Sides
 from dibs.tickets.order import KEYS, Order, parse_order, render_order
 

@@ -3,11 +3,13 @@
 from typing import Any
 
 from dibs.core.errors import InvalidInputError
-from dibs.model.board import Board, Patch, Place, require_column
-from dibs.model.card import PRIORITIES, FullCard
+from dibs.formats.dates import is_day
+from dibs.model.board import Board, Patch, Place
+from dibs.model.card import FullCard
+from dibs.model.columns import require_column
+from dibs.model.fields import PRIORITY
 from dibs.tickets.board import TicketBoard
 from dibs.tickets.scanning import read_order
-from dibs.tickets.values import is_day
 from dibs.web.api.schemas import Input, Task
 from dibs.web.api.task_json import task_of, ticket_positions
 from dibs.web.snapshots import Snapshots
@@ -121,8 +123,8 @@ def _fit_to_ticket(fields: dict[str, Any]) -> None:
         if fields.pop(key, None):
             raise InvalidInputError(f"tickets have no {key}", "put it in `extra`, or in the body")
     if priority := fields.get("priority"):
-        if priority.lower() not in (*PRIORITIES, "none"):
-            hint = f"give {', '.join(PRIORITIES)} or none"
+        if priority.lower() not in (*PRIORITY.type.choices, "none"):
+            hint = f"give {', '.join(PRIORITY.type.choices)} or none"
             raise InvalidInputError(f"priority can't be {priority!r:.80}", hint)
         fields["priority"] = None if priority.lower() == "none" else priority.lower()
     if (due := fields.get("due_date")) and not is_day(due):

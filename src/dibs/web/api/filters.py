@@ -11,8 +11,8 @@ from dibs.core import clock
 from dibs.core.errors import InvalidInputError
 from dibs.core.text import fold, searchable
 from dibs.formats import dates
-from dibs.model.board import find_column
-from dibs.model.card import PRIORITIES
+from dibs.model.columns import find_column
+from dibs.model.fields import PRIORITY
 from dibs.web.api.task_json import Task
 from dibs.web.snapshots import Snapshot
 
@@ -92,8 +92,10 @@ class Filters:
             needed = len(tags) if mode == "all" else 1
             yield lambda task: len(tags.intersection(map(searchable, task["tags"]))) >= needed
         if priorities := {name.lower() for name in self._list("priority")}:
-            for name in priorities - {*PRIORITIES, "none"}:
-                raise _refused("priority", name, f"some of {', '.join(PRIORITIES)} and none")
+            for name in priorities - {*PRIORITY.type.choices, "none"}:
+                raise _refused(
+                    "priority", name, f"some of {', '.join(PRIORITY.type.choices)} and none"
+                )
             yield lambda task: (task["priority"] or "none") in priorities
         if words := searchable(self._one("search") or "").split():
             yield lambda task: all(map(_text_of(task).__contains__, words))

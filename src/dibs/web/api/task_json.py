@@ -9,10 +9,10 @@ from typing import Any
 from starlette.responses import Response
 
 from dibs.core import clock
+from dibs.formats.dates import is_day
 from dibs.model.board import Board
 from dibs.model.card import FullCard
 from dibs.tickets.board import TicketBoard
-from dibs.tickets.values import is_day
 from dibs.vault.ordering import STEP
 from dibs.web.responses import answer, encode
 from dibs.web.snapshots import Snapshot, Snapshots

@@ -12,7 +12,8 @@ from dibs.core.text import searchable
 from dibs.formats.citations import ticket_citations
 from dibs.formats.links import wiki_links, wiki_names
 from dibs.model.board import Board
-from dibs.model.card import IN_PROGRESS, FullCard
+from dibs.model.card import FullCard
+from dibs.model.columns import ACTIVE
 from dibs.rfds.document.citations import find_citations, numbers_in_field
 from dibs.rfds.layout import Layout
 from dibs.rfds.sites.serials import all_serials
@@ -64,7 +65,7 @@ class Catalog:
     def rfds(self) -> Results[Rfd]:
         if not self.layout:
             return Results()
-        started = (card for card in self.tickets.values() if card.column == IN_PROGRESS)
+        started = (card for card in self.tickets.values() if card.stage == ACTIVE)
         numbers = {n for card in started for n in numbers_in_field(card.details["implements"])}
         return self.stores.rfds.scan(numbers)
 

@@ -11,7 +11,8 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from dibs.core.errors import DibsError, NotFoundError
 from dibs.core.text import fold
 from dibs.model.board import Board
-from dibs.model.card import PRIORITIES, Comment, FullCard
+from dibs.model.card import Comment, FullCard
+from dibs.model.fields import PRIORITY
 from dibs.rfds.document.citations import numbers_in_field
 from dibs.rfds.document.head import body_of
 from dibs.rfds.values import Results, Serial, Site
@@ -54,7 +55,7 @@ class Pages:
             about=about,
             data=data | {"view": view},
             kinds=KINDS,
-            priorities=PRIORITIES,
+            priorities=PRIORITY.type.choices[::-1],
         )
 
     def card(self, board: Board, card: FullCard) -> bytes:
@@ -73,7 +74,7 @@ class Pages:
             columns=columns,
             column=next((each.title for each in columns if each.name == card.column), card.column),
             kinds=KINDS if is_ticket(card) else (),
-            priorities=PRIORITIES,
+            priorities=PRIORITY.type.choices[::-1],
             properties=properties(card, links),
             body=prose.render(card.body, links, tickable=writable, title=card.title),
             threads=[

@@ -1,107 +1,65 @@
-"""The clone's record of which worktree took which ticket. Reading it starts no git."""
+"""Claims, taken and given up as tickets move."""
 
 import os
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
-from typing import NamedTuple
 
-from dibs.core import clock, files
+from dibs.core import clock
 from dibs.core.errors import ClaimedError, NotFoundError
-from dibs.model.card import DONE, IN_PROGRESS, TODO, Card, Claim
+from dibs.model.card import Card, Claim
+from dibs.model.columns import ACTIVE, CLOSED, OPEN, Stage
 from dibs.tickets.folder import TicketFolder
 from dibs.tickets.ids import parse_id
+from dibs.workspace.team.claim_file import ClaimFile, Held
 
 
-class Held(NamedTuple):
-    claim: Claim
-    #: The ticket's file when it was claimed: the first place to look for it.
-    path: str
-    #: By the system's clock, as files and commits are dated.
-    since: float
-
-
-class Claims:
-    """The claims on one ticket folder. Whoever changes them holds the lock."""
-
+class Claims(ClaimFile):
     def __init__(self, folder: TicketFolder, base: str | None = None) -> None:
+        super().__init__(folder)
         self._base = base
         self._folder = folder
-        self._home = folder.home
-        key = folder.name.replace("%", "%25").replace("/", "%2F")
-        self._file = f"claims-{key}.json"
 
-    def read(self) -> dict[str, Held]:
-        data = files.read_state(self._home.state_path(self._file)) if self._home.in_git else b""
-        if not data:
-            return {}
-        import json
-
-        try:
-            return {
-                ticket_id: Held(
-                    Claim(ticket_id, row["worktree"], row["branch"], row["time"]),
-                    row["path"],
-                    row["since"],
-                )
-                for ticket_id, row in json.loads(data).items()
-            }
-        except (ValueError, KeyError, TypeError, AttributeError):
-            return {}  # private state holds no record, so damage to it must stop no command
-
-    def write(self, held: dict[str, Held]) -> None:
-        import json
-
-        path = self._home.state_path(self._file)
-        rows = {
-            key: {**entry.claim.to_json(), "path": entry.path, "since": entry.since}
-            for key, entry in held.items()
-        }
-        if rows:
-            files.write(path, json.dumps(rows).encode())
-        else:
-            files.remove(path)
-
-    def moving(self, card: Card, column: str, *, force: bool) -> AbstractContextManager[None]:
+    def moving(self, card: Card, stage: Stage, *, force: bool) -> AbstractContextManager[None]:
         """Wraps the write that moves a ticket."""
-        if column == TODO:
+        if stage == OPEN:
             return self.letting_go(card)
         held = self.read()
-        if not self._takes(card, column, card.id in held, force):
+        if not self._takes(card, stage, card.id in held, force):
             return self._changing(held, held)
         claim = Claim(card.id, self._home.root, self._home.branch(), clock.stamp(clock.now()))
         return self._changing(held, {**held, card.id: Held(claim, card.path, time.time())})
 
-    def _takes(self, card: Card, column: str, is_claimed: bool, force: bool) -> bool:
+    def _takes(self, card: Card, stage: Stage, is_claimed: bool, force: bool) -> bool:
         """Whether a move makes a claim. Raises if it would start what another worktree holds."""
-        if column != IN_PROGRESS:
-            return card.column == TODO and not self.held_elsewhere(card)
+        if stage != ACTIVE:
+            return card.stage == OPEN and not self.held_elsewhere(card)
         if force:
             return True
         self.refuse_if_held(card)
-        return card.column != IN_PROGRESS or not is_claimed
+        return card.stage != ACTIVE or not is_claimed
 
     def letting_go(self, card: Card) -> AbstractContextManager[None]:
         """Wraps the write that reopens or deletes a ticket."""
         held = self.read()
         # Work that is done here has been merged, so whoever did it no longer holds it.
-        over = card.id in held and (card.column == DONE or self._is_mine(held[card.id].claim, card))
+        over = card.id in held and (
+            card.stage == CLOSED or self._is_mine(held[card.id].claim, card)
+        )
         return self._changing(held, {k: v for k, v in held.items() if k != card.id or not over})
 
     def held_elsewhere(self, card: Card) -> Claim | None:
         entry = self.read().get(card.id)
         if entry is None or self._is_mine(entry.claim, card):
             return None
-        from dibs.git.base import find_bases
-        from dibs.workspace.team.upkeep import live_claims
+        from dibs.workspace.team.upkeep import if_live
 
-        bases = find_bases(self._home, self._base)
-        live = live_claims(self._folder, {card.id: entry}, bases).get(card.id)
+        live = if_live(self._folder, entry, self._base)
         return live.claim if live and not self._is_mine(live.claim, card) else None
 
     def refuse_if_held(self, card: Card) -> None:
-        if card.column != IN_PROGRESS and (claim := self.held_elsewhere(card)):
+        if card.stage != ACTIVE and (claim := self.held_elsewhere(card)):
             raise _claimed(claim)
 
     def release(self, typed: str) -> Claim:
@@ -135,7 +93,7 @@ class Claims:
         if claim.branch and claim.branch == self._home.branch():
             return True
         # After a switch of branch, the work is on the old branch, and the ticket is Todo here.
-        return claim.worktree == self._home.root and card.column != TODO
+        return claim.worktree == self._home.root and card.stage != OPEN
 
     @contextmanager
     def _changing(self, before: dict[str, Held], after: dict[str, Held]) -> Iterator[None]:

@@ -1,31 +1,31 @@
 """A card's commits, across retitles and changes of id."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 
 from dibs.core import clock
 from dibs.core.paths import relative
-from dibs.core.text import fold
 from dibs.git.log import diff_changes, log_changes
-from dibs.model.card import DONE, FullCard
+from dibs.model.card import FullCard
+from dibs.model.columns import CLOSED, Column, column_for
 from dibs.model.merging import same_record
 from dibs.model.records import RecordKind
 from dibs.workspace.merging.archive import Archive, Event, Version, versions_of
 from dibs.workspace.results import Commit, History
 
 
-def card_history(kind: RecordKind, root: str, card: FullCard) -> History:
+def card_history(kind: RecordKind, root: str, card: FullCard, columns: Sequence[Column]) -> History:
     git, archive = kind.home.require_git("a card's history"), Archive(kind)
     path = relative(os.path.join(root, card.path), kind.home.root)
     events = list(_events(archive, path)) if git.commit("HEAD") else []
     archive.load(versions_of(events))
 
     def is_done(versions: list[Version]) -> bool:
-        return any(fold(archive.gist(version).status) == DONE for version in versions)
+        return any(column_for(columns, archive.gist(v).status).stage == CLOSED for v in versions)
 
     closings = (event for event in events if is_done(event.after) and not is_done(event.before))
-    closed = next(map(_time, closings), None) if fold(card.column) == DONE else None
+    closed = next(map(_time, closings), None) if card.stage == CLOSED else None
     commits = (Commit(e.commit.id, e.commit.author, _time(e), e.commit.subject) for e in events)
     return History(tuple(commits), closed)
 

@@ -1,32 +1,33 @@
 """Which card to work on next."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import nullcontext
 
 from dibs.core.errors import DibsError
-from dibs.core.text import decode, fold
+from dibs.core.text import decode
 from dibs.git.base import Base, find_bases
 from dibs.git.command import pathspec
 from dibs.git.log import diff_changes
-from dibs.model.board import Board, Patch
-from dibs.model.card import DONE, IN_PROGRESS, TODO, Card, Listing
+from dibs.model.board import Board, refuse_shared_ids
+from dibs.model.card import Card, FullCard, Listing
+from dibs.model.columns import CLOSED, OPEN, with_undeclared
 from dibs.model.query import Query
 from dibs.tickets import reading
-from dibs.tickets.board import TicketBoard
 from dibs.tickets.folder import TicketFolder
 from dibs.tickets.ids import id_in_name
-from dibs.workspace.cards import Cards, refuse_shared_ids
 from dibs.workspace.results import Next
-from dibs.workspace.team.claims import Claims
+from dibs.workspace.stores import Stores
+from dibs.workspace.team.claim_file import ClaimFile
 from dibs.workspace.team.upkeep import live_claims
 
 
 class Readiness:
-    """What the base and the claims say about a board's Todo cards."""
+    """What the base and the claims say about the cards that are waiting on a board."""
 
-    def __init__(self, board: Board, base: str | None) -> None:
-        self._folder = board.folder if isinstance(board, TicketBoard) else None
-        self._bases = find_bases(board.home, base) if self._folder else []
+    def __init__(self, stores: Stores, board: Board, base: str | None) -> None:
+        self._columns = board.columns()
+        self._folder = stores.tickets.folder if "claims" in board.supports else None
+        self._bases = find_bases(board.home, base or stores.config.base) if self._folder else []
         #: Tickets that a base has changed since this branch left it; None if it deleted them.
         self._on_base: dict[str, Card | None] = {}
         self._new_on_base: set[str] = set()
@@ -36,17 +37,17 @@ class Readiness:
 
     def select(self, listing: Listing, *, upkeep: bool = False) -> list[Card]:
         """The cards that are ready. With `upkeep`, the caller holds the lock."""
-        columns = {card.id: card.column for card in listing} if self._on_base else {}
-        columns |= {key: card.column for key, card in self._on_base.items() if card}
+        stages = {card.id: card.stage for card in listing} if self._on_base else {}
+        stages |= {key: card.stage for key, card in self._on_base.items() if card}
         taken = {
             key
             for key, card in self._on_base.items()
             if not card
-            or card.column != TODO
-            or any(columns.get(b) != DONE for b in card.blocked_by)
+            or card.stage != OPEN
+            or any(stages.get(b) != CLOSED for b in card.blocked_by)
         }
         if self._folder:
-            claims = Claims(self._folder)
+            claims = ClaimFile(self._folder)
             held = claims.read()
             live = live_claims(self._folder, held, self._bases)
             if upkeep and live != held:
@@ -54,21 +55,19 @@ class Readiness:
             branch = self._folder.home.branch()
             taken |= {key for key, e in live.items() if not branch or e.claim.branch != branch}
         self._taken = taken
-        return [
-            card
-            for card in listing
-            if not card.blocked and card.id not in taken and fold(card.column) == TODO
-        ]
+        columns = with_undeclared(self._columns, (card.column for card in listing))
+        queues = {column.name for column in columns if column.is_queue}
+        return [c for c in listing if c.column in queues and not c.blocked and c.id not in taken]
 
     def only_on_base(self, listing: Listing) -> list[Card]:
         """Tickets that will be ready once the base is merged in. Call `select` first."""
         if not self._on_base:
             return []
         new = self._new_on_base - self._taken - {card.id for card in listing}
-        done = {card.id for card in listing if card.column == DONE}
-        done |= {key for key, card in self._on_base.items() if card and card.column == DONE}
+        done = {card.id for card in listing if card.stage == CLOSED}
+        done |= {key for key, card in self._on_base.items() if card and card.stage == CLOSED}
         freed = (
-            c for c in listing if c.blocked and c.column == TODO and done.issuperset(c.blocked_by)
+            c for c in listing if c.blocked and c.stage == OPEN and done.issuperset(c.blocked_by)
         )
         return [
             *(card for key in sorted(new) if (card := self._on_base[key])),
@@ -80,7 +79,7 @@ class Readiness:
         for ticket_id, card, is_new in _changed_tickets(self._folder, base):
             known = self._on_base.get(ticket_id, card)
             # Of a local and a remote base, the one that is further on counts.
-            self._on_base[ticket_id] = card if known and known.column == TODO else known
+            self._on_base[ticket_id] = card if known and known.stage == OPEN else known
             if is_new:
                 self._new_on_base.add(ticket_id)
 
@@ -115,24 +114,27 @@ def _changed_tickets(folder: TicketFolder, base: Base) -> Iterator[tuple[str, Ca
             )
 
 
-def choose_next(cards: Cards, query: Query, base: str | None, *, claim: bool) -> Next:
+def choose_next(
+    stores: Stores,
+    boards: Sequence[Board],
+    query: Query,
+    base: str | None,
+    start: Callable[[Card], FullCard] | None,
+) -> Next:
+    """The first card that is ready. `start` is called on it under the same lock."""
     problems, only_on_base = [], []
-    for board in cards.stores.boards(cards.project):
-        readiness = Readiness(board, base or cards.stores.config.base)
+    for board in boards:
+        readiness = Readiness(stores, board, base)
         keeps_claims = "claims" in board.supports and board.home.in_git
-        with board.home.lock() if claim or keeps_claims else nullcontext():
+        with board.home.lock() if start or keeps_claims else nullcontext():
             listing = board.scan()
-            if isinstance(board, TicketBoard):
-                refuse_shared_ids(board, listing)
+            refuse_shared_ids(board, listing)
             problems += listing.problems
             ready = query.select(readiness.select(listing, upkeep=True), board.columns())
             only_on_base += query.select(readiness.only_on_base(listing), board.columns())
             chosen = None
-            if ready and claim:
-                start = Patch(status=IN_PROGRESS)
-                chosen = Cards(cards.stores, board.name).update(ready[0].id, start)
-            elif ready:
-                chosen = board.get(ready[0].id)
+            if ready:
+                chosen = start(ready[0]) if start else board.get(ready[0].id)
         if chosen:
             return Next(chosen, tuple(card.id for card in only_on_base), tuple(problems))
     return Next(None, tuple(card.id for card in only_on_base), tuple(problems))

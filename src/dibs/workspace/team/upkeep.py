@@ -10,20 +10,20 @@ from dibs.core.text import decode
 from dibs.git.base import Base, find_bases
 from dibs.git.command import pathspec
 from dibs.git.home import Home
-from dibs.model.card import DONE, IN_PROGRESS, TODO, Claim
+from dibs.model.card import Claim
+from dibs.model.columns import ACTIVE, CLOSED, OPEN
 from dibs.tickets.board import TicketBoard
 from dibs.tickets.folder import TicketFolder, names_with_id
 from dibs.tickets.format import parse_head
 from dibs.tickets.ids import TicketId, id_in_name
 from dibs.tickets.reading import values_of
-from dibs.tickets.values import column_of
-from dibs.workspace.team.claims import Claims, Held
+from dibs.workspace.team.claim_file import ClaimFile, Held
 
 
 def keep_up(board: TicketBoard, base: str | None) -> dict[str, Claim]:
     """Drop the claims that no longer hold, and return the others."""
     bases = find_bases(board.home, base)
-    claims = Claims(board.folder)
+    claims = ClaimFile(board.folder)
     with board.home.lock():
         held = claims.read()
         live = live_claims(board.folder, held, bases)
@@ -32,33 +32,39 @@ def keep_up(board: TicketBoard, base: str | None) -> dict[str, Claim]:
     return {ticket_id: entry.claim for ticket_id, entry in live.items()}
 
 
+def if_live(folder: TicketFolder, entry: Held, base: str | None) -> Held | None:
+    """The claim as it stands now, unless it no longer holds."""
+    key = entry.claim.id
+    return live_claims(folder, {key: entry}, find_bases(folder.home, base)).get(key)
+
+
 def live_claims(
     folder: TicketFolder, held: Mapping[str, Held], bases: Sequence[Base]
 ) -> dict[str, Held]:
-    """The claims whose worktree or branch has the ticket past Todo, and no base has it done."""
-    on_base = [_columns_at(folder, base.commit, held) for base in bases]
-    columns = {k: _column_in_worktree(folder, k, e.claim.worktree, e.path) for k, e in held.items()}
-    for base, base_columns in zip(bases, on_base, strict=True):
+    """The claims whose worktree or branch has the ticket started, and no base has it closed."""
+    on_base = [_stages_at(folder, base.commit, held) for base in bases]
+    stages = {k: _stage_in_worktree(folder, k, e.claim.worktree, e.path) for k, e in held.items()}
+    for base, base_stages in zip(bases, on_base, strict=True):
         held = {
             key: entry
             for key, entry in held.items()
-            if base_columns.get(key) != DONE
-            or (columns[key] == IN_PROGRESS and _was_reopened(folder, base, entry))
+            if base_stages.get(key) != CLOSED
+            or (stages[key] == ACTIVE and _was_reopened(folder, base, entry))
         }
     branches = {
         key: (f"refs/heads/{entry.claim.branch}", entry.path)
         for key, entry in held.items()
-        if columns[key] in (TODO, DONE) and entry.claim.branch
+        if stages[key] in (OPEN, CLOSED) and entry.claim.branch
     }
-    committed = _columns_in_git(folder, branches)
-    merged = _merged_branches(folder, bases) if DONE in committed.values() else set()
+    committed = _stages_in_git(folder, branches)
+    merged = _merged_branches(folder, bases) if CLOSED in committed.values() else set()
     live = {}
     for key, entry in held.items():
-        if committed.get(key) == DONE and entry.claim.branch in merged:
+        if committed.get(key) == CLOSED and entry.claim.branch in merged:
             continue  # the base had it done, and has reopened it
-        if columns[key] != TODO or committed.get(key, TODO) != TODO:
+        if stages[key] != OPEN or committed.get(key, OPEN) != OPEN:
             live[key] = entry
-        elif all(each.get(key, TODO) == TODO for each in on_base):
+        elif all(each.get(key, OPEN) == OPEN for each in on_base):
             live |= _where_it_went(folder, key, entry)
     return live
 
@@ -67,7 +73,7 @@ def _was_reopened(folder: TicketFolder, base: Base, entry: Held) -> bool:
     """Whether the claim's branch already had the ticket done, as the base has, and went on."""
     branch = f"refs/heads/{entry.claim.branch}"
     fork = folder.home.git.text("merge-base", base.commit, branch, ok=(0, 1, 128))
-    return bool(fork) and DONE in _columns_at(folder, fork, {entry.claim.id: entry}).values()
+    return bool(fork) and CLOSED in _stages_at(folder, fork, {entry.claim.id: entry}).values()
 
 
 def _where_it_went(folder: TicketFolder, key: str, entry: Held) -> dict[str, Held]:
@@ -76,7 +82,7 @@ def _where_it_went(folder: TicketFolder, key: str, entry: Held) -> dict[str, Hel
     for root in (home.root, *home.other_worktrees()):
         file = os.path.join(root, entry.path)
         is_recent = os.path.exists(file) and os.path.getmtime(file) >= since
-        if is_recent and _column_in_worktree(folder, key, root, entry.path) == IN_PROGRESS:
+        if is_recent and _stage_in_worktree(folder, key, root, entry.path) == ACTIVE:
             return {
                 key: entry._replace(
                     claim=replace(entry.claim, worktree=root, branch=Home(root).branch())
@@ -86,7 +92,7 @@ def _where_it_went(folder: TicketFolder, key: str, entry: Held) -> dict[str, Hel
     for name, data in git.objects(f"{ref}:{entry.path}" for ref in refs).items():
         ref = name.partition(":")[0]
         last_change = ("log", "-1", "--format=%ct", ref, "--", pathspec(entry.path))
-        if _column(data) != TODO and int(git.text(*last_change) or 0) >= since:
+        if _stage(data) != OPEN and int(git.text(*last_change) or 0) >= since:
             return {
                 key: entry._replace(
                     claim=replace(entry.claim, branch=ref.removeprefix("refs/heads/"))
@@ -102,11 +108,11 @@ def _merged_branches(folder: TicketFolder, bases: Sequence[Base]) -> set[str]:
     }
 
 
-def _columns_at(folder: TicketFolder, commit: str, held: Mapping[str, Held]) -> dict[str, str]:
-    return _columns_in_git(folder, {key: (commit, entry.path) for key, entry in held.items()})
+def _stages_at(folder: TicketFolder, commit: str, held: Mapping[str, Held]) -> dict[str, str]:
+    return _stages_in_git(folder, {key: (commit, entry.path) for key, entry in held.items()})
 
 
-def _column_in_worktree(folder: TicketFolder, ticket_id: str, root: str, path: str) -> str:
+def _stage_in_worktree(folder: TicketFolder, ticket_id: str, root: str, path: str) -> str:
     try:
         data = files.read_if_present(os.path.join(root, path), root)
         if data is None:
@@ -114,12 +120,12 @@ def _column_in_worktree(folder: TicketFolder, ticket_id: str, root: str, path: s
             for name in names_with_id(TicketId(ticket_id), files.names_in(there)):
                 data = files.read_if_present(os.path.join(there, name), root)
     except DibsError:
-        return TODO
-    return TODO if data is None else _column(data)
+        return OPEN
+    return OPEN if data is None else _stage(data)
 
 
-def _columns_in_git(folder: TicketFolder, places: Mapping[str, tuple[str, str]]) -> dict[str, str]:
-    """Tickets' columns, each from its own (ref, likely path). Those not found are left out."""
+def _stages_in_git(folder: TicketFolder, places: Mapping[str, tuple[str, str]]) -> dict[str, str]:
+    """Tickets' stages, each from its own (ref, likely path). Those not found are left out."""
     git = folder.home.git
     names = {key: f"{ref}:{path}" for key, (ref, path) in places.items()}
     blobs = git.objects(names.values())
@@ -130,11 +136,11 @@ def _columns_in_git(folder: TicketFolder, places: Mapping[str, tuple[str, str]])
             if ticket_id and retitled.get(ticket_id) == ref:
                 names[ticket_id] = blob
     blobs |= git.objects(name for key, name in names.items() if key in retitled)
-    return {key: _column(blobs[name]) for key, name in names.items() if name in blobs}
+    return {key: _stage(blobs[name]) for key, name in names.items() if name in blobs}
 
 
-def _column(data: bytes) -> str:
+def _stage(data: bytes) -> str:
     try:
-        return column_of(values_of(parse_head(decode(data, ""))).known.get("status")) or TODO
+        return values_of(parse_head(decode(data, ""))).column.stage
     except DibsError:
         return "unreadable"  # in the middle of a merge, say: somebody is at work on it

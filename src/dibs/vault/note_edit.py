@@ -10,11 +10,11 @@ from dibs.core.errors import FileError, InvalidInputError
 from dibs.core.text import encode_like, typed_title
 from dibs.formats.yaml.editor import Editor
 from dibs.model.board import Patch
-from dibs.vault import changes, fields
+from dibs.vault import changes, keys
 from dibs.vault.notes import Note
 
 
-class Draft:
+class NoteEdit:
     def __init__(self, note: Note, file: str) -> None:
         self.note = note
         self._task = note.readable()
@@ -35,6 +35,11 @@ class Draft:
             raise FileError(self.note.path, cause, error.hint, error.line, error.code) from None
 
     def apply(self, patch: Patch) -> None:
+        if patch.rename:
+            raise InvalidInputError(
+                "only a ticket's file is named after its title",
+                "rename the note in your editor, which can keep the links to it",
+            )
         # A form sends back what it was shown, which may be a default rather than the file's.
         if patch.title is not None and (
             patch.title == self._task.title or typed_title(patch.title) == self._task.title
@@ -44,8 +49,8 @@ class Draft:
         given = {k: v for k, v in patch.fields.items() if not v or v != shown.get(k)}
         patch = patch._replace(fields=given)
         with self.editing() as editor:
-            changes.apply_patch(editor, patch, clock.now())
-        blockers = fields.items_of("blocked_by", editor.values.get("blocked_by"))
+            changes.apply_patch(editor, patch)
+        blockers = keys.items_of("blocked_by", editor.values.get("blocked_by"))
         if self._task.id in blockers and self._task.id not in self._task.blocked_by:
             raise InvalidInputError(f"{self._task.id} can't block itself", "name another task")
 
@@ -84,7 +89,5 @@ class Draft:
     def save(self, new_name: str | None = None) -> None:
         """Write the note, if it has changed. The caller holds the lock."""
         if self.changed:
-            folder = os.path.dirname(self._file)
-            files.write(
-                self._file, self.content(), new_path=new_name and os.path.join(folder, new_name)
-            )
+            new_path = new_name and os.path.join(os.path.dirname(self._file), new_name)
+            files.replace(self._file, self.content(), seen=self.note.data, new_path=new_path)

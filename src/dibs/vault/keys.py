@@ -1,0 +1,131 @@
+"""The keys that a note knows: the declared fields, as notes spell and hold them."""
+
+import json
+import re
+from collections.abc import Callable
+from typing import Any
+
+from dibs.formats.links import wiki_names
+from dibs.formats.yaml.scalars import Raw
+from dibs.model.fields import FIELDS, Field, native
+from dibs.model.value_types import DAY, TEXT, line
+from dibs.vault.ids import SUFFIX, composed, is_id
+
+DEFAULT_POSITION = 1000.0
+
+_BLOCKER = r"(?>(?:\[\[[^\[\]]*+\]\]|[^,\[]++|\[)+)"
+
+
+def file_name(raw: Raw) -> str:
+    """An id or an attachment's name, exactly as typed."""
+    if not isinstance(raw, str) or not is_id(raw):
+        raise ValueError(raw)
+    return str(raw)
+
+
+def status(raw: Raw) -> str:
+    # Obsidian writes a property of the list type this way, even when one value is picked.
+    return line(raw[0] if isinstance(raw, list) and len(raw) == 1 else raw)
+
+
+def kind(raw: Raw) -> str | None:
+    """A note may use this key for something else, so no value is a fault."""
+    return raw.lower() or None if isinstance(raw, str) else None
+
+
+def tag(raw: Raw) -> str:
+    word = line(raw).lstrip("#").lower()
+    if len(word.split()) != 1:
+        raise ValueError(raw)
+    return composed(word.strip())
+
+
+def blocker(raw: Raw) -> str:
+    """An id or a link to a note. Without quotes, YAML reads `[[link]]` as lists."""
+    linked = isinstance(raw, list)
+    while isinstance(raw, list) and len(raw) == 1:
+        raw = raw[0]
+    text = line(raw)
+    if text.startswith("[[") and text.endswith("]]"):
+        linked, text = True, text[2:-2]
+    if not linked:
+        return text
+    path = wiki_names(text)[1]
+    return file_name(path.rpartition("/")[2].strip().removesuffix(SUFFIX))
+
+
+#: Where a note holds a field in a way of its own. For a list, this reads one item.
+_READERS: dict[str, Callable[[Raw], Any]] = {
+    "status": status,
+    "kind": kind,
+    "tags": tag,
+    "blocked_by": blocker,
+    "attachments": file_name,
+}
+TASK_FIELDS = tuple(
+    field._replace(type=field.type._replace(read=_READERS.get(field.name, field.type.read)))
+    for field in FIELDS
+    if field.note
+)
+_ID = TEXT._replace(read=file_name, expected="text without / or \\")
+_TITLE = TEXT._replace(expected="text; put it in quotes")
+#: What a note says besides a card's fields.
+_OWN_FIELDS = (
+    Field("id", "Id", _ID, note=native("id")),
+    Field("title", "Title", _TITLE, note=native("title")),
+    Field("postponed_until", "Postponed", DAY, note=native("postponed_until", "postponedUntil")),
+)
+#: Each field by every key that it may stand under.
+BY_KEY = {
+    key: field
+    for field in (*_OWN_FIELDS, *TASK_FIELDS)
+    if field.note
+    for key in field.note.spellings
+}
+_SPELLINGS = {
+    "project_id": ("project_id", "projectId"),
+    **{field.name: field.note.spellings for field in BY_KEY.values() if field.note},
+}
+BY_NAME = {field.name: field for field in BY_KEY.values()}
+#: The keys that stay out of a card's `extra`.
+KNOWN_KEYS = frozenset(
+    (
+        "type",
+        *_SPELLINGS["project_id"],
+        *(k for k, f in BY_KEY.items() if f.note and f.note.is_native),
+    )
+)
+
+
+def spellings(name: str) -> tuple[str, ...]:
+    """The keys that a field may stand under, today's first."""
+    return _SPELLINGS.get(name, (name,))
+
+
+def expected(name: str) -> str:
+    return BY_NAME[name].type.expected if name in BY_NAME else TEXT.expected
+
+
+def items_of(key: str, raw: Raw) -> list[Raw]:
+    """The items of a key that holds a list, in any of the ways that people write one."""
+    if isinstance(raw, list):
+        return raw
+    if not isinstance(raw, str):
+        return [] if raw is None else [raw]
+    if key == "blocked_by":  # a comma in a link is part of the note's name
+        return [part.strip() for part in re.findall(_BLOCKER, raw)]
+    if key != "attachments":
+        return [part.strip() for part in raw.split(",")]
+    if raw.startswith("["):
+        try:
+            return [None if name is None else str(name) for name in json.loads(raw)]
+        except (ValueError, RecursionError):
+            pass
+    return [raw]
+
+
+def usable_item(name: str, item: Raw) -> str | None:
+    try:
+        return str(BY_NAME[name].type.read(item))
+    except ValueError:
+        return None
