@@ -103,10 +103,13 @@ class RecordKind(Protocol):
         """The main files in the working tree, by id."""
 
     def renumber(
-        self, plan: Plan, path: str, taken: Collection[str], *, dry_run: bool
+        self, plan: Plan, path: str, taken: Collection[str], *, dry_run: bool, to: str | None = None
     ) -> Renumbering:
         """Plan a fresh id, not among `taken`, for the record at `path`: its files' names, and the
-        id where they state it. Unless `dry_run`, the id counts as issued from now on."""
+        id where they state it. Unless `dry_run`, the id counts as issued from now on.
+
+        `to` is the id to give it instead, which it has on another branch already.
+        """
 
     def reindex(self, plan: Plan, change: Renumbering, is_ours: bool, shared: str | None) -> None:
         """Plan the changes to the files that list records by entry (`is_index`).

@@ -92,7 +92,7 @@ class RfdRecords:
         return found
 
     def renumber(
-        self, plan: Plan, path: str, taken: Collection[str], *, dry_run: bool
+        self, plan: Plan, path: str, taken: Collection[str], *, dry_run: bool, to: str | None = None
     ) -> Renumbering:
         from dibs.rfds.commands.allocation import Numbering, next_number
         from dibs.rfds.commands.edits import move
@@ -102,9 +102,10 @@ class RfdRecords:
         sequence = Numbering(self.home, layout, None if layout.plain else self._register(plan, old))
         ids = (name.removeprefix("RFD ") for name in taken)
         others = {int(digits) for digits in ids if numbers.is_decimal(digits)}
-        number = next_number(self._store, sequence, others | self._given)
+        given = to and int(to.removeprefix("RFD "))
+        number = given or next_number(self._store, sequence, others | self._given)
         self._given.add(number)
-        if not dry_run:
+        if not (dry_run or to):
             sequence.issue(number)
         digits = sequence.written(number)
         name = old.path.rpartition("/")[2].replace(old.digits, digits, 1)

@@ -74,12 +74,12 @@ class TicketRecords:
         return paths_by_id(self._folder, identify(self._folder)[0])
 
     def renumber(
-        self, plan: Plan, path: str, taken: Collection[str], *, dry_run: bool
+        self, plan: Plan, path: str, taken: Collection[str], *, dry_run: bool, to: str | None = None
     ) -> Renumbering:
         name = path.rpartition("/")[2]
         known = [*self._folder.names(), *(TicketId(other).bare for other in taken)]
-        new_id = next(issued.fresh_ids(self.home, known))
-        if not dry_run:
+        new_id = TicketId(to) if to else next(issued.fresh_ids(self.home, known))
+        if not (dry_run or to):
             issued.remember(self.home, new_id)
         new_path = self._folder.shown(new_id.bare + name[WIDTH:])
         plan.move(path, new_path)

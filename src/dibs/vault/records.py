@@ -83,7 +83,7 @@ class TaskRecords:
         return {key: sorted(paths) for key, paths in records.items()}
 
     def renumber(
-        self, plan: Plan, path: str, taken: Collection[str], *, dry_run: bool
+        self, plan: Plan, path: str, taken: Collection[str], *, dry_run: bool, to: str | None = None
     ) -> Renumbering:
         from dibs.formats.yaml.editor import Editor
 
@@ -94,7 +94,8 @@ class TaskRecords:
         try:
             text = decode(raw_bytes(raw), path)
             task = Task(text, stem_of(name), clock.today())
-            new = self._fresh_id(plan, folder, task, taken, dry_run=dry_run)
+            given = to and to.rpartition("/")[2]
+            new = given or self._fresh_id(plan, folder, task, taken, dry_run=dry_run)
             # A file with a name of its own keeps it, and so do the links to it.
             named_by_id = ids.composed(stem_of(name)) == ids.composed(task.id)
             renames = named_by_id or self._settings.get("file_names") == "id"
