@@ -7,12 +7,13 @@ the result the original file's habits again.
 import re
 
 from dibs.core.errors import FileError, InvalidInputError
+from dibs.core.paths import ShownPath
 
 BOM = "\ufeff"
 MAX_TITLE_LENGTH = 1000
 
 
-def decode(data: bytes, path: str) -> str:
+def decode(data: bytes, path: ShownPath) -> str:
     """A file's clean text."""
     try:
         raw = data.decode()
@@ -23,7 +24,16 @@ def decode(data: bytes, path: str) -> str:
     return clean(raw)
 
 
-def _not_utf8(path: str, line: int) -> FileError:
+def raw_text(data: bytes) -> str:
+    """Any bytes as text that `raw_bytes` turns back into the same bytes."""
+    return data.decode(errors="surrogateescape")
+
+
+def raw_bytes(text: str) -> bytes:
+    return text.encode(errors="surrogateescape")
+
+
+def _not_utf8(path: ShownPath, line: int) -> FileError:
     return FileError(path, "is not UTF-8 text", "save the file again with UTF-8 encoding", line)
 
 

@@ -1,9 +1,7 @@
 """The base: the branch that this one will be merged into."""
 
-import os
 from typing import NamedTuple
 
-from dibs.core import files
 from dibs.core.errors import InvalidInputError
 from dibs.git.command import Git
 from dibs.git.home import Home
@@ -87,9 +85,7 @@ def _base(git: Git, name: str, commit: str, heads: tuple[str, ...]) -> Base:
 
 
 def current_heads(home: Home) -> tuple[str, ...]:
-    head = home.git.commit("HEAD")
-    merging = files.read_state(os.path.join(home.git_dir, "MERGE_HEAD")).decode().split()
-    return (head, *merging) if head else ()
+    return home.heads()
 
 
 def default_base_name(home: Home) -> str | None:

@@ -69,6 +69,19 @@ class Home:
             return self.git.text("branch", "--show-current") or None
         return head.removeprefix("ref: refs/heads/") if head.startswith("ref: ") else None
 
+    def heads(self) -> tuple[str, ...]:
+        """This side's commits: HEAD, and MERGE_HEAD in the middle of a merge."""
+        if not self.in_git:
+            return ()
+        head: str | None = _first_line(os.path.join(self.git_dir, "HEAD"))
+        if head and head.startswith("ref: "):
+            loose = os.path.join(self.common_dir, head.removeprefix("ref: "))
+            head = _first_line(loose) if os.path.isfile(loose) else None
+        if not (head and head.isalnum()):  # the ref is packed, or kept in some other way
+            head = self.git.commit("HEAD")
+        merging = files.read_state(os.path.join(self.git_dir, "MERGE_HEAD")).decode().split()
+        return (head, *merging) if head else ()
+
     def other_worktrees(self) -> list[DiskPath]:
         """The real paths of the clone's other worktrees that are still on disk."""
         if not self.in_git:

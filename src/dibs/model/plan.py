@@ -1,32 +1,17 @@
 """A change to many files, saved before the first write so that a second run can finish it."""
 
-import json
 import os
-from collections.abc import Callable, Iterator
-from dataclasses import asdict, dataclass
-from difflib import unified_diff
+from collections.abc import Callable
 from typing import Any
 
-from dibs.core import files
-from dibs.core.errors import DibsError, FileError, shell_word
-from dibs.core.paths import DiskPath, TreePath, absolute, confined, relative
-from dibs.git.home import Home, path_key
-
-
-@dataclass
-class Step:
-    """What happens to one file. Text is raw: it has the file's own BOM and line ends."""
-
-    path: TreePath
-    #: None removes the file.
-    new_path: TreePath | None
-    #: None if the file is new, or its text plays no part.
-    before: str | None = None
-    after: str | None = None
-
-    @property
-    def creates(self) -> bool:
-        return self.before is None and self.after is not None
+from dibs.core.errors import FileError, shell_word
+from dibs.core.paths import TreePath, absolute, relative
+from dibs.core.problems import Problem
+from dibs.core.text import raw_bytes as raw_bytes
+from dibs.core.text import raw_text as raw_text
+from dibs.git.home import Home
+from dibs.model.saved_plan import Origin, SavedPlan
+from dibs.model.steps import Step, raw_text_at
 
 
 class Plan:
@@ -40,6 +25,8 @@ class Plan:
         #: Files left alone, because they can't be read or changed after the plan was made.
         self.skipped: list[TreePath] = []
         self._steps: dict[TreePath, Step] = {}
+        self._seen: dict[TreePath, str | None] = {}
+        self._resumed: SavedPlan | None = None
 
     def read(self, path: TreePath) -> str | None:
         """A file's raw text with the plan's edits so far, or None if there is no such file."""
@@ -50,12 +37,17 @@ class Plan:
 
     def read_text_file(self, path: TreePath) -> str:
         """`read`, for a file found by searching: empty if it is binary, a link or too large."""
+        if os.path.islink(absolute(path, self.home.root)):
+            return ""
         try:
-            text = "" if os.path.islink(self._absolute(path)) else self.read(path) or ""
+            text = self.read(path) or ""
         except FileError:
             self.skipped.append(path)
             return ""
-        return "" if "\0" in text else text
+        if "\0" in text:
+            self._seen.pop(path, None)
+            return ""
+        return text
 
     def write(self, path: TreePath, text: str) -> None:
         """Plan to give a file this raw text, making it if need be."""
@@ -85,7 +77,7 @@ class Plan:
     def files_below(self, folder: TreePath) -> list[TreePath]:
         return sorted(
             relative(os.path.join(parent, name), self.home.root)
-            for parent, folders, names in os.walk(self._absolute(folder))
+            for parent, folders, names in os.walk(absolute(folder, self.home.root))
             for name in names + [f for f in folders if os.path.islink(os.path.join(parent, f))]
         )
 
@@ -113,151 +105,81 @@ class Plan:
 
     def preview(self) -> list[str]:
         """What `--dry-run` prints."""
-        return [line for step in self.steps() for line in _describe(step)]
+        return [line for step in self.steps() for line in step.describe()]
 
     def apply(self) -> None:
         """Save the plan, carry it out, and forget it. The caller holds the lock."""
-        steps = self.steps()
-        if not steps:
-            return
-        saved = _saved_path(self.home)
-        if not os.path.exists(saved):
-            self._refuse_overwrites(steps)
-            record = {"command": self.command, "report": self.report}
-            files.write(saved, json.dumps({**record, "steps": list(map(asdict, steps))}).encode())
-        folders = {os.path.dirname(self._absolute(step.path)) for step in steps}
-        targets = {os.path.dirname(self._absolute(step.new_path or step.path)) for step in steps}
-        for folder in folders | targets:
-            files.sweep(folder, files.names_in(folder))
-        for step in steps:
-            self._carry_out(step)
-        for folder in sorted(folders, reverse=True):
-            files.remove_empty_folders(folder, self.home.root)
-        files.remove(saved)
-
-    def _refuse_overwrites(self, steps: list[Step]) -> None:
-        vacated, filled = set(), set()
-        for step in steps:
-            for path in filter(None, (step.path, step.new_path)):
-                confined(os.path.dirname(self._absolute(path)), self.home.root)
-            target = step.new_path
-            if target != step.path:
-                vacated.add(step.path)
-            if target and (target != step.path or step.creates):
-                taken = os.path.lexists(self._absolute(target)) and target not in vacated
-                if taken or target in filled:
-                    raise FileError(
-                        target,
-                        f"is in the way of {step.path}, so nothing was changed",
-                        "move that file away first",
-                        code="exists",
-                    )
-                filled.add(target)
-
-    def _carry_out(self, step: Step) -> None:
-        """Do one step, or what is left of it."""
-        source = self._absolute(step.path)
-        if step.new_path is None:
-            text = self._on_disk(step.path)
-            if text == step.before:
-                files.remove(source)
-            elif text is not None and step.path not in self._targets():
-                self.skipped.append(step.path)
-            return
-        target = self._absolute(step.new_path)
-        if target != source and os.path.lexists(source) and not os.path.lexists(target):
-            files.move(source, target)
-        if step.after is None or step.after == step.before:
-            return
-        text = self._on_disk(step.new_path)
-        if text == step.after:
-            return
-        if text == step.before:
-            files.write(target, raw_bytes(step.after))
-        elif (merged := self._with_later_edits(step, text)) is not None:
-            files.write(target, raw_bytes(merged))
+        saved = self._resumed
+        if saved is None:
+            if not (steps := self.steps()):
+                return
+            saved = SavedPlan(self.home, self.command, self.report, steps, Origin.of(self.home))
+            saved.work.refuse_overwrites()
+            saved.save()
         else:
-            self.skipped.append(step.new_path)
+            saved.work.remove_leftovers()
+        self.skipped += saved.work.carry_out()
+        saved.forget()
 
-    def _with_later_edits(self, step: Step, text: str | None) -> str | None:
-        if text is None or step.before is None or step.after is None or not self.home.in_git:
-            return None
-        merged, conflicted = self.home.git.merge_text(step.before, text, step.after)
-        return None if conflicted else merged
-
-    def _targets(self) -> set[str | None]:
-        return {step.new_path for step in self._steps.values()}
+    @classmethod
+    def resuming(cls, saved: SavedPlan) -> "Plan":
+        plan = cls(saved.home, saved.command)
+        plan.report = saved.report
+        plan._steps = {step.path: step for step in saved.steps}
+        plan._resumed = saved
+        return plan
 
     def _step(self, path: TreePath) -> Step:
         return self._steps.setdefault(path, Step(path, path))
 
-    def _absolute(self, path: TreePath) -> DiskPath:
-        return absolute(path, self.home.root)
-
     def _on_disk(self, path: TreePath) -> str | None:
-        data = files.read_if_present(self._absolute(path), self.home.root)
-        return None if data is None else raw_text(data)
+        # Read once, or a save between reading a file and planning its new text would go unseen.
+        if path not in self._seen:
+            self._seen[path] = raw_text_at(self.home, path)
+        return self._seen[path]
 
 
-def raw_text(data: bytes) -> str:
-    """Any bytes as text that `raw_bytes` turns back into the same bytes."""
-    return data.decode(errors="surrogateescape")
-
-
-def raw_bytes(text: str) -> bytes:
-    return text.encode(errors="surrogateescape")
+def command_line(*words: object) -> str:
+    """What follows `dibs` in the command that makes a plan, and so in the one that finishes it."""
+    return " ".join(shell_word(str(word)) for word in words)
 
 
 def run_plan(home: Home, command: str, make: Callable[[Plan], None], *, dry_run: bool) -> Plan:
     """Finish the plan that an earlier `command` left, or else have `make` fill one and apply it."""
     with home.lock():
-        plan = unfinished_plan(home)
-        if plan and plan.command != command:
-            raise DibsError(
-                f"`dibs {plan.command}` was cut short in this worktree",
-                f"finish it first: dibs {plan.command}",
-            )
+        plan = plan_to_finish(home, command)
         if plan is None:
             plan = Plan(home, command)
+            if not dry_run and (undone := SavedPlan.load(home)):
+                plan.skipped += undone.work.remove_leftovers()
+                undone.forget()
             make(plan)
         if not dry_run:
             plan.apply()
     return plan
 
 
+def plan_to_finish(home: Home, command: str) -> Plan | None:
+    """The plan that `command` left here. Refuses if another command, or branch, has left one."""
+    saved = _waiting(home)
+    if saved and (not saved.was_begun_by(command) or saved.way_back()):
+        raise saved.refusal()
+    return Plan.resuming(saved) if saved else None
+
+
 def unfinished_plan(home: Home) -> Plan | None:
-    path = _saved_path(home)
-    data = files.read_state(path)
-    if not data:
-        return None
-    try:
-        saved = json.loads(data)
-        plan = Plan(home, saved["command"])
-        plan.report = saved["report"]
-        plan._steps = {step["path"]: Step(**step) for step in saved["steps"]}
-    except (ValueError, KeyError, TypeError):
-        raise FileError(
-            path, "is a saved plan that can't be read", f"remove it: rm {shell_word(path)}"
-        ) from None
-    return plan
+    """The plan that may be finished here, whichever command left it."""
+    saved = _waiting(home)
+    return Plan.resuming(saved) if saved and not saved.way_back() else None
 
 
-def _saved_path(home: Home) -> str:
-    return home.state_path(f"plan-{path_key(home.root)}.json")
+def plan_problems(home: Home) -> list[Problem]:
+    if not (saved := _waiting(home)):
+        return []
+    refusal = saved.refusal()
+    return [Problem("unfinished-plan", "error", "", None, refusal.message, refusal.hint)]
 
 
-def _describe(step: Step) -> Iterator[str]:
-    if step.new_path is None:
-        yield f"remove {step.path}"
-        return
-    if step.creates:
-        yield f"create {step.new_path}"
-        return
-    if step.new_path != step.path:
-        yield f"rename {step.path} -> {step.new_path}"
-    if step.before is not None and step.after is not None and step.before != step.after:
-        yield f"edit {step.new_path}"
-        changes = unified_diff(step.before.split("\n"), step.after.split("\n"), n=0, lineterm="")
-        for line in list(changes)[2:]:
-            if not line.startswith("@@"):
-                yield f"  {line[0]} {line[1:].rstrip()}"
+def _waiting(home: Home) -> SavedPlan | None:
+    saved = SavedPlan.load(home)
+    return None if saved is None or saved.was_undone() else saved

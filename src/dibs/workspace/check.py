@@ -8,7 +8,7 @@ from dibs.core.paths import relative
 from dibs.core.problems import Problem
 from dibs.formats.markdown import without_code
 from dibs.git.base import DEEPEN, TOO_SHALLOW, Base, comparable_bases, why_not_compared
-from dibs.model.plan import unfinished_plan
+from dibs.model.plan import plan_problems
 from dibs.tickets.check import TicketCheck
 from dibs.tickets.folder import TicketFolder
 from dibs.workspace.clashes.branch import Branch
@@ -62,9 +62,7 @@ def tree_problems(stores: Stores, base: Base | None = None) -> list[Problem]:
         from dibs.rfds.check.folders import check as check_rfds
 
         problems += check_rfds(stores.rfds, base, tickets.naming_rfds)
-    if plan := unfinished_plan(folder.home):
-        message, hint = f"`dibs {plan.command}` was cut short", f"finish it: dibs {plan.command}"
-        problems.append(Problem("unfinished-plan", "error", "", None, message, hint))
+    problems += plan_problems(folder.home)
     return problems
 
 

@@ -1,7 +1,7 @@
 """`dibs migrate`."""
 
 from dibs.git.base import comparable_bases
-from dibs.model.plan import Plan, run_plan
+from dibs.model.plan import Plan, command_line, run_plan
 from dibs.tickets import issued
 from dibs.tickets.migrate.planning import plan_migration
 from dibs.workspace.repairs import repair_of
@@ -18,4 +18,5 @@ def migrate(stores: Stores, base: str | None, *, dry_run: bool) -> Repair:
         if new_ids and not dry_run:
             issued.remember(folder.home, *new_ids)
 
-    return repair_of(run_plan(folder.home, "migrate", make, dry_run=dry_run))
+    command = command_line("migrate", *(("--base", base) if base else ()))
+    return repair_of(run_plan(folder.home, command, make, dry_run=dry_run))
