@@ -1,22 +1,29 @@
 import pytest
 
-from dibs.formats.markdown import front_matter, heading_at, headings, visible_from, without_code
+from dibs.formats.markdown import (
+    first_title,
+    front_matter,
+    headings,
+    title_at,
+    visible_from,
+    without_code,
+)
 
 PAGE = "# One #\n\n```\n# code\n```\n\nTwo\n---\n\n   ###\xa0C#  \n#tag\n    # code\n####### no\n"
 
 
 def test_headings_are_found_outside_code_and_underlined_ones_only_on_request():
     def found(**options):
-        return [(heading.level, heading.shown(PAGE)) for heading in headings(PAGE, **options)]
+        return [(heading.level, heading.words.of(PAGE)) for heading in headings(PAGE, **options)]
 
-    assert found() == [(1, "One"), (3, "C#")]
-    assert found(underlined=True) == [(1, "One"), (2, "Two"), (3, "C#")]
+    assert found() == [(1, "One #"), (3, "C#")]
+    assert found(underlined=True) == [(1, "One #"), (2, "Two"), (3, "C#")]
 
 
 @pytest.mark.parametrize("line", ["# Plan", "#Plan", "  #\tPlan  ", "Plan \n="])
 def test_a_heading_where_one_is_expected_spans_its_words_and_its_lines(line):
     text = f"<!-- a\nb -->\n\n{line}\nText\n"
-    heading = heading_at(text, visible_from(text, 0))
+    heading = title_at(text, visible_from(text, 0))
     assert (heading.level, heading.words.of(text), heading.line.of(text)) == (1, "Plan", line)
 
 
@@ -42,3 +49,15 @@ def test_only_pandocs_front_matter_ends_at_dots():
 
 def test_without_code_keeps_the_numbers_of_lines():
     assert without_code("a `b` c\n~~~\nd\n~~~\ne\n") == "a  c\n\n\n\ne\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "title"),
+    [(PAGE, "One"), ("# C#", "C#"), ("# \n## A\n~~~\n# B\n~~~\n # C ##\n", "C"), ("A\n=\n", None)],
+)
+def test_the_first_title_is_the_first_single_hash_heading_as_a_page_shows_it(text, title):
+    assert first_title(text) == title
+
+
+def test_a_fence_that_opens_the_text_is_no_heading():
+    assert not list(headings("```\n===\n", underlined=True))

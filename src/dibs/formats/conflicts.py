@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from dibs.core.errors import FileError
+from dibs.core.paths import ShownPath
 from dibs.core.text import line_at
 from dibs.formats.markdown import Fences
 
@@ -40,12 +41,12 @@ def find_conflict(text: str) -> int | None:
     return None if opened is None or opened in fences else opened
 
 
-def refuse_conflict_markers(text: str, path: str) -> None:
+def refuse_conflict_markers(text: str, path: ShownPath) -> None:
     if may_hold_conflict(text) and (opened := find_conflict(text)) is not None:
         raise conflict_markers(path, line_at(text, opened))
 
 
-def conflict_markers(path: str, line: int) -> FileError:
+def conflict_markers(path: ShownPath, line: int) -> FileError:
     hint = "edit the file to keep the right lines, and remove the markers"
     return FileError(path, "has conflict markers from a merge", hint, line, code="conflict-markers")
 

@@ -12,11 +12,10 @@ _OPENING = re.compile(r"---[ \t]*+(?=\n)")
 _CLOSING = re.compile(r"\n---[ \t]*+\n")
 _PANDOC_CLOSING = r"\n(?:---|\.\.\.)[ \t]*+\n"
 _FENCE_LINE = r"(?m)^( *+(?:(?:[-*+]|\d{1,9}[.)]) {1,4})?)(`{3,}+|~{3,}+)(.*)"
-_HASHES = r" {0,3}(?P<hashes>#{1,6}+)(?:[ \t\xa0]++%s)(?P<after>.*+)"
-_UNDERLINED = r"(?P<above>\S.*+)\n(?P<line>=++|-++)[ \t]*+$"
-_HEADING = "(?m)^" + _HASHES % ""
-_ANY_HEADING = f"{_HEADING}|^{_UNDERLINED}"
-_EXPECTED_HEADING = "(?m)" + _HASHES % r"|(?=\w)" + f"|{_UNDERLINED}"
+_HASHES = r"(?m)^ {0,3}(?P<hashes>#{1,6}+)[ \t\xa0]++(?P<after>.*+)"
+_UNDERLINED = r"^(?P<above>\S.*+)\n(?P<line>=++|-++)[ \t]*+$"
+_ANY_HEADING = f"{_HASHES}|{_UNDERLINED}"
+_TITLE = rf"(?m) {{0,3}}(?P<hashes>#)(?:[ \t\xa0]++|(?=\w))(?P<after>\S.*+)|{_UNDERLINED}"
 
 
 class Span(NamedTuple):
@@ -106,29 +105,40 @@ class Heading(NamedTuple):
     words: Span
     is_underlined: bool
 
-    def shown(self, text: str) -> str:
-        """The words that a page shows: `# Plan #` says "Plan", but `# C#` says "C#"."""
-        words = self.words.of(text)
-        unclosed = words.rstrip("#")
-        is_closed = not self.is_underlined and unclosed.endswith((" ", "\t"))
-        return unclosed.rstrip() if is_closed else words
-
 
 def headings(text: str, start: int = 0, *, underlined: bool = False) -> Iterator[Heading]:
     """The `#` headings outside fenced code and, if asked for, those underlined by `=` or `-`."""
-    fences = None
-    for match in re.compile(_ANY_HEADING if underlined else _HEADING).finditer(text, start):
-        if match.start():  # the first line can't be code, and is often all that is wanted
-            fences = fences or Fences(text)
-            if match.start() in fences:
-                continue
-        yield _heading(match)
+    return map(_heading, _outside_fences(_ANY_HEADING if underlined else _HASHES, text, start))
 
 
-def heading_at(text: str, start: int) -> Heading | None:
-    """The heading on a line where one is expected, so that even `#Title` counts."""
-    match = re.compile(_EXPECTED_HEADING).match(text, start)
+def first_title(text: str) -> str | None:
+    """What a page shows of the first `# heading`: `# Plan #` says "Plan", but `# C#` says "C#"."""
+    # A list asks this of every note, and most open with theirs.
+    if text.startswith("# ") and (words := text[2:].partition("\n")[0].strip()):
+        return _unclosed(words)
+    for match in _outside_fences(_HASHES, text, 0) if "#" in text else ():
+        if match["hashes"] == "#" and (words := match["after"].strip()):
+            return _unclosed(words)
+    return None
+
+
+def title_at(text: str, start: int) -> Heading | None:
+    """The `#` or underlined heading on a line where a title is due, so even `#Title` counts."""
+    match = re.compile(_TITLE).match(text, start)
     return _heading(match) if match else None
+
+
+def _outside_fences(pattern: str, text: str, start: int) -> Iterator[re.Match[str]]:
+    fences = None
+    for match in re.compile(pattern).finditer(text, start):
+        fences = fences or Fences(text)
+        if match.start() not in fences:
+            yield match
+
+
+def _unclosed(words: str) -> str:
+    unclosed = words.rstrip("#")
+    return unclosed.rstrip() if unclosed.endswith((" ", "\t")) else words
 
 
 def _heading(match: re.Match[str]) -> Heading:

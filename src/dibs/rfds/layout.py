@@ -1,4 +1,4 @@
-"""Where a repository keeps its registers and documents. Paths have `/`, and start at its top."""
+"""Where a repository keeps its registers and documents."""
 
 import os
 from collections.abc import Iterable
@@ -8,7 +8,7 @@ from typing import NamedTuple
 from dibs.core import files
 from dibs.core.config import Config
 from dibs.core.errors import FileError
-from dibs.core.paths import confined, is_inside, relative
+from dibs.core.paths import DiskPath, TreePath, confined, is_inside, relative
 from dibs.core.text import decode, slugify
 from dibs.git.home import Home
 from dibs.rfds import numbers
@@ -23,7 +23,7 @@ class Entry(NamedTuple):
 
     digits: str
     slug: str
-    path: str
+    path: TreePath
 
     @property
     def number(self) -> int:
@@ -34,11 +34,11 @@ def is_register_name(name: str) -> bool:
     return name == "SERIALS.usda" or (name.startswith("SERIALS-") and name.endswith(".usda"))
 
 
-def join(folder: str, name: str) -> str:
+def join(folder: TreePath, name: str) -> TreePath:
     return f"{folder}/{name}" if folder else name
 
 
-def parent(path: str) -> str:
+def parent(path: TreePath) -> TreePath:
     return path.rpartition("/")[0]
 
 
@@ -64,10 +64,10 @@ class Layout:
         self.plain = not self.registers
         self.folder = self.plain_folder() if self.plain else self.site_folder()
 
-    def absolute(self, path: str) -> str:
+    def absolute(self, path: TreePath) -> DiskPath:
         return f"{self.root}/{path}" if os.sep == "/" else os.path.join(self.root, *path.split("/"))
 
-    def names_in(self, folder: str) -> list[str]:
+    def names_in(self, folder: TreePath) -> list[str]:
         if folder not in self._names:
             absolute = self.absolute(folder)
             is_folder = os.path.isdir(absolute)
@@ -75,11 +75,11 @@ class Layout:
             self._names[folder] = sorted(names)
         return self._names[folder]
 
-    def read(self, path: str) -> str:
+    def read(self, path: TreePath) -> str:
         """A file's clean text. A missing one raises FileNotFoundError."""
         return decode(files.read(self.absolute(path), self.root), path)
 
-    def exists(self, path: str) -> bool:
+    def exists(self, path: TreePath) -> bool:
         return os.path.lexists(self.absolute(path))
 
     def entry(self, digits: str, title: str) -> Entry:
@@ -99,7 +99,7 @@ class Layout:
         shared = {one.digits for one, other in pairwise(found) if one.digits == other.digits}
         return [entry for entry in found if entry.digits not in shared or self.markdown_in(entry)]
 
-    def plain_entries(self, folder: str, *, hexadecimal: bool = False) -> list[Entry]:
+    def plain_entries(self, folder: TreePath, *, hexadecimal: bool = False) -> list[Entry]:
         found = [
             Entry(*parts, path)
             for name in self.names_in(folder)
@@ -108,12 +108,12 @@ class Layout:
         ]
         return sorted(found, key=lambda entry: int(entry.digits, 16))
 
-    def strays(self) -> dict[str, int]:
+    def strays(self) -> dict[TreePath, int]:
         """What has a number in a plain folder, under a name that dibs doesn't read."""
         names = self.names_in(self.folder) if self.plain else []
         return {join(self.folder, name): n for name in names if (n := numbers.stray_number(name))}
 
-    def numbered_folders(self, folder: str) -> list[Entry]:
+    def numbered_folders(self, folder: TreePath) -> list[Entry]:
         """The subfolders named like `1015-slug`, whether or not the number is well formed."""
         if not self.names_in(folder):
             return []
@@ -125,14 +125,14 @@ class Layout:
             if (parts := numbers.split_name(name))
         ]
 
-    def main_file(self, entry: Entry) -> str:
+    def main_file(self, entry: Entry) -> TreePath:
         """The document itself; `README.md` if the folder has neither name."""
         if entry.path.endswith(".md") and not os.path.isdir(self.absolute(entry.path)):
             return entry.path
         paths = [f"{entry.path}/{name}" for name in MAIN_NAMES]
         return next((path for path in paths if self.exists(path)), paths[0])
 
-    def read_main(self, entry: Entry) -> tuple[str, str]:
+    def read_main(self, entry: Entry) -> tuple[TreePath, str]:
         """The path and text of the document itself."""
         for path in [entry.path] if self.plain else [f"{entry.path}/{n}" for n in MAIN_NAMES]:
             try:
@@ -155,7 +155,7 @@ class Layout:
             code="missing-readme",
         )
 
-    def site_folder(self) -> str:
+    def site_folder(self) -> TreePath:
         """Where the folders of a site's RFDs are: `rfd/`, unless they are at the top."""
         if self.chosen_folder is not None:
             return self.chosen_folder
@@ -186,7 +186,7 @@ class Layout:
             code="missing-row",
         )
 
-    def plain_folder(self) -> str:
+    def plain_folder(self) -> TreePath:
         if self.chosen_folder is not None:
             return self.chosen_folder
         if ".adr-dir" in self.names_in(self.top):
@@ -212,7 +212,7 @@ class Layout:
         usual = 4 if self.cites_adrs else 3
         return max(sorted(set(widths)), key=widths.count, default=usual)
 
-    def _inside(self, path: str) -> str:
+    def _inside(self, path: DiskPath) -> TreePath:
         real = os.path.realpath(path)
         if not is_inside(real, self.root):
             raise FileError(

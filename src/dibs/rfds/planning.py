@@ -2,12 +2,15 @@
 
 import os
 from collections.abc import Callable
+from contextlib import suppress
 
 from dibs.core import files
 from dibs.core.errors import DibsError, FileError, shell_word
+from dibs.core.paths import TreePath
 from dibs.core.text import decode, restyle
 from dibs.git.home import Home
 from dibs.model.plan import Plan, raw_bytes, run_plan, unfinished_plan
+from dibs.rfds.layout import Layout
 from dibs.rfds.register.reading import Register
 
 _VACATED = "vacated"
@@ -33,7 +36,15 @@ def run(home: Home, command: str, make: Callable[[Plan], None], *, dry_run: bool
     return plan
 
 
-def vacate(plan: Plan, folder: str) -> None:
+def begin(plan: Plan, layout: Layout) -> Layout:
+    """Show the plan the registers before a command reads them, so that it sees a later save."""
+    for path in layout.registers:
+        with suppress(FileError):  # whoever needs that register says so
+            plan.read(path)
+    return layout
+
+
+def vacate(plan: Plan, folder: TreePath) -> None:
     """Have `run` remove a folder once the plan has emptied it."""
     plan.report.setdefault(_VACATED, []).append(folder)
 
@@ -47,16 +58,16 @@ def _refuse_skipped(plan: Plan) -> None:
         )
 
 
-def read_clean(plan: Plan, path: str) -> str:
+def read_clean(plan: Plan, path: TreePath) -> str:
     return decode(raw_bytes(plan.read(path) or ""), path)
 
 
-def write_clean(plan: Plan, path: str, text: str) -> None:
+def write_clean(plan: Plan, path: TreePath, text: str) -> None:
     """Plan new text for a file, which keeps its BOM and line ends."""
     plan.write(path, restyle(plan.read(path) or "", text))
 
 
-def edit(plan: Plan, path: str, change: Callable[[str], str]) -> None:
+def edit(plan: Plan, path: TreePath, change: Callable[[str], str]) -> None:
     """Plan a change to a file's clean text, if there is such a file."""
     if plan.read(path) is not None:
         try:

@@ -6,6 +6,7 @@ from urllib.parse import quote
 
 from dibs.core.config import Config
 from dibs.core.errors import DuplicateIdError, FileError, InvalidInputError, NotFoundError
+from dibs.core.paths import TreePath
 from dibs.core.problems import Problem, duplicate_id, unreadable
 from dibs.formats.conflicts import refuse_conflict_markers
 from dibs.git.home import Home
@@ -110,7 +111,7 @@ class RfdStore:
             raise DuplicateIdError(message, RENUMBER_HINT, [entry.path for entry in found])
         return found[0]
 
-    def texts(self, layout: Layout) -> Iterator[tuple[Entry, str, str]]:
+    def texts(self, layout: Layout) -> Iterator[tuple[Entry, TreePath, str]]:
         """Every Markdown file of every RFD that can be read: its entry, path and text."""
         for entry in layout.entries():
             inside = [f"{entry.path}/{name}" for name in layout.markdown_in(entry)]
@@ -190,8 +191,8 @@ def refuse_second_author(registers: Iterable[Register], register: Register) -> N
             )
 
 
-def _entry_at(entries: list[Entry], path: str) -> Entry | None:
-    if "-" not in path:
+def _entry_at(entries: list[Entry], typed: str) -> Entry | None:
+    if "-" not in typed:
         return None
-    names = path.replace(os.sep, "/").rstrip("/").split("/")[-2:]
+    names = typed.replace(os.sep, "/").rstrip("/").split("/")[-2:]
     return next((entry for entry in entries if entry.path.rpartition("/")[2] in names), None)

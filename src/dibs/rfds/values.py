@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass
 from typing import Any, NamedTuple, TypeVar
 
+from dibs.core.paths import TreePath
 from dibs.core.problems import Problem
 from dibs.model.card import Card
 
@@ -26,7 +27,7 @@ class Rfd:
     title: str
     state: str | None
     oid: str | None
-    path: str
+    path: TreePath
     in_development: bool
 
     def to_json(self) -> dict[str, Any]:
@@ -45,7 +46,7 @@ class Mention(NamedTuple):
 
     id: str
     title: str
-    path: str
+    path: TreePath
 
 
 @dataclass(frozen=True)

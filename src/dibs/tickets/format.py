@@ -6,7 +6,7 @@ from typing import NamedTuple
 from dibs.core.errors import FileError
 from dibs.core.text import fold, line_at
 from dibs.formats.conflicts import refuse_conflict_markers
-from dibs.formats.markdown import Fences, front_matter, heading_at, visible_from
+from dibs.formats.markdown import Fences, front_matter, title_at, visible_from
 from dibs.model.card import Comment
 from dibs.model.fields import FIELDS
 from dibs.tickets.escaping import ALMOST_A_COMMENT, unescape
@@ -94,8 +94,8 @@ def parse_head(text: str, path: str = "") -> Head:
 def _find_unusual_title(text: str, path: str) -> tuple[str, int, int]:
     top = text.rfind("\n", 0, len(text) - len(text.lstrip(" \t\n"))) + 1
     position = visible_from(text, front_matter(text, top).rest)
-    heading = heading_at(text, position)
-    if not heading or heading.level != 1 or not heading.words.of(text):
+    heading = title_at(text, position)
+    if not heading or heading.level != 1:
         raise FileError(
             path,
             "has no title" if text.strip() else "is empty",

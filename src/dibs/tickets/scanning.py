@@ -7,6 +7,7 @@ from dataclasses import replace
 from dibs.core import files
 from dibs.core.errors import FileError
 from dibs.core.memo import FileMemo
+from dibs.core.paths import DiskPath
 from dibs.core.problems import Problem, duplicate_id, unreadable
 from dibs.core.text import decode
 from dibs.model.card import Card, FullCard, Listing, version_of
@@ -82,7 +83,7 @@ class Scanner:
         card, problems = self._memo.get(path) if self._memo else self._load_whole(path)
         return card.stage, card if not words or card_holds(card, words) else None, problems
 
-    def _load_whole(self, absolute: str) -> tuple[FullCard, list[Problem]]:
+    def _load_whole(self, absolute: DiskPath) -> tuple[FullCard, list[Problem]]:
         name = os.path.basename(absolute)
         ticket_id, path = str(id_in_name(name)), self._folder.shown(name)
         data, text = self._folder.read(name)

@@ -4,7 +4,7 @@ import os
 
 from dibs.core import files
 from dibs.core.errors import FileError, InvalidInputError, NotFoundError
-from dibs.core.paths import confined
+from dibs.core.paths import DiskPath, TreePath, confined
 from dibs.vault import ids
 from dibs.vault.layout import ATTACHMENTS, Layout, join
 
@@ -18,12 +18,12 @@ def safe_name(given: str) -> str:
     return name
 
 
-def attachments_folder(project_folder: str, task_id: str) -> str:
+def attachments_folder(project_folder: TreePath, task_id: str) -> TreePath:
     return join(project_folder, f"{ATTACHMENTS}/{task_id}")
 
 
 class Attachments:
-    def __init__(self, layout: Layout, project_folder: str, task_id: str) -> None:
+    def __init__(self, layout: Layout, project_folder: TreePath, task_id: str) -> None:
         self._root = layout.root
         self._task_id = task_id
         self._path = attachments_folder(project_folder, task_id)
@@ -91,5 +91,5 @@ class Attachments:
             f"it has: {', '.join(self.names()) or 'none'}",
         )
 
-    def _file(self, name: str) -> str:
+    def _file(self, name: str) -> DiskPath:
         return os.path.join(confined(self._folder, self._root), name)

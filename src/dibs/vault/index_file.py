@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, TypeVar
 from dibs.core import files
 from dibs.core.errors import FileError
 from dibs.core.memo import FileMemo
-from dibs.core.paths import confined
+from dibs.core.paths import TreePath, confined
 from dibs.core.text import decode, encode_like
 from dibs.formats.yaml import frontmatter
 from dibs.vault.layout import MANIFEST_NAMES, Layout, join
@@ -20,14 +20,14 @@ Result = TypeVar("Result")
 
 
 class IndexFile:
-    def __init__(self, layout: Layout, folder: str) -> None:
+    def __init__(self, layout: Layout, folder: TreePath) -> None:
         self._layout = layout
         self._paths = [join(folder, name) for name in MANIFEST_NAMES]
         self._folder_name = os.path.basename(layout.absolute(folder))
         self._memo = FileMemo(self._load)
 
     @property
-    def path(self) -> str:
+    def path(self) -> TreePath:
         """Where the file is, or would be, from the vault's root."""
         found = (path for path in self._paths if os.path.lexists(self._layout.absolute(path)))
         return next(found, self._paths[0])

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 
+from dibs.core.paths import TreePath
 from dibs.formats.citations import Citation
 from dibs.formats.links import markdown_targets, wiki_links
 from dibs.vault.ids import SUFFIX, caseless
@@ -16,10 +17,10 @@ class Link(NamedTuple):
     end: int
     is_wiki: bool
     #: The folder of the file that holds the link, and that of the vault.
-    folder: str
-    vault: str
+    folder: TreePath
+    vault: TreePath
 
-    def leads_to(self, path: str, *, unique: bool) -> bool:
+    def leads_to(self, path: TreePath, *, unique: bool) -> bool:
         """`unique` says that no other file of the vault has this one's name."""
         path, target = caseless(path), self.target if self.is_wiki else unquote(self.target)
         if self.is_wiki and path.endswith(SUFFIX) and not target.lower().endswith(SUFFIX):
@@ -45,7 +46,7 @@ class Link(NamedTuple):
         return Citation(start, end, name if self.is_wiki else quote(name), exact)
 
 
-def links_in(text: str, source: str, vault: str) -> Iterator[Link]:
+def links_in(text: str, source: TreePath, vault: TreePath) -> Iterator[Link]:
     """The links in the file at `source`. Wiki links mean something only inside the vault."""
     folder = posixpath.dirname(source)
     if not vault or source.startswith(vault + "/"):

@@ -9,7 +9,7 @@ from itertools import islice
 from dibs.core import clock, files
 from dibs.core.errors import FileError, NotFoundError
 from dibs.core.memo import FileMemo
-from dibs.core.paths import confined
+from dibs.core.paths import DiskPath, TreePath, confined
 from dibs.core.text import clean, decode
 from dibs.formats.yaml import frontmatter
 from dibs.vault import keys
@@ -28,7 +28,7 @@ class Note:
 
     __slots__ = ("data", "error", "id", "name", "path", "task")
 
-    def __init__(self, name: str, path: str, data: bytes, outcome: Task | FileError) -> None:
+    def __init__(self, name: str, path: TreePath, data: bytes, outcome: Task | FileError) -> None:
         self.name = name
         #: From the vault's root.
         self.path = path
@@ -71,7 +71,9 @@ class _Search:
 
 
 class NoteFolder:
-    def __init__(self, layout: Layout, folder: str, require: str | None, *, memo: bool) -> None:
+    def __init__(
+        self, layout: Layout, folder: TreePath, require: str | None, *, memo: bool
+    ) -> None:
         self.folder = folder
         self._layout = layout
         self._require = require
@@ -80,7 +82,7 @@ class NoteFolder:
         self._memo: tuple[date, FileMemo[Note | None]] | None = None
         self._recent: _Search | None = None
 
-    def absolute(self, name: str) -> str:
+    def absolute(self, name: str) -> DiskPath:
         return self._prefix + name
 
     def admits(self, note: Note) -> bool:

@@ -4,7 +4,7 @@ from datetime import date
 from typing import Any
 
 from dibs.formats import dates
-from dibs.formats.markdown import headings
+from dibs.formats.markdown import first_title
 from dibs.formats.yaml import frontmatter
 from dibs.formats.yaml.scalars import Raw, typed
 from dibs.model.card import DETAILS
@@ -42,7 +42,7 @@ class Task:
         self.unusable: list[tuple[str, Raw]] = []
         read = self._read_fields(today)
         self.id: str = read.get("id") or stem
-        self.title: str = read.get("title") or first_heading(self.body) or stem
+        self.title: str = read.get("title") or first_title(self.body) or stem
         self.status: str = read.get("status") or TODO
         self.position: float = read.get("position") or DEFAULT_POSITION
         self.kind: str | None = read.get("kind")
@@ -104,11 +104,3 @@ def _first_with_value(field: Field, values: dict[str, Raw]) -> str:
 def due_keyword(values: dict[str, Raw]) -> str | None:
     raw = values.get("due_date") or values.get("dueDate")
     return raw if isinstance(raw, str) and dates.is_keyword(raw) else None
-
-
-def first_heading(body: str) -> str | None:
-    """The text of the first `# heading` outside fenced code."""
-    for heading in headings(body):
-        if heading.level == 1 and (words := heading.shown(body)):
-            return words
-    return None

@@ -7,6 +7,7 @@ there (references, variants, time samples) is refused by name.
 import re
 from typing import Any, NamedTuple
 
+from dibs.core.paths import ShownPath
 from dibs.formats.conflicts import refuse_conflict_markers
 from dibs.formats.usda.tokens import Tokens
 
@@ -64,14 +65,14 @@ class Layer(NamedTuple):
         return entry.value.data if entry and isinstance(entry.value.data, dict) else {}
 
 
-def parse(text: str, path: str, *, repeats_allowed: bool = False) -> Layer:
+def parse(text: str, path: ShownPath, *, repeats_allowed: bool = False) -> Layer:
     """Read clean text. With `repeats_allowed`, two siblings may have one name."""
     refuse_conflict_markers(text, path)
     return _Parser(text, path, repeats_allowed).layer()
 
 
 class _Parser(Tokens):
-    def __init__(self, text: str, path: str, repeats_allowed: bool) -> None:
+    def __init__(self, text: str, path: ShownPath, repeats_allowed: bool) -> None:
         super().__init__(text, path)
         self._repeats_allowed = repeats_allowed
 

@@ -3,6 +3,7 @@
 import re
 
 from dibs.core.errors import FileError
+from dibs.core.paths import ShownPath
 from dibs.core.text import line_at
 
 COMMENT = r"\#[^\n]*+|//[^\n]*+|/\*(?s:.*?)\*/"
@@ -23,7 +24,7 @@ CORRECT_IT = "correct that line, or see how it changed: git log -p -- '*.usda'"
 class Tokens:
     """A cursor over clean text. `kind` is a group's name above, or `string`, or the mark itself."""
 
-    def __init__(self, text: str, path: str, offset: int = 0) -> None:
+    def __init__(self, text: str, path: ShownPath, offset: int = 0) -> None:
         self.text = text
         self.path = path
         self.kind = ""

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from dibs.core.errors import FileError
+from dibs.core.paths import TreePath
 from dibs.core.problems import Problem, unreadable
 from dibs.core.text import line_at
 from dibs.formats.conflicts import refuse_conflict_markers
@@ -49,7 +50,7 @@ def check_document(
         yield from _skill(f"{entry.path}/{SKILL}", read[SKILL], entry)
 
 
-def _heading(path: str, text: str, opening: str) -> Iterator[Problem]:
+def _heading(path: TreePath, text: str, opening: str) -> Iterator[Problem]:
     start = 0 if text.startswith("#") else document.content_start(text)
     words = text[start : text.find("\n", start)].split()
     wanted = opening.split()
@@ -59,7 +60,7 @@ def _heading(path: str, text: str, opening: str) -> Iterator[Problem]:
         yield Problem("bad-heading", "error", path, line_at(text, start), message, hint)
 
 
-def _readme(path: str, text: str, entry: Entry, limit: int) -> Iterator[Problem]:
+def _readme(path: TreePath, text: str, entry: Entry, limit: int) -> Iterator[Problem]:
     if document.usual_state(text) not in STATES:
         yield from _state(path, text, entry)
     if (lines := text.rstrip().count("\n") + 1) > limit:
@@ -68,7 +69,7 @@ def _readme(path: str, text: str, entry: Entry, limit: int) -> Iterator[Problem]
         yield Problem("readme-too-long", "error", path, limit + 1, message, hint)
 
 
-def _state(path: str, text: str, entry: Entry) -> Iterator[Problem]:
+def _state(path: TreePath, text: str, entry: Entry) -> Iterator[Problem]:
     state = document.find_state(text) if document.find_field(text, "state") else None
     if state is None:
         message = "has no `**State:**` line below its heading"
@@ -80,7 +81,7 @@ def _state(path: str, text: str, entry: Entry) -> Iterator[Problem]:
         yield Problem("bad-state", "error", path, line_at(text, state.span.start), message, hint)
 
 
-def _skill(path: str, text: str, entry: Entry) -> Iterator[Problem]:
+def _skill(path: TreePath, text: str, entry: Entry) -> Iterator[Problem]:
     name = find_key(text, "name")
     if not name or not re.fullmatch(r"[a-z0-9]++(?>(?:-[a-z0-9]++)*)", name.text):
         message = "needs a kebab-case `name` in its front matter"

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from dibs.core.errors import FileError, shell_word
+from dibs.core.paths import TreePath
 from dibs.core.problems import Problem, unreadable
 from dibs.formats.citations import LineFinder
 from dibs.formats.conflicts import refuse_conflict_markers
@@ -154,7 +155,9 @@ def _no_row(entry: Entry, register: Register | None) -> Problem:
     return Problem("missing-row", "error", entry.path, None, message, _TAKE_A_NUMBER)
 
 
-def _unknown_citations(sources: Sources, here: set[str], path: str, text: str) -> Iterator[Problem]:
+def _unknown_citations(
+    sources: Sources, here: set[str], path: TreePath, text: str
+) -> Iterator[Problem]:
     found = [*citations.find_citations(text), *citations.field_numbers(text)]
     unknown = [
         cited

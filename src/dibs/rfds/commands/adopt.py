@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from dibs.core.errors import DuplicateIdError, InvalidInputError, NotFoundError
+from dibs.core.paths import TreePath
 from dibs.core.text import restyle
 from dibs.formats.citations import Citation, LineFinder, rewrite
 from dibs.formats.conflicts import refuse_conflict_markers
@@ -171,7 +172,7 @@ class _Adoption:
         details = join(move.old.path, DETAILS)
         return [path for path in (main, details) if self._layout.exists(path)]
 
-    def _citation_edits(self, text: str, path: str) -> Iterator[Citation]:
+    def _citation_edits(self, text: str, path: TreePath) -> Iterator[Citation]:
         hexadecimal, line_at = self._hexadecimal, LineFinder(text).line_at
         adr = self._layout.cites_adrs and bool(self._files)
         for cited in (
@@ -189,7 +190,7 @@ class _Adoption:
             yield Citation(cited.start, cited.end, f"{lead}{number}")
 
     def _note_leftovers(
-        self, text: str, path: str, changes: list[Citation], finder: relinking.Relinker
+        self, text: str, path: TreePath, changes: list[Citation], finder: relinking.Relinker
     ) -> None:
         """What is too unsure to rewrite, such as `adr-7` or a URL, is for the user to judge."""
         changed = {offset for change in changes for offset in range(change.start, change.end)}
@@ -205,7 +206,7 @@ def _listed(places: list[str]) -> str:
     return ", ".join(places[:_MOST_PLACES_LISTED]) + ", …" * (len(places) > _MOST_PLACES_LISTED)
 
 
-def _headed(text: str, path: str, old: Entry) -> str:
+def _headed(text: str, path: TreePath, old: Entry) -> str:
     """The text with the heading, and the state, that a site's document has."""
     refuse_conflict_markers(text, path)
     is_details = path.endswith(f"/{DETAILS}")

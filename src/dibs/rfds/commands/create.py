@@ -45,7 +45,7 @@ def create(store: RfdStore, draft: NewRfd, *, reserve: bool = False) -> Rfd:
     )
 
     def make(plan: Plan) -> None:
-        layout = store.layout()
+        layout = planning.begin(plan, store.layout())
         numbering = _numbering(store, layout, draft, command)
         number = reserved or next_number(store, numbering)
         rfd = _plan_files(plan, store, layout, numbering.register, draft, numbering.written(number))

@@ -23,7 +23,7 @@ def retitle(store: RfdStore, reference: int | str, title: str) -> str:
     title = typed_title(title)
 
     def make(plan: Plan) -> None:
-        layout = store.layout()
+        layout = planning.begin(plan, store.layout())
         old = _find(plan, store, layout, reference)
         new = layout.entry(old.digits, title)
         _retitle_files(plan, layout, old, new, title)
@@ -53,7 +53,7 @@ def set_state(store: RfdStore, reference: int | str, state: str) -> str:
 
 def delete(store: RfdStore, reference: int | str, recorded_in: int | str | None) -> str:
     def make(plan: Plan) -> None:
-        layout = store.layout()
+        layout = planning.begin(plan, store.layout())
         entry = _document_or_row(store, layout, reference)
         plan.report["number"] = entry.digits
         if layout.plain:

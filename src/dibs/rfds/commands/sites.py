@@ -70,7 +70,7 @@ def init(
     new = NewSite(store, site, name, pen, pen_layer)
 
     def make(plan: Plan) -> None:
-        layout = store.layout()
+        layout = planning.begin(plan, store.layout())
         adopt = planning.command_line("dibs", "rfd", "adopt", *new.options)
         if layout.plain:
             _refuse_to_strand(layout, adopt)
@@ -99,7 +99,7 @@ def set_frozen(store: RfdStore, site: int, *, frozen: bool) -> SiteChange:
     directory = Directory(store, None, offline=True)
 
     def make(plan: Plan) -> None:
-        register = own_register(store.registers(store.layout()), site)
+        register = own_register(store.registers(planning.begin(plan, store.layout())), site)
         if frozen:
             note = f"Frozen {clock.today()}. Its numbers stay valid, and none is added."
             register = register_edit.freeze(register, note)
@@ -120,7 +120,7 @@ def upgrade(store: RfdStore) -> list[Site]:
 
     def make(plan: Plan) -> None:
         plan.report["sites"] = []
-        for register in store.registers(store.layout()):
+        for register in store.registers(planning.begin(plan, store.layout())):
             if any(table.arrays for table in register.tables):
                 planning.write_register(plan, register_edit.upgrade(register))
                 plan.report["sites"].append(site_of(register).to_json())

@@ -9,8 +9,8 @@ from dibs.formats.markdown import (
     Heading,
     Span,
     front_matter,
-    heading_at,
     headings,
+    title_at,
     visible_from,
 )
 from dibs.formats.yaml.keys import Key, find_key, with_value
@@ -148,7 +148,7 @@ def _section_value(text: str, section: Heading, start: int) -> Span | None:
     line = re.compile(_SECTION_VALUE).match(text, start)
     if not line or not line[1] or line[1].startswith("#"):
         return None
-    is_next = section.is_underlined and heading_at(text, line.start(1))
+    is_next = section.is_underlined and title_at(text, line.start(1))
     return None if is_next else Span(*line.span(1))
 
 

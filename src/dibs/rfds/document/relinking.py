@@ -9,7 +9,7 @@ from urllib.parse import quote
 
 from dibs.core import files
 from dibs.core.errors import FileError
-from dibs.core.paths import relative
+from dibs.core.paths import DiskPath, TreePath, relative
 from dibs.core.text import unix_line_ends
 from dibs.formats.citations import Citation, rewrite
 from dibs.formats.links import html_targets, label_before, markdown_targets
@@ -60,7 +60,7 @@ class Relinker:
         found = self._pattern.finditer(text)
         return ((match, self._moves[match[0]]) for match in found if match[0] in self._moves)
 
-    def edits(self, text: str, path: str, new_path: str) -> Iterator[Citation]:
+    def edits(self, text: str, path: TreePath, new_path: TreePath) -> Iterator[Citation]:
         """The changes to the file at `path`, which is to be at `new_path`."""
         for match, move in self.mentions(text):
             folder = _path_before(text, match.start())
@@ -75,7 +75,7 @@ class Relinker:
                 target = _new_target(move, folder, path, new_path)
                 yield Citation(start, end, target, exact=True)
 
-    def _means_another(self, move: Renaming, folder: str, path: str) -> bool:
+    def _means_another(self, move: Renaming, folder: str, path: TreePath) -> bool:
         is_file = move.old.path.endswith(".md")
         if "://" in folder:
             # A commit keeps its old names, and every project has an ADR 1 of the same name.
@@ -104,7 +104,7 @@ def _label_edit(text: str, target_start: int, move: Renaming) -> Iterator[Citati
         yield Citation(*number.span(1), padded_like(number[1], move.new.digits), exact=True)
 
 
-def _new_target(move: Renaming, folder: str, path: str, new_path: str) -> str:
+def _new_target(move: Renaming, folder: str, path: TreePath, new_path: TreePath) -> str:
     """The new path, written from where the old one was: the file itself, or the top."""
     name = folder + move.old.path.rpartition("/")[2]
     if folder.startswith("/"):
@@ -114,7 +114,7 @@ def _new_target(move: Renaming, folder: str, path: str, new_path: str) -> str:
     return _relative(move.new.path, new_path)
 
 
-def outward_edits(text: str, path: str, new_path: str) -> Iterator[Citation]:
+def outward_edits(text: str, path: TreePath, new_path: TreePath) -> Iterator[Citation]:
     """The changes that keep a moving file's relative links on their targets."""
     if parent(path) == parent(new_path):
         return
@@ -132,16 +132,16 @@ def outward_edits(text: str, path: str, new_path: str) -> Iterator[Citation]:
             yield Citation(start, start + len(target), new)
 
 
-def rebased(text: str, path: str, new_path: str) -> str:
+def rebased(text: str, path: TreePath, new_path: TreePath) -> str:
     return rewrite(text, outward_edits(text, path, new_path))
 
 
-def _resolve(target: str, path: str) -> str:
+def _resolve(target: str, path: TreePath) -> str:
     start = "" if target.startswith("/") else parent(path)
     return posixpath.normpath(posixpath.join(start, target.lstrip("/")))
 
 
-def _relative(target: str, path: str) -> str:
+def _relative(target: str, path: TreePath) -> str:
     return posixpath.relpath(f"/top/{target}", f"/top/{parent(path)}")
 
 
@@ -152,13 +152,13 @@ def files_holding(home: Home, needles: list[str]) -> list[str]:
     return [path for path in _walk(home.root) if _holds(home.root, path, needles)]
 
 
-def _walk(root: str) -> Iterator[str]:
+def _walk(root: DiskPath) -> Iterator[str]:
     for folder, subfolders, names in os.walk(root):
         subfolders[:] = [name for name in subfolders if name[0] != "."]
         yield from (relative(os.path.join(folder, name), root) for name in names)
 
 
-def _holds(root: str, path: str, needles: list[str]) -> bool:
+def _holds(root: DiskPath, path: TreePath, needles: list[str]) -> bool:
     try:
         data = files.read(os.path.join(root, path), root)
     except (FileError, FileNotFoundError):

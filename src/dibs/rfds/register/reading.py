@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from dibs.core.errors import FileError, shell_word
+from dibs.core.paths import ShownPath
 from dibs.core.problems import DUPLICATE_ID
 from dibs.formats.citations import LineFinder
 from dibs.formats.usda import layer as usda
@@ -50,7 +51,7 @@ class Table:
         }
 
 
-def read_register(text: str, path: str) -> "Register":
+def read_register(text: str, path: ShownPath) -> "Register":
     """A register with no fault in it."""
     register = Register(text, path)
     if register.faults:
@@ -58,7 +59,7 @@ def read_register(text: str, path: str) -> "Register":
     return register
 
 
-def _parse(text: str, path: str) -> usda.Layer:
+def _parse(text: str, path: ShownPath) -> usda.Layer:
     try:
         return usda.parse(text, path, repeats_allowed=True)
     except FileError as error:
@@ -71,7 +72,7 @@ def _parse(text: str, path: str) -> usda.Layer:
 class Register:
     """Raises if the tables can't be made out. What is wrong with single rows goes in `faults`."""
 
-    def __init__(self, text: str, path: str) -> None:
+    def __init__(self, text: str, path: ShownPath) -> None:
         self.text = text
         self.path = path
         self.faults: list[FileError] = []

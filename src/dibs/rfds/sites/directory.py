@@ -15,6 +15,7 @@ from dibs.rfds import numbers, planning
 from dibs.rfds.layout import Layout, join
 from dibs.rfds.register.reading import FROZEN_KEY, Register
 from dibs.rfds.sites import fetch
+from dibs.rfds.sites.fetch import Location
 from dibs.rfds.sites.pen import PenLayer, SiteRow, new_pen_layer
 from dibs.rfds.sites.sources import (
     Sources,
@@ -87,7 +88,7 @@ class Directory:
         if setting := plan.report.get("pen_layer"):
             self._store.config.rfds = {**self._store.config.rfds, "pen_layer": setting}
 
-    def _read(self, location: str) -> PenLayer:
+    def _read(self, location: Location) -> PenLayer:
         try:
             return read_pen_layer(location, self._root)
         except FileError as error:
@@ -99,7 +100,7 @@ class Directory:
         repository = os.path.basename(main_worktree(self._store.home)) or "repository"
         return SiteRow(register.site, register.name, repository, register.arc, register.frozen)
 
-    def _with_site(self, layer: PenLayer, location: str, register: Register) -> str:
+    def _with_site(self, layer: PenLayer, location: Location, register: Register) -> str:
         path = relative(self._lasting(register.path, location), os.path.dirname(location))
         return layer.with_site(self._row(register), path if path[0] == "." else f"./{path}")
 
@@ -131,20 +132,22 @@ class Directory:
                 f"use a free digit: --site {free[0]}" if free else "see them all: dibs rfd sites",
             )
 
-    def _write(self, plan: Plan, location: str, layer: PenLayer, text: str) -> list[str]:
+    def _write(self, plan: Plan, location: Location, layer: PenLayer, text: str) -> list[str]:
         if is_inside(location, self._root):
-            planning.write_clean(plan, relative(location, self._root), text)
+            path = relative(location, self._root)
+            if plan.read(path) is not None:
+                _refuse_changed(layer, planning.read_clean(plan, path))
+            planning.write_clean(plan, path, text)
             return []
         # A plan can't reach another repository. Its layer goes first, since that takes the digit.
         if not plan.report.get("dry_run"):
             with Home(os.path.dirname(location)).lock():
                 original = files.read(location)
-                if decode(original, layer.path) != layer.text:
-                    raise StaleVersionError(f"{layer.path} has just changed", "run this again")
+                _refuse_changed(layer, decode(original, layer.path))
                 files.replace(location, encode_like(original, text), seen=original)
         return [f"{layer.path} has changed too: commit it where it lives"]
 
-    def _remember(self, plan: Plan, layout: Layout, location: str) -> list[str]:
+    def _remember(self, plan: Plan, layout: Layout, location: Location) -> list[str]:
         """Plan `pen_layer` in the settings, so that later commands find the same layer."""
         folder = self._lasting(layout.top, location)
         setting = location if fetch.is_url(location) else relative(location, folder)
@@ -167,3 +170,8 @@ class Directory:
         planning.write_clean(plan, path, text)
         plan.report["pen_layer"] = setting
         return []
+
+
+def _refuse_changed(layer: PenLayer, text_now: str) -> None:
+    if text_now != layer.text:
+        raise StaleVersionError(f"{layer.path} has just changed", "run this again")

@@ -4,15 +4,18 @@ import os
 import time
 from ipaddress import ip_address
 from posixpath import normpath
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeAlias
 
 from dibs.core import files
 from dibs.core.errors import FileError
-from dibs.core.paths import relative
+from dibs.core.paths import DiskPath, ShownPath, relative
 from dibs.core.text import decode
 
 if TYPE_CHECKING:
     import httpx
+
+#: Where a layer lives: a `DiskPath` or a URL.
+Location: TypeAlias = str
 
 TIMEOUT_SECONDS = 15.0
 MISSING = "missing-register"
@@ -20,11 +23,11 @@ _MAX_REDIRECTS = 5
 _HINT = "clone it there, or correct its address in the settings or the composing layer"
 
 
-def is_url(location: str) -> bool:
+def is_url(location: Location) -> bool:
     return "://" in location
 
 
-def shown(location: str, root: str) -> str:
+def shown(location: Location, root: DiskPath) -> ShownPath:
     """A location for messages: a path from `root`, or a URL without what could be a secret."""
     if not is_url(location):
         try:
@@ -36,7 +39,7 @@ def shown(location: str, root: str) -> str:
     return f"{scheme}://{host.rpartition('@')[2]}{slash}{path}"
 
 
-def beside(layer: str, reference: str) -> str:
+def beside(layer: Location, reference: str) -> Location:
     """Where a layer's reference leads. One from a remote layer never leads to this disk."""
     if is_url(reference):
         return reference
@@ -48,7 +51,7 @@ def beside(layer: str, reference: str) -> str:
     return os.path.normpath(os.path.join(os.path.dirname(layer), reference))
 
 
-def read_layer(location: str, name: str) -> str:
+def read_layer(location: Location, name: str) -> str:
     """The clean text at a path or URL. Errors call it `name`."""
     if is_url(location):
         return decode(_download(location, name), name)
@@ -60,7 +63,7 @@ def read_layer(location: str, name: str) -> str:
         raise error.at(name) from None
 
 
-def _download(location: str, name: str) -> bytes:
+def _download(location: Location, name: str) -> bytes:
     import httpx
 
     deadline = time.monotonic() + TIMEOUT_SECONDS

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from dibs.core.errors import FileError
+from dibs.core.paths import ShownPath
 from dibs.core.text import line_at
 from dibs.formats.usda import edit
 from dibs.formats.usda import layer as usda
@@ -29,7 +30,7 @@ def is_pen_layer_name(name: str) -> bool:
 
 
 class PenLayer:
-    def __init__(self, text: str, path: str) -> None:
+    def __init__(self, text: str, path: ShownPath) -> None:
         self.text = text
         self.path = path
         self.layer = usda.parse(text, path)
@@ -116,7 +117,7 @@ def _appended(text: str, array: Attribute, source: str) -> str:
     return edit.insert_item(text, array.value, len(array.value.data), source, spread=True)
 
 
-def _asset(path: str) -> str:
+def _asset(path: ShownPath) -> str:
     return f"@@@{path}@@@" if "@" in path else f"@{path}@"
 
 

@@ -4,18 +4,19 @@ import os
 from collections.abc import Sequence
 
 from dibs.core.errors import FileError, InvalidInputError
-from dibs.core.paths import is_inside
+from dibs.core.paths import DiskPath, is_inside
 from dibs.core.problems import Problem
 from dibs.git.home import Home
 from dibs.rfds import numbers
 from dibs.rfds.layout import Layout, join
 from dibs.rfds.register.reading import Register, read_register
 from dibs.rfds.sites import fetch
+from dibs.rfds.sites.fetch import Location
 from dibs.rfds.sites.pen import PenLayer, is_pen_layer_name
 from dibs.rfds.store import RfdStore, refuse_second_author
 
 
-def located(store: RfdStore, setting: str) -> str:
+def located(store: RfdStore, setting: str) -> Location:
     return setting if fetch.is_url(setting) else _nearby(store.home, store.config.path(setting))
 
 
@@ -25,7 +26,7 @@ def main_worktree(home: Home) -> str:
     return os.path.dirname(common) if os.path.basename(common) == ".git" else home.root
 
 
-def _nearby(home: Home, location: str) -> str:
+def _nearby(home: Home, location: Location) -> str:
     """A further worktree may lie anywhere, so `../handbook` is also tried from the main one."""
     if fetch.is_url(location) or is_inside(location, home.root) or os.path.exists(location):
         return location
@@ -44,7 +45,7 @@ def source_settings(store: RfdStore) -> dict[int, dict[str, str]]:
     return {int(digit): source for digit, source in sources.items()}
 
 
-def pen_layer_location(store: RfdStore, layout: Layout) -> str | None:
+def pen_layer_location(store: RfdStore, layout: Layout) -> Location | None:
     if chosen := store.config.rfds.get("pen_layer"):
         return located(store, chosen)
     for folder in layout.register_folders:
@@ -53,7 +54,7 @@ def pen_layer_location(store: RfdStore, layout: Layout) -> str | None:
     return None
 
 
-def read_pen_layer(location: str, root: str) -> PenLayer:
+def read_pen_layer(location: Location, root: DiskPath) -> PenLayer:
     name = fetch.shown(location, root)
     return PenLayer(fetch.read_layer(location, name), name)
 
@@ -110,7 +111,7 @@ class Sources:
         row, register = self.pen and self.pen.sites.get(site), self.registers.get(site)
         return bool((row and row.frozen) or (register and register.frozen))
 
-    def _add_source(self, site: int, location: str) -> None:
+    def _add_source(self, site: int, location: Location) -> None:
         register = self._read(location, self.failures)
         if register is None:
             self.unread.add(site)
@@ -124,7 +125,7 @@ class Sources:
                 code="duplicate-site",
             )
 
-    def _add_pen_layer(self, location: str) -> None:
+    def _add_pen_layer(self, location: Location) -> None:
         pen = None
         if not self._passes_over(location):
             try:
@@ -165,10 +166,10 @@ class Sources:
             refuse_second_author(self.registers.values(), register)
             self.registers[register.site] = register
 
-    def _passes_over(self, location: str) -> bool:
+    def _passes_over(self, location: Location) -> bool:
         return self._offline and fetch.is_url(location)
 
-    def _read(self, location: str, failures: list[FileError]) -> Register | None:
+    def _read(self, location: Location, failures: list[FileError]) -> Register | None:
         key = location if fetch.is_url(location) or "\0" in location else os.path.realpath(location)
         if key in self._seen or self._passes_over(location):
             return None
@@ -181,5 +182,5 @@ class Sources:
             return None
 
 
-def _names_pen_layer(location: str) -> bool:
+def _names_pen_layer(location: Location) -> bool:
     return is_pen_layer_name(os.path.basename(location.partition("?")[0]))
