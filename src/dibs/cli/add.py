@@ -44,5 +44,6 @@ def add(
     if first and kind and first[0].lower() != kind.lower():
         raise click.UsageError(f"the kind is given twice: {first[0]} and {kind}")
     kind = first[0] if first else kind
+    fields["fields"] = {key: values[-1] for key, values in fields["fields"].items()}
     card = workspace.add(title, kind=kind, body=read_body(body, body_file), **fields)
     out.changed(card, card.path)

@@ -21,6 +21,7 @@ from dibs.workspace.api import stores_of
 )
 @id_argument
 @click.option("--title", metavar="TEXT", help="The new title. The id stays.")
+@click.option("--rename", is_flag=True, help="Name a ticket's file after its title.")
 @body_options
 @field_options
 @list_option("--untag", metavar="TAG", help="Remove a tag.")
@@ -33,12 +34,13 @@ def edit(
 ) -> None:
     """Change a card. With no options, open it in your editor."""
     changes["body"] = read_body(changes["body"], body_file)
+    changes["fields"] = {key: values[-1] for key, values in changes["fields"].items()}
     if not any(value or value == "" for value in changes.values()):
         out.changed(_in_editor(workspace, id))
         return
     if both := {fold(key) for key in changes["fields"]} & set(map(fold, changes["unset"])):
         raise click.UsageError(f"{min(both)} is both set and unset")
-    old_path = workspace.show(id).path if changes["title"] else None
+    old_path = workspace.show(id).path if changes["title"] or changes["rename"] else None
     card = workspace.edit(id, force=force, **changes)
     out.changed(card)
     if old_path not in (None, card.path) and not changes["to_project"]:

@@ -8,6 +8,7 @@ import click
 
 import dibs
 from dibs.cli.output import Output
+from dibs.core.text import split_commas
 
 Function = Callable[..., None]
 Decorator = Callable[[Function], Function]
@@ -39,20 +40,18 @@ def complete_id(ctx: click.Context, param: click.Parameter, incomplete: str) -> 
     return card_ids(ctx, param, incomplete)
 
 
-def split_commas(values: Sequence[str]) -> list[str]:
-    return [item for value in values for part in value.split(",") if (item := part.strip())]
-
-
 def _commas(_: click.Context, __: click.Parameter, values: Sequence[str]) -> list[str]:
-    return split_commas(values)
+    return list(split_commas(",".join(values)))
 
 
-def _pairs(_: click.Context, __: click.Parameter, values: Sequence[str]) -> dict[str, str]:
-    pairs = [value.partition("=") for value in values]
-    for key, equals, value in pairs:
+def _pairs(_: click.Context, __: click.Parameter, texts: Sequence[str]) -> dict[str, list[str]]:
+    pairs: dict[str, list[str]] = {}
+    for text in texts:
+        key, equals, value = text.partition("=")
         if not equals or not key.strip():
-            raise click.BadParameter(f"{key + equals + value!r} is not KEY=VALUE")
-    return {key.strip(): value for key, _equals, value in pairs}
+            raise click.BadParameter(f"{text!r} is not KEY=VALUE")
+        pairs.setdefault(key.strip(), []).append(value)
+    return pairs
 
 
 def list_option(*names: str, metavar: str, help: str) -> Decorator:
@@ -61,6 +60,7 @@ def list_option(*names: str, metavar: str, help: str) -> Decorator:
 
 
 def pairs_option(*names: str, help: str) -> Decorator:
+    """An option that gives each key's values, in the order that they were typed."""
     return click.option(*names, multiple=True, callback=_pairs, metavar="KEY=VALUE", help=help)
 
 
@@ -85,10 +85,14 @@ field_filters = combined(
     list_option("--kind", metavar="KIND", help="Only cards of one of these kinds."),
     list_option("--tag", "tags", metavar="TAG", help="Only cards with all these tags."),
     pairs_option("--where", help="Only cards with this value; KEY= means without the key."),
+    list_option("--priority", metavar="LEVEL", help="Only cards with one of these priorities."),
+    click.option("--due-before", metavar="DAY", help="Only cards due on this day or earlier."),
+    click.option("--due-after", metavar="DAY", help="Only cards due on this day or later."),
+    list_option("--sort", metavar="KEY", help="Order by these keys; -KEY reverses."),
 )
 filter_options = combined(
     field_filters,
-    click.option("--open", is_flag=True, help="Leave out done and archived cards."),
+    click.option("--open", is_flag=True, help="Leave out closed cards."),
     click.option("--ready", is_flag=True, help="Only cards that `dibs next` could choose."),
     click.option("--limit", type=click.IntRange(min=0), metavar="N", help="At most N cards."),
     base_option,

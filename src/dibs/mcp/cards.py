@@ -1,6 +1,5 @@
 """The tools for tickets and tasks."""
 
-import json
 import os
 from collections.abc import Mapping
 from typing import Any
@@ -9,7 +8,7 @@ from dibs.core.errors import InvalidInputError
 from dibs.core.text import split_commas
 from dibs.mcp.arguments import flag, number, pairs, text, texts
 from dibs.mcp.tool import DIRECTORY, PAGE_SIZE, PAGING, PROJECT, Answer, Tool, page, warnings
-from dibs.model.card import Card, FullCard
+from dibs.model.card import Card, FullCard, as_texts
 from dibs.workspace.api import Workspace, stores_of
 
 _MOST_NAMED = 5
@@ -32,7 +31,11 @@ _FIELDS = {
 _FILTERS = {
     "kind": texts("Any of these kinds."),
     "tag": texts("All of these tags."),
-    "where": pairs('Field values, like {"assignee": "ada"}.'),
+    "where": pairs('Like {"assignee": "ada"}; a list means any of them.'),
+    "priority": texts("Any of these priorities."),
+    "due_before": text("This day or earlier."),
+    "due_after": text("This day or later."),
+    "sort": texts("Keys, like priority; -due reverses."),
 }
 
 
@@ -108,7 +111,7 @@ def _changes(given: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _filters(given: Mapping[str, Any]) -> dict[str, Any]:
-    where = {key: _as_typed(value) for key, value in given.get("where", {}).items()}
+    where = {key: _wanted(value) for key, value in given.get("where", {}).items()}
     return _as_library_takes({**given, "where": where}, lists=("status", "kind", "tag"))
 
 
@@ -120,8 +123,10 @@ def _as_library_takes(given: Mapping[str, Any], lists: tuple[str, ...]) -> dict[
     }
 
 
-def _as_typed(value: Any) -> str:
-    return value if isinstance(value, str) else "" if value is None else json.dumps(value)
+def _wanted(value: Any) -> list[str]:
+    """One value or a list, as text. Null asks for cards without the key."""
+    items = value if isinstance(value, list) and value else [value]
+    return [", ".join(as_texts(item)) for item in items]
 
 
 TOOLS = (
@@ -161,6 +166,7 @@ TOOLS = (
             **_FIELDS,
             "untag": texts("Tags to remove."),
             "unset": texts("Fields to remove."),
+            "rename": flag("Name the file after the title."),
             "if_version": text("The version that you read; refuses if it has changed."),
             "force": flag("Take over another worktree's claim."),
             **_PLACE,
