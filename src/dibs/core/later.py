@@ -14,4 +14,6 @@ class Later:
         self._module = module
 
     def __getattr__(self, name: str) -> Any:
-        return getattr(import_module(self._module), name)
+        value = getattr(import_module(self._module), name)
+        setattr(self, name, value)
+        return value

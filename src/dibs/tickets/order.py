@@ -1,15 +1,21 @@
 """`.board.json`, which holds the order of tickets within their columns and nothing else."""
 
-import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING
 
 from dibs.core.errors import FileError
+from dibs.core.later import Later
 from dibs.formats.conflicts import refuse_conflict_markers
 from dibs.model.board import Place
 from dibs.model.columns import CLOSED, Column
 from dibs.tickets.ids import parse_id
 from dibs.tickets.values import COLUMNS
+
+if TYPE_CHECKING:
+    import json
+else:
+    json = Later("json")
 
 Order = dict[str, list[str]]
 

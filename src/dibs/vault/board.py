@@ -5,10 +5,11 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from dibs.core import clock, files
 from dibs.core.errors import DuplicateIdError, FileError, InvalidInputError, shell_word
+from dibs.core.later import Later
 from dibs.core.paths import DiskPath, confined
 from dibs.core.problems import unreadable
 from dibs.core.text import decode, fold, typed_title
@@ -24,16 +25,21 @@ from dibs.model.columns import (
     require_column,
     with_undeclared,
 )
-from dibs.vault import changes, ids, listing
+from dibs.vault import ids, listing
 from dibs.vault.index_file import IndexFile
 from dibs.vault.issuing import issue_id
 from dibs.vault.keys import TASK_FIELDS
 from dibs.vault.layout import Layout, join, stem_of
 from dibs.vault.manifest import Manifest
-from dibs.vault.note_edit import NoteEdit
 from dibs.vault.notes import Note, NoteFolder, not_found
 from dibs.vault.ordering import STEP, positions_for
 from dibs.vault.task import Task
+
+# Writing needs the YAML parser, which reading most notes does not.
+if TYPE_CHECKING:
+    from dibs.vault import changes, note_edit
+else:
+    changes, note_edit = Later("dibs.vault.changes"), Later("dibs.vault.note_edit")
 
 
 class TaskBoard:
@@ -167,7 +173,7 @@ class TaskBoard:
                 elif note := self.notes.read(others[index].path.rpartition("/")[2]):
                     if counts[ranks[index][1]] > 1:
                         self._find(note.id)  # refuses, and names both files
-                    neighbours.append(NoteEdit(note, self.notes.absolute(note.name)))
+                    neighbours.append(note_edit.NoteEdit(note, self.notes.absolute(note.name)))
                     neighbours[-1].set_position(position)
             for neighbour in neighbours:
                 neighbour.save()
@@ -217,13 +223,13 @@ class TaskBoard:
             raise DuplicateIdError(message, listing.refresh_hint(self.root, paths[-1]), paths)
         return notes[0]
 
-    def _draft(self, card_id: str, if_version: str | None) -> NoteEdit:
+    def _draft(self, card_id: str, if_version: str | None) -> "note_edit.NoteEdit":
         note = self._find(card_id)
-        draft = NoteEdit(note, self.notes.absolute(note.name))
+        draft = note_edit.NoteEdit(note, self.notes.absolute(note.name))
         require_version(note.id, version_of(note.data), if_version)
         return draft
 
-    def _save(self, draft: NoteEdit) -> FullCard:
+    def _save(self, draft: "note_edit.NoteEdit") -> FullCard:
         draft.touch()
         name = self._name_for(draft.note) if draft.changed else draft.note.name
         draft.save(name)

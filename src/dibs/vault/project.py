@@ -2,20 +2,26 @@
 
 import os
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from dibs.core import clock, files
 from dibs.core.errors import DuplicateIdError, FileError, InvalidInputError
+from dibs.core.later import Later
 from dibs.core.text import decode
 from dibs.formats.yaml import frontmatter
-from dibs.formats.yaml.editor import Editor
 from dibs.model.board import Patch, redone
 from dibs.model.card import FullCard
-from dibs.vault import ids, manifest_changes
+from dibs.vault import ids
 from dibs.vault.attachments import Attachments, safe_name
 from dibs.vault.board import TaskBoard
 from dibs.vault.layout import join
 from dibs.vault.manifest import Bucket, Manifest
+
+if TYPE_CHECKING:
+    from dibs.formats.yaml.editor import Editor
+    from dibs.vault import manifest_changes
+else:
+    manifest_changes = Later("dibs.vault.manifest_changes")
 
 _SHOWN_NAMES = 10
 
@@ -24,7 +30,7 @@ class Project(TaskBoard):
     def create_manifest(self, values: Mapping[str, Any]) -> Manifest:
         """Make the project with an `index.md`. `values` are as for `update_manifest`."""
 
-        def fill(editor: Editor) -> None:
+        def fill(editor: "Editor") -> None:
             manifest_changes.update_project(editor, {"title": self.title, **values})
             editor.set("created_at", clock.stamp(clock.now()))
             editor.set("buckets", manifest_changes.bucket_entries(self.manifest()))

@@ -1,13 +1,18 @@
 """The clone's record of which worktree took which ticket. Reading it starts no git."""
 
-import json
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from dibs.core import files
+from dibs.core.later import Later
 from dibs.core.paths import TreePath
 from dibs.model.card import Claim
 from dibs.tickets.folder import TicketFolder
+
+if TYPE_CHECKING:
+    import json
+else:
+    json = Later("json")
 
 
 class Held(NamedTuple):
