@@ -5,8 +5,11 @@ import sys
 from collections import Counter
 
 from bench import measure
+from bench.team import retitles
 from bench.team.shell import Dibs
 from bench.team.simulation import STEPS, Setup, all_steps, shrink, simulate
+
+SEEDS = 200
 
 
 def survey(dibs, seeds, steps):
@@ -52,7 +55,7 @@ def _described(finding):
 
 def main():
     parser = argparse.ArgumentParser(prog="python -m bench.team", description=__doc__)
-    parser.add_argument("--seeds", type=int, default=200, help="how many to run")
+    parser.add_argument("--seeds", type=int, default=SEEDS, help="how many to run")
     parser.add_argument("--first", type=int, default=1, help="the seed to begin with")
     parser.add_argument("--steps", type=int, default=STEPS, help="for each seed")
     parser.add_argument("--dibs", default=sys.executable, help="another dibs, or its Python")
@@ -62,6 +65,8 @@ def main():
     with Dibs(args.dibs) as dibs:
         if args.replay is not None:
             return replay(dibs, args.replay, all_steps(args.steps), args.shrink)
+        if args.seeds == SEEDS:
+            retitles.report(dibs)
         return survey(dibs, range(args.first, args.first + args.seeds), all_steps(args.steps))
 
 

@@ -17,6 +17,7 @@ MERGE_CODES = CLASH_CODES | {
     "moved-comment",
 }
 REFRESH = "dibs refresh"
+EXACT_RENAMES = "find-renames=100%"
 BASE = "origin/main"
 
 
@@ -247,7 +248,7 @@ def _rebase(person, problems):
 
 def _merge(person, step, problems):
     team, ours, theirs = person.team, person.sha(), person.sha(BASE)
-    done = person.git("merge", "--no-commit", BASE, ok=(0, 1))
+    done = person.git("merge", "--no-commit", *_advised_flags(problems), BASE, ok=(0, 1))
     team.counts["merges"] += 1
     attempt = Attempt(person, BranchMerge(team.history, ours, theirs), done, problems)
     attempt.judge()
@@ -263,6 +264,10 @@ def _merge(person, step, problems):
         team.spoiled |= attempt.spoiled() & attempt.conflicted
     person.commit("Merge")
     return _audit(attempt) or _give_up(person)
+
+
+def _advised_flags(problems):
+    return ["-X", EXACT_RENAMES] * any(EXACT_RENAMES in problem.hint for problem in problems)
 
 
 def _audit(attempt):

@@ -1,7 +1,7 @@
 """The oracle's own readers. They know only as much of each format as the team writes.
 
-Every record carries a *ref*, such as `r12a`, in a field that nobody edits. It says which record this
-is, whatever has become of its id, title and path. A citation carries the ref that its writer meant.
+Every record carries a *ref*, such as `r12a`, in a field that nobody edits. It says which one it is,
+whatever has become of its id, title and path. A citation carries the ref that its writer meant.
 """
 
 import re
