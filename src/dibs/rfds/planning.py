@@ -1,32 +1,23 @@
-"""Every change to RFDs is a saved plan, so one that is cut short is finished by the next."""
+"""Every change to RFDs is a saved plan, so one that is cut short can be run again to finish."""
 
 import os
 from collections.abc import Callable
 from contextlib import suppress
 
 from dibs.core import files
-from dibs.core.errors import DibsError, FileError, shell_word
+from dibs.core.errors import DibsError, FileError
 from dibs.core.paths import TreePath
-from dibs.core.text import decode, restyle
+from dibs.core.text import decode, raw_bytes, restyle
 from dibs.git.home import Home
-from dibs.model.plan import Plan, raw_bytes, run_plan, unfinished_plan
+from dibs.model.plan import Plan, run_plan
 from dibs.rfds.layout import Layout
 from dibs.rfds.register.reading import Register
 
 _VACATED = "vacated"
 
 
-def command_line(*words: object) -> str:
-    """What follows `dibs` in the command that would make this change."""
-    return " ".join(shell_word(str(word)) for word in words)
-
-
 def run(home: Home, command: str, make: Callable[[Plan], None], *, dry_run: bool = False) -> Plan:
     with home.lock():
-        left = None if dry_run else unfinished_plan(home)
-        if left and left.command != command and left.command.startswith(("rfd ", "promote ")):
-            left.apply()
-            _refuse_skipped(left)
         plan = run_plan(home, command, make, dry_run=dry_run)
         for folder in [] if dry_run else plan.report.get(_VACATED, []):
             # A plan knows only files, and a folder that is left behind would still hold its number.

@@ -7,8 +7,7 @@ from dibs.core.errors import InvalidInputError
 from dibs.model.board import Patch
 from dibs.model.card import FullCard
 from dibs.model.columns import CLOSED, main_column
-from dibs.model.plan import unfinished_plan
-from dibs.rfds import planning
+from dibs.model.plan import command_line, unfinished_plan
 from dibs.rfds.commands.create import NewRfd, create
 from dibs.rfds.document.citations import numbers_in_field
 from dibs.rfds.store import RfdStore
@@ -53,7 +52,7 @@ def _existing(store: RfdStore, ticket: FullCard, to: int | str | None) -> str | 
     if promoted := numbers_in_field(ticket.details.get("promoted_to")):
         return store.find(layout, min(promoted)).digits
     left = unfinished_plan(store.home)
-    if left and left.command == planning.command_line("promote", ticket.id):
+    if left and left.command == command_line("promote", ticket.id):
         return None
     for entry, _, text in store.texts(layout):
         if ticket.id in text and re.search(rf"(?m)^\W*+Promoted from\W++{ticket.id}\b", text):

@@ -8,7 +8,7 @@ from dibs.core.paths import TreePath
 from dibs.core.text import restyle
 from dibs.formats.citations import Citation, LineFinder, rewrite
 from dibs.formats.conflicts import refuse_conflict_markers
-from dibs.model.plan import Plan
+from dibs.model.plan import Plan, command_line
 from dibs.rfds import numbers, planning
 from dibs.rfds.commands import edits
 from dibs.rfds.commands.sites import NewSite, reported
@@ -55,7 +55,7 @@ def adopt(store: RfdStore, new: NewSite, *, hexadecimal: bool, dry_run: bool) ->
             *((digits, str(number), None) for number, digits in sorted(deleted.items())),
         ]
 
-    command = planning.command_line("rfd", "adopt", *new.options, *["--hex"] * hexadecimal)
+    command = command_line("rfd", "adopt", *new.options, *["--hex"] * hexadecimal)
     plan = planning.run(store.home, command, make, dry_run=dry_run)
     if not dry_run:
         new.directory.finish(plan)

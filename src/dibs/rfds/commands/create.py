@@ -9,7 +9,7 @@ from dibs.core.text import clean, restyle, trim_blank_lines, typed_text, typed_t
 from dibs.formats.conflicts import refuse_conflict_markers
 from dibs.formats.markdown import Fences
 from dibs.git.author import find_author
-from dibs.model.plan import Plan, unfinished_plan
+from dibs.model.plan import Plan, command_line, plan_to_finish
 from dibs.rfds import numbers, planning
 from dibs.rfds.commands.allocation import Numbering, finish, next_number
 from dibs.rfds.commands.reserve import Remote
@@ -39,10 +39,10 @@ def create(store: RfdStore, draft: NewRfd, *, reserve: bool = False) -> Rfd:
     body = trim_blank_lines(typed_text(draft.body, "body"))
     draft = draft._replace(title=typed_title(draft.title), body=body)
     command = _command(draft)
-    left = unfinished_plan(store.home)
-    reserved = (
-        _reserve(store, draft) if reserve and not (left and left.command == command) else None
-    )
+    # Asked first, since a number that is reserved can't be given back if this is refused.
+    with store.home.lock():  # without it, a plan that is being applied would look cut short
+        is_resumed = plan_to_finish(store.home, command) is not None
+    reserved = _reserve(store, draft) if reserve and not is_resumed else None
 
     def make(plan: Plan) -> None:
         layout = planning.begin(plan, store.layout())
@@ -61,13 +61,13 @@ def create(store: RfdStore, draft: NewRfd, *, reserve: bool = False) -> Rfd:
 
 def _command(draft: NewRfd) -> str:
     if draft.ticket:
-        return planning.command_line("promote", draft.ticket[0])
+        return command_line("promote", draft.ticket[0])
     words: list[object] = ["rfd", "new", draft.title]
     words += ["--details"] * draft.details + ["--skill"] * draft.skill
     for option in ("body", "supersedes", "site"):
         if value := getattr(draft, option):
             words += [f"--{option}", value]
-    return planning.command_line(*words)
+    return command_line(*words)
 
 
 def _reserve(store: RfdStore, draft: NewRfd) -> int:

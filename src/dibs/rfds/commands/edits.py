@@ -8,7 +8,7 @@ from dibs.core.text import typed_line, typed_title
 from dibs.formats.citations import rewrite
 from dibs.formats.conflicts import refuse_conflict_markers
 from dibs.formats.yaml.keys import find_key, with_value
-from dibs.model.plan import Plan
+from dibs.model.plan import Plan, command_line
 from dibs.rfds import numbers, planning
 from dibs.rfds.commands.allocation import Numbering
 from dibs.rfds.document import head as document
@@ -36,7 +36,7 @@ def retitle(store: RfdStore, reference: int | str, title: str) -> str:
             move(plan, layout, old, new)
             planning.vacate(plan, old.path)
 
-    command = planning.command_line("rfd", "retitle", reference, title)
+    command = command_line("rfd", "retitle", reference, title)
     return str(planning.run(store.home, command, make).report["number"])
 
 
@@ -47,7 +47,7 @@ def set_state(store: RfdStore, reference: int | str, state: str) -> str:
         word = _typed_state(state, plain=layout.plain)
         planning.edit(plan, path, lambda text: document.with_state(text, word))
 
-    command = planning.command_line("rfd", "state", reference, state)
+    command = command_line("rfd", "state", reference, state)
     return str(planning.run(store.home, command, make).report["number"])
 
 
@@ -70,7 +70,7 @@ def delete(store: RfdStore, reference: int | str, recorded_in: int | str | None)
         planning.vacate(plan, entry.path)
 
     options = ["--recorded-in", recorded_in] if recorded_in else []
-    command = planning.command_line("rfd", "delete", reference, *options, "--yes")
+    command = command_line("rfd", "delete", reference, *options, "--yes")
     with store.home.lock():
         report = planning.run(store.home, command, make).report
         if "folder" in report:  # even empty, it says where the next document goes

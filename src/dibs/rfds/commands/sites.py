@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from dibs.core import clock
 from dibs.core.errors import InvalidInputError
 from dibs.core.text import slugify, typed_line
-from dibs.model.plan import Plan
+from dibs.model.plan import Plan, command_line
 from dibs.rfds import numbers, planning
 from dibs.rfds.layout import Layout, join
 from dibs.rfds.register import edit as register_edit
@@ -71,7 +71,7 @@ def init(
 
     def make(plan: Plan) -> None:
         layout = planning.begin(plan, store.layout())
-        adopt = planning.command_line("dibs", "rfd", "adopt", *new.options)
+        adopt = command_line("dibs", "rfd", "adopt", *new.options)
         if layout.plain:
             _refuse_to_strand(layout, adopt)
         new.plan(plan, layout)
@@ -81,7 +81,7 @@ def init(
                 f"to give them some, undo this and run: {adopt}"
             )
 
-    plan = planning.run(store.home, planning.command_line("rfd", "init", *new.options), make)
+    plan = planning.run(store.home, command_line("rfd", "init", *new.options), make)
     new.directory.finish(plan)
     return reported(plan)
 
@@ -109,7 +109,7 @@ def set_frozen(store: RfdStore, site: int, *, frozen: bool) -> SiteChange:
         notes = directory.set_frozen(plan, register)
         plan.report.update(site=site_of(register).to_json(), notes=notes)
 
-    command = planning.command_line("rfd", "freeze" if frozen else "unfreeze", site)
+    command = command_line("rfd", "freeze" if frozen else "unfreeze", site)
     plan = planning.run(store.home, command, make)
     directory.finish(plan)
     return reported(plan)
