@@ -4,6 +4,9 @@ import pytest
 
 import dibs
 
+AS_RELEASED = ("T-0000001", "tickets", "Export", "Done", "done", "bug", (), None, None, ())
+AS_RELEASED += (False, None, "docs/ticket/0000001-export.md", {}, {})
+
 
 @pytest.mark.parametrize("vault", [None, "."])
 def test_cards_from_a_list_are_as_whole_and_as_frozen_as_constructed_ones(repo, vault):
@@ -13,3 +16,10 @@ def test_cards_from_a_list_are_as_whole_and_as_frozen_as_constructed_ones(repo, 
         assert vars(card) == vars(replace(card))
         with pytest.raises(FrozenInstanceError):
             card.title = "Another"
+
+
+def test_a_card_that_is_made_without_a_stage_has_that_of_its_column():
+    assert dibs.Card(*AS_RELEASED).stage == "closed"
+    full = dibs.FullCard(*AS_RELEASED, "Text", (), "1f")
+    assert (full.stage, full.body, full.version) == ("closed", "Text", "1f")
+    assert dibs.BoardColumn("tickets", None, "todo", "Todo", None, 0, ()).stage == "open"
