@@ -13,7 +13,7 @@ from dibs.core.memo import FileMemo
 def test_a_write_keeps_the_mode_and_leaves_no_other_file(folder):
     file = folder.write("a.md", "old")
     file.chmod(0o750)
-    files.write(str(file), b"new")
+    files.replace(str(file), b"new", seen=b"old")
     assert (folder.snapshot(), file.stat().st_mode & 0o777) == ({"a.md": b"new"}, 0o750)
 
 
@@ -22,7 +22,7 @@ def test_nothing_is_ever_overwritten_by_creating_or_renaming(folder):
     for attempt in (
         lambda: files.create(other, b"new"),
         lambda: files.move(one, other),
-        lambda: files.write(one, b"new", new_path=other),
+        lambda: files.replace(one, b"new", seen=b"a", new_path=other),
     ):
         with pytest.raises(FileError, match="already exists"):
             attempt()
@@ -34,7 +34,7 @@ def test_a_link_within_the_root_is_written_through(folder):
     link = folder.path / "link.md"
     link.symlink_to("real.md")
     assert files.read(str(link), str(folder.path)) == b"old"
-    files.write(str(link), b"new")
+    files.replace(str(link), b"new", seen=b"old")
     assert link.is_symlink() and folder.read("real.md") == "new"
 
 

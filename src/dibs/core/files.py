@@ -136,12 +136,10 @@ def redoing(change: Callable[[], Result]) -> Result:
     return change()
 
 
-def write(path: DiskPath, data: bytes, *, new_path: DiskPath | None = None) -> None:
+def write(path: DiskPath, data: bytes) -> None:
     """Replace a file that nobody else edits, such as dibs's own state, in one step."""
-    with _staged(os.path.realpath(path), data) as temporary:
-        if new_path and new_path != path:
-            move(path, new_path)
-        target = os.path.realpath(new_path or path)
+    target = os.path.realpath(path)
+    with _staged(target, data) as temporary:
         _patiently(lambda: os.replace(temporary, target))
         _sync_folder(target)
 

@@ -1,6 +1,7 @@
 """The only code that starts git."""
 
 import os
+import posixpath
 import re
 import subprocess
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -8,33 +9,18 @@ from contextlib import contextmanager
 
 from dibs.core import files
 from dibs.core.errors import GitError
+from dibs.core.paths import DiskPath, TreePath
+from dibs.git import settings
 
-# A hook's environment names its own repository, which may not be the one that dibs was given.
-_REPOSITORY_VARIABLES = {
-    "GIT_COMMON_DIR",
-    "GIT_DIR",
-    "GIT_INDEX_FILE",
-    "GIT_PREFIX",
-    "GIT_WORK_TREE",
-}
-# Settings of the user's that would change the output that dibs reads.
-_PLAIN_OUTPUT = tuple(
-    word
-    for setting in (
-        "color.ui=never",
-        "log.diffMerges=separate",
-        "log.follow=false",
-        "log.showSignature=false",
-    )
-    for word in ("-c", setting)
-)
+_FATAL = 128
 
 
 class Git:
     """git, run at the top of one worktree."""
 
-    def __init__(self, root: str) -> None:
+    def __init__(self, root: DiskPath, common_dir: DiskPath = "") -> None:
         self.root = root
+        self._common_dir = common_dir
 
     def attempt(
         self,
@@ -42,16 +28,17 @@ class Git:
         stdin: bytes = b"",
         env: Mapping[str, str] | None = None,
         timeout: float | None = None,
+        stdout: int = subprocess.PIPE,
     ) -> "subprocess.CompletedProcess[bytes]":
         """Run git, and leave its exit code to the caller."""
-        inherited = {k: v for k, v in os.environ.items() if k not in _REPOSITORY_VARIABLES}
         try:
             return subprocess.run(
-                ["git", *_PLAIN_OUTPUT, *args],
+                ["git", *settings.options_for(args), *args],
                 cwd=self.root,
                 input=stdin,
-                capture_output=True,
-                env={**inherited, "GIT_OPTIONAL_LOCKS": "0", **(env or {})},
+                stdout=stdout,
+                stderr=subprocess.PIPE,
+                env={**settings.environment(), **(env or {})},
                 timeout=timeout,
             )
         except subprocess.TimeoutExpired:
@@ -63,23 +50,99 @@ class Git:
                 f"git can't be started: {error.strerror}", "install git 2.39 or later"
             ) from None
 
-    def run(self, *args: str, stdin: bytes = b"", ok: Sequence[int] = (0,)) -> bytes:
-        done = self.attempt(*args, stdin=stdin)
-        if done.returncode not in ok:
-            raise GitError(
-                f"git {args[0]} failed in {self.root}",
-                "mend what git reports, then try again: git status",
-                os.fsdecode(done.stderr).splitlines(),
-            )
+    def run(
+        self,
+        *args: str,
+        stdin: bytes = b"",
+        ok: Sequence[int] = (0,),
+        env: Mapping[str, str] | None = None,
+    ) -> bytes:
+        done = self.attempt(*args, stdin=stdin, env=env)
+        self._require_success(args[0], done, ok)
         return done.stdout
 
-    def text(self, *args: str, stdin: bytes = b"", ok: Sequence[int] = (0,)) -> str:
-        return os.fsdecode(self.run(*args, stdin=stdin, ok=ok)).rstrip("\n")
+    def text(
+        self,
+        *args: str,
+        stdin: bytes = b"",
+        ok: Sequence[int] = (0,),
+        env: Mapping[str, str] | None = None,
+    ) -> str:
+        return os.fsdecode(self.run(*args, stdin=stdin, ok=ok, env=env)).rstrip("\n")
 
-    def fields(self, *args: str, stdin: bytes = b"", ok: Sequence[int] = (0,)) -> list[str]:
+    def fields(
+        self,
+        *args: str,
+        stdin: bytes = b"",
+        ok: Sequence[int] = (0,),
+        env: Mapping[str, str] | None = None,
+    ) -> list[str]:
         """The output of a command that was given `-z`."""
-        output = os.fsdecode(self.run(*args, stdin=stdin, ok=ok))
+        output = os.fsdecode(self.run(*args, stdin=stdin, ok=ok, env=env))
         return output.removesuffix("\0").split("\0") if output else []
+
+    def _require_success(
+        self, command: str, done: "subprocess.CompletedProcess[bytes]", ok: Sequence[int]
+    ) -> None:
+        if done.returncode in ok and done.returncode != _FATAL:
+            return
+        said = os.fsdecode(done.stderr)
+        if done.returncode not in ok and command in ("config", "grep"):
+            # In a repository that git distrusts, these two only say that there is none.
+            said = os.fsdecode(self.attempt("rev-parse", "--git-dir").stderr) or said
+        # These two are raised even if the caller expects a failure, which it would misread.
+        if remedy := re.search(r"git config --global --add safe\.directory .*", said):
+            raise GitError(
+                f"git won't use {self.root}, which belongs to another user",
+                f"if you trust it: {remedy[0]}",
+                said.splitlines()[:1],
+            )
+        if "promisor" in said.lower():
+            raise GitError(
+                "this is a partial clone, and its remote can't be reached for the files it lacks",
+                "try again once this works: git fetch",
+                dict.fromkeys(filter(None, said.splitlines())),
+            )
+        if done.returncode not in ok:
+            raise GitError(
+                f"git {command} failed in {self.root}",
+                "mend what git reports, then try again: git status",
+                said.splitlines(),
+            )
+
+    def is_partial(self) -> bool:
+        """Whether git fetches the contents of files only when they are asked for."""
+        packs = os.path.join(self._common_dir, "objects", "pack")
+        return bool(self._common_dir) and any(
+            name.endswith(".promisor") for name in files.names_in(packs)
+        )
+
+    def prefetch(self, names: Iterable[str]) -> None:
+        """In a partial clone, get the missing blobs (ids, or `REF:PATH`) in one fetch.
+
+        Left to itself, git would fetch each one as it came to it.
+        """
+        if self.is_partial() and (blobs := self._blob_ids(names)):
+            # Only packing asks for all that it lacks at once. The pack itself is not wanted.
+            args = ("pack-objects", "--stdout", "--quiet", "--window=0")
+            request = "".join(f"{blob}\n" for blob in blobs).encode()
+            done = self.attempt(*args, stdin=request, stdout=subprocess.DEVNULL)
+            # A name that is no object is for whoever reads it to find.
+            self._require_success(args[0], done, ok=(0, _FATAL))
+
+    def _blob_ids(self, names: Iterable[str]) -> set[str]:
+        blobs: set[str] = set()
+        paths_at: dict[str, list[TreePath]] = {}
+        for name in names:
+            ref, _, path = name.partition(":")
+            if ref and path:
+                paths_at.setdefault(ref, []).append(path)
+            elif re.fullmatch(r"[0-9a-f]{40,}", name) and name.strip("0"):
+                blobs.add(name)
+        for ref, paths in paths_at.items():
+            tree = self.tree(ref, posixpath.commonpath(paths), ok=(0, _FATAL))
+            blobs.update(tree[path] for path in paths if path in tree)
+        return blobs
 
     def config(self, key: str) -> str:
         return self.text("config", "--get", key, ok=(0, 1))
@@ -87,7 +150,7 @@ class Git:
     def commit(self, ref: str) -> str | None:
         """The commit that `ref` names, if it names one."""
         args = ("rev-parse", "--verify", "--quiet", "--end-of-options", f"{ref}^{{commit}}")
-        return self.text(*args, ok=(0, 1, 128)) or None
+        return self.text(*args, ok=(0, 1, _FATAL)) or None
 
     def is_shallow(self) -> bool:
         return self.text("rev-parse", "--is-shallow-repository") == "true"
@@ -99,9 +162,11 @@ class Git:
         parts = (row.split(" ") for row in rows if row)
         return {name: commit for commit, name, symbolic in parts if not symbolic}
 
-    def tree(self, ref: str, folder: str = "") -> dict[str, str]:
+    def tree(
+        self, ref: str, folder: TreePath = "", ok: Sequence[int] = (0,)
+    ) -> dict[TreePath, str]:
         """The blob of every file below `folder` at `ref`, by path from the repository's top."""
-        rows = self.fields("ls-tree", "-r", "-z", ref, "--", pathspec(folder))
+        rows = self.fields("ls-tree", "-r", "-z", ref, "--", pathspec(folder), ok=ok)
         entries = (row.partition("\t") for row in rows)
         return {path: meta[12:] for meta, _, path in entries if meta[7:11] == "blob"}
 
@@ -110,6 +175,7 @@ class Git:
         wanted = list(dict.fromkeys(name for name in names if "\n" not in name))
         if not wanted:
             return {}
+        self.prefetch(wanted)
         request = os.fsencode("\n".join(wanted) + "\n")
         output = self.run("cat-file", "--batch", "--buffer", stdin=request)
         found, position = {}, 0
@@ -122,36 +188,14 @@ class Git:
                 position += int(size) + 1
         return found
 
-    def files_holding(
-        self,
-        needles: Iterable[str],
-        paths: Sequence[str] = (),
-        *,
-        untracked: bool = True,
-        commit: str = "",
-    ) -> list[str]:
-        """The files of the working tree, or a commit, that hold any needle in any case.
-
-        Binary ones too, since an attribute such as `-diff` makes git take text for binary.
-        """
-        patterns = os.fsencode("\n".join(needles))
-        if not patterns:
-            return []
-        args = ["grep", "--text", "-l", "-z", "-i", "-F", "--no-recurse-submodules", "-f", "-"]
-        if commit:
-            found = self.fields(*args, commit, "--", *paths, stdin=patterns, ok=(0, 1))
-            return [name.partition(":")[2] for name in found]
-        found = self.fields(*args, "--", *paths, stdin=patterns, ok=(0, 1))
-        if untracked:
-            # This search alone would skip files that are tracked although they are ignored.
-            found += self.fields(*args, "--untracked", "--", *paths, stdin=patterns, ok=(0, 1))
-        return sorted(set(found))
-
-    def blame(self, path: str, data: bytes) -> dict[int, str]:
+    def blame(self, path: TreePath, data: bytes) -> dict[int, str]:
         """The commit that wrote each line of a file holding `data`, less uncommitted lines."""
-        # The empty list of revisions to ignore overrides the user's, which hides who wrote what.
-        args = ("blame", "--incremental", "--ignore-revs-file=", "--contents", "-", "--", path)
-        output = self.text(*args, stdin=data, ok=(0, 128))
+        if self.is_partial():
+            log = ("log", "--format=", "--raw", "--no-abbrev", "--no-renames", "-m", "--")
+            self.prefetch(self.text(*log, pathspec(path), ok=(0, _FATAL)).split())
+        # The user's list of revisions to ignore would hide who wrote what.
+        args = ("blame", "--incremental", "--no-ignore-revs-file", "--no-textconv", "--contents")
+        output = self.text(*args, "-", "--", path, stdin=data, ok=(0, _FATAL))
         return {
             line: commit
             for commit, first, count in re.findall(r"(?m)^([0-9a-f]{40,}) \d+ (\d+) (\d+)$", output)
@@ -199,8 +243,8 @@ class Git:
 
 
 @contextmanager
-def _as_files(*texts: str) -> Iterator[list[str]]:
-    from tempfile import TemporaryDirectory
+def _as_files(*texts: str) -> Iterator[list[DiskPath]]:
+    from tempfile import TemporaryDirectory  # slow to import, and few commands get here
 
     with TemporaryDirectory() as folder:
         paths = [os.path.join(folder, str(n)) for n in range(len(texts))]
@@ -209,12 +253,12 @@ def _as_files(*texts: str) -> Iterator[list[str]]:
         yield paths
 
 
-def pathspec(path: str) -> str:
+def pathspec(path: TreePath) -> str:
     """A path for git to take as it is, even if it holds `*` or starts with `:`."""
     return f":(literal){path}" if path not in ("", ".") else "."
 
 
-def pattern_starting(prefix: str) -> str:
+def pattern_starting(prefix: TreePath) -> str:
     """A pathspec for every path that starts with `prefix`."""
     return ":(top)" + glob_escape(prefix) + "*"
 

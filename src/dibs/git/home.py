@@ -36,7 +36,7 @@ class Home:
     def git(self) -> "Git":
         from dibs.git.command import Git
 
-        return Git(self.root)
+        return Git(self.root, self.common_dir)
 
     def require_git(self, job: str) -> "Git":
         if not self.in_git:

@@ -8,6 +8,7 @@ from dibs.core.errors import FileError
 from dibs.core.paths import relative
 from dibs.core.text import clean
 from dibs.formats.citations import LineFinder
+from dibs.git import search
 from dibs.git.home import Home
 from dibs.model.card import FullCard
 from dibs.model.plan import raw_text
@@ -18,7 +19,7 @@ from dibs.workspace.results import Location
 def files_that_may_hold(home: Home, needles: Iterable[str], paths: Sequence[str] = ()) -> list[str]:
     """In git, text files with any of `needles`, among the pathspecs; outside it, all Markdown."""
     if home.in_git:
-        return home.git.files_holding(needles, paths)
+        return search.files_holding(home.git, needles, paths)
     return sorted(files.markdown_below(home.root))
 
 

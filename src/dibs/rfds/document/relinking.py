@@ -14,6 +14,7 @@ from dibs.core.text import unix_line_ends
 from dibs.formats.citations import Citation, rewrite
 from dibs.formats.links import html_targets, label_before, markdown_targets
 from dibs.formats.markdown import Fences
+from dibs.git import search
 from dibs.git.home import Home
 from dibs.rfds.document.head import padded_like
 from dibs.rfds.layout import Entry, parent
@@ -148,7 +149,7 @@ def _relative(target: str, path: TreePath) -> str:
 def files_holding(home: Home, needles: list[str]) -> list[str]:
     """The text files that may hold one of `needles`, less what git ignores."""
     if home.in_git:
-        return home.git.files_holding(needles)
+        return search.files_holding(home.git, needles)
     return [path for path in _walk(home.root) if _holds(home.root, path, needles)]
 
 

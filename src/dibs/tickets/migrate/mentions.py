@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from dibs.core import files
 from dibs.formats.citations import Citation, LineFinder, rewrite
+from dibs.git import search
 from dibs.model.plan import Plan
 from dibs.tickets.folder import ORDER_FILE, TicketFolder
 from dibs.tickets.ids import TicketId
@@ -83,6 +84,6 @@ class Mentions:
         home = self._folder.home
         needles = {f"T{number:04}"[:3] for number in self._ever.ids} | set(self._ever.stems)
         if home.in_git:
-            tracked = set(home.git.files_holding(needles, untracked=False))
-            return tracked, set(home.git.files_holding(needles)) - tracked
+            tracked = set(search.files_holding(home.git, needles, untracked=False))
+            return tracked, set(search.files_holding(home.git, needles)) - tracked
         return set(files.markdown_below(home.root)), set()

@@ -5,6 +5,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from dibs.formats.citations import Citation, LineFinder
+from dibs.git import search
 from dibs.model.plan import Plan, raw_bytes, raw_text
 from dibs.model.records import RecordKind, Renumbering
 from dibs.workspace.clashes.lineage import Lineage
@@ -81,7 +82,7 @@ def _inherited_lines(
     moved_lines = False
     for commit in filter(None, (*loser.shared, loser.copied_from)):
         git = kind.home.git
-        paths = {*texts, *git.files_holding(kind.needles(loser.change), commit=commit)}
+        paths = {*texts, *search.files_holding(git, kind.needles(loser.change), commit=commit)}
         blobs = git.objects(f"{commit}:{path}" for path in paths if not kind.is_index(path))
         for name, data in blobs.items():
             path, old = name.partition(":")[2], "" if b"\0" in data else raw_text(data)

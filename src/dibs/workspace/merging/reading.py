@@ -8,6 +8,7 @@ from typing import NamedTuple
 from dibs.core import files
 from dibs.core.errors import FileError
 from dibs.core.paths import DiskPath, TreePath, absolute
+from dibs.git import search
 from dibs.git.command import Git, pathspec
 from dibs.git.log import diff_changes, log_changes, working_changes
 from dibs.model.plan import raw_text
@@ -154,7 +155,7 @@ class Repository:
         tree = self.git.tree(commit, self.kind.folder)
         if given_up and self.kind.id_in_text:
             needles = (record_id.rpartition("/")[2] for record_id in given_up)
-            named = set(self.git.files_holding(needles, self._paths, commit=commit))
+            named = set(search.files_holding(self.git, needles, self._paths, commit=commit))
             tree = {path: blob for path, blob in tree.items() if path in named}
         found = {path: blob for path, blob in tree.items() if self.kind.folder_of(path) in folders}
         for record in self.reader.records(tree) if given_up else ():
