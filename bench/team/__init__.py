@@ -4,7 +4,9 @@ simulation   one run from its seed, and shrinking a failure
 person       one member in one worktree, and the chances of one step
 edits        what people do to records
 habits       what they do with git
-merging      one merge from `check` to commit, judged at each stage
+merging      how they merge, from `check` to the commit
+attempt      the rules that each stage of a merge is held to
+advice       what `check` and git name and advise
 oracle       what a merge should give
 reading      records, read from their files
 history      commits, read from git's objects

@@ -1,8 +1,7 @@
 """What people do with git."""
 
-from bench.team import edits, merging
+from bench.team import advice, edits, merging
 from bench.team.merging import BASE
-from bench.team.oracle import BranchMerge
 
 
 def _fetch(person):
@@ -22,36 +21,14 @@ def land(person, step):
     ours, theirs = person.sha(), person.sha(BASE)
     if ours in team.history.ancestors(theirs):
         return
-    if theirs not in team.history.ancestors(ours):
-        problems = merging.check(person)
-        is_safe = not merging.alarms(problems) and all(p.severity != "error" for p in problems)
-        if not (is_safe and step.odds(0.5) and _land_by_button(person, is_squash)):
-            if not merging.take_in_base(person, step, problems):
-                return
-            _land_by_button(person, is_squash)
-    elif not _land_by_button(person, is_squash):
-        raise AssertionError("a branch that has the base can't conflict with it")
+    alarms = [] if theirs in team.history.ancestors(ours) else advice.check(person)
+    if alarms or step.odds(0.5) or not merging.land_at_forge(person, is_squash):
+        if not merging.take_in_base(person, step, alarms):
+            return
+        merging.land_at_forge(person, is_squash)
     if not goes_on:
         person.git("fetch", "-q")
         person.git("reset", "-q", "--hard", BASE)
-
-
-def _land_by_button(person, is_squash):
-    team, ours, theirs = person.team, person.sha(), person.sha(BASE)
-    tree, output = merging.press_button(person, ours, theirs)
-    merge, result = BranchMerge(team.history, ours, theirs), team.history.tree(tree)
-    conflicts = merging.conflicts_in(output, (*merge.trees, result))
-    if theirs not in team.history.ancestors(ours):
-        team.counts["merges by the forge's button"] += 1
-        merging.hold(
-            "a clean merge is a right merge", merge.wrongs(result), set().union(*conflicts)
-        )
-    if conflicts:
-        return False
-    parents = ["-p", theirs] if is_squash else ["-p", theirs, "-p", ours]
-    commit = team.shell.git(team.origin, "commit-tree", *parents, "-m", "Land", tree).out
-    team.shell.git(team.origin, "update-ref", "refs/heads/main", commit)
-    return True
 
 
 def _colleague(person, step):

@@ -45,13 +45,14 @@ class Merge:
 
     def wrongs(self, result):
         """What is amiss in a result of git's, which has asked nobody anything."""
-        return [*self._record_wrongs(result, settled=False), *self._citation_wrongs(result)]
+        return [*self._record_wrongs(result, (), ()), *self._citation_wrongs(result)]
 
-    def wrongs_once_settled(self, result):
-        """The same, once a person or `refresh` has decided what the two sides disagree on."""
-        return [*self._record_wrongs(result, settled=True), *self._citation_wrongs(result)]
+    def wrongs_after_repair(self, result, by_hand):
+        """The same, once clashes may have new ids and a person has chosen a side in `by_hand`."""
+        renumbered = set(filter(self.has_clashed, self.refs))
+        return [*self._record_wrongs(result, renumbered, by_hand), *self._citation_wrongs(result)]
 
-    def _record_wrongs(self, result, settled):
+    def _record_wrongs(self, result, renumbered, by_hand):
         holders = defaultdict(set)
         for record in result.records:
             holders[record.id].add(record.ref)
@@ -62,50 +63,43 @@ class Merge:
             if len(refs) > 1:
                 yield Wrong(frozenset(refs), f"{id} names {' and '.join(sorted(refs))}")
         for ref in self.refs:
-            for what in self._differences(ref, result.copies(ref), settled):
+            copies = result.copies(ref)
+            if what := self._wrong_presence(ref, copies):
                 yield Wrong(frozenset({ref}), f"{ref} {what}")
+            elif copies:
+                for key, what in self._wrong_facts(copies[0], ref in by_hand):
+                    if key != ("id",) or ref not in renumbered:
+                        yield Wrong(frozenset({ref}), f"{ref} {what}")
         if "<<<<<<<" not in result.files.get(REGISTER, ""):
             rows = {f"rfd/{number}-{slug}" for number, slug in result.rows().items()}
             for place in sorted(rows ^ {r.place for r in result.records if r.kind == "rfd"}):
                 refs = frozenset(self.history.holders(place[4:8]))
                 yield Wrong(refs, f"the register and the folders disagree on {place}")
 
-    def _differences(self, ref, copies, settled):
-        ours, theirs, bases = self.ours.get(ref), self.theirs.get(ref), self.bases_of(ref)
+    def _wrong_presence(self, ref, copies):
+        sides, bases = self._sides(ref), self.bases_of(ref)
         if len(copies) > 1:
-            yield f"stands in {' and '.join(copy.place for copy in copies)}"
-        elif not (ours and theirs):
-            yield from self._one_sided(ours or theirs, bases, copies, settled)
-        elif not copies:
-            yield "is lost"
-        else:
-            found = copies[0].facts
-            for key in sorted({*found, *ours.facts, *theirs.facts}):
-                allowed = self._allowed(ref, key)
-                if settled and not allowed:
-                    allowed = {ours.facts.get(key), theirs.facts.get(key)}
-                if found.get(key) not in allowed and not (settled and self._is_new_id(key, ours)):
-                    expected = " or ".join(sorted(map(repr, allowed))) or "a conflict"
-                    yield f"has {found.get(key)!r} as {' '.join(key)}, not {expected}"
+            return f"stands in {' and '.join(copy.place for copy in copies)}"
+        if len(sides) == 2:
+            return None if copies else "is lost"
+        # One side has added it, or a side has deleted it.
+        if copies:
+            is_changed = any(not base or base.files != s.files for base in bases for s in sides)
+            return None if is_changed else "was deleted, and is back"
+        is_unchanged = all(any(base and base.facts == s.facts for base in bases) for s in sides)
+        return None if is_unchanged else "is lost"
 
-    def _one_sided(self, kept, bases, copies, settled):
-        """One side has added the record, or the other has deleted it."""
-        if not copies:
-            if kept and not any(base and base.facts == kept.facts for base in bases):
-                yield "is lost"
-        elif not kept or all(base and base.files == kept.files for base in bases):
-            yield "was deleted, and is back"
-        else:
-            found = copies[0].facts
-            for key in sorted({*found, *kept.facts}):
-                if found.get(key) != kept.facts.get(key) and not (
-                    settled and self._is_new_id(key, kept)
-                ):
-                    yield f"has {found.get(key)!r} as {' '.join(key)}, not {kept.facts.get(key)!r}"
+    def _wrong_facts(self, record, is_by_hand):
+        sides = self._sides(record.ref)
+        for key in sorted({key for version in (record, *sides) for key in version.facts}):
+            either = {side.facts.get(key) for side in sides}
+            allowed = self._allowed(record.ref, key) if len(sides) == 2 else either
+            if (found := record.facts.get(key)) not in (allowed or (either if is_by_hand else ())):
+                expected = " or ".join(sorted(map(repr, allowed))) or "a conflict"
+                yield key, f"has {found!r} as {' '.join(key)}, not {expected}"
 
-    def _is_new_id(self, key, record):
-        """A repair may choose any id for a record that has clashed."""
-        return key == ("id",) and self.has_clashed(record.ref)
+    def _sides(self, ref):
+        return [record for tree in (self.ours, self.theirs) if (record := tree.get(ref))]
 
     def has_clashed(self, ref):
         records = filter(None, (tree.get(ref) for tree in self.trees))
@@ -132,15 +126,18 @@ class Merge:
     def conflict_over(self, refs):
         """The best reason for one conflict of git's, which concerns these records."""
         reasons = {reason for ref in refs if ref in self.refs for reason in self._reasons(ref)}
-        if len(refs) > 1:
-            reasons.add(Conflict.FALSE_PAIR)
-        reasons.add(Conflict.NEEDLESS if refs else Conflict.SHARED_FILE)
+        reasons.add(Conflict.FALSE_PAIR if len(refs) > 1 else Conflict.NEEDLESS)
         return next(reason for reason in Conflict if reason in reasons)
 
-    def register_conflict(self, rfds):
-        """The best reason why a row of one of these RFDs should conflict."""
-        reasons = {reason for ref in rfds for reason in self._reasons(ref)}
-        return Conflict.CLASH if Conflict.CLASH in reasons else Conflict.SHARED_FILE
+    def conflict_over_index(self):
+        rfds = {r.ref for tree in self.trees for r in tree.records if r.kind == "rfd"}
+        is_clash = any(Conflict.CLASH in self._reasons(ref) for ref in rfds)
+        return Conflict.CLASH if is_clash else Conflict.SHARED_FILE
+
+    def needs_a_person(self, ref):
+        return ref in self.refs and bool(
+            {Conflict.TWO_WAYS, Conflict.DELETION} & {*self._reasons(ref)}
+        )
 
     def _reasons(self, ref):
         ours, theirs = self.ours.get(ref), self.theirs.get(ref)

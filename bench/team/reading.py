@@ -13,6 +13,7 @@ from typing import NamedTuple
 REGISTER = "SERIALS.usda"
 REDACTED = "*[redacted"
 MARKERS = re.compile(r"(?ms)^<{7,}[^\n]*\n(.*?)^={7,}\n(.*?)^>{7,}[^\n]*\n")
+SIDES = (r"\1", r"\2")
 
 _PLACE = re.compile(r"docs/ticket/\w{7}-.*\.md|notes/.*\.md|rfd/\d{4}-[^/]*")
 _REF = re.compile(r"(?mi)^(?:- \*\*)?ref(?:\*\*)?: (r\d+[a-z])$")
@@ -79,6 +80,9 @@ class Tree:
 
     def refs_at(self, path):
         return {record.ref for record in self.records if record.place == place_of(path)}
+
+    def resolved(self, side):
+        return Tree({path: MARKERS.sub(side, text) for path, text in self.files.items()})
 
     def rows(self):
         """The register's allocated serials, each with its slug."""

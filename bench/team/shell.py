@@ -76,8 +76,6 @@ class Dibs:
 
 
 class Shell:
-    NOTHING = Done(0, "", "")
-
     def __init__(self, root, dibs):
         self.root, self._dibs, self._folder = root, dibs, root
         self.env = {**dibs.env, "HOME": str(root)}

@@ -9,8 +9,8 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from bench.team import edits, habits
+from bench.team.attempt import FaultError
 from bench.team.history import History
-from bench.team.merging import FaultError
 from bench.team.oracle import Conflict
 from bench.team.person import Person, Step
 from bench.team.shell import KEEP_NAMES, CommandError, Shell
