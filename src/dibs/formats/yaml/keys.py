@@ -25,7 +25,7 @@ _AS_TYPED = r"([\w-]++)[ \t]*+:[ \t]*+(.*+)"
 _QUOTES = ("'", '"')
 
 
-class Key(NamedTuple):
+class WrittenKey(NamedTuple):
     name: str
     #: What the value says. It is empty for null, and for several items or keys on their own lines.
     text: str
@@ -37,7 +37,7 @@ class Key(NamedTuple):
     valid: Span | None
 
 
-def find_key(text: str, names: str) -> Key | None:
+def find_key(text: str, names: str) -> WrittenKey | None:
     """The first key that the pattern `names` matches, in any case."""
     start, end, _ = front_matter(text, pandoc=True)
     wanted = re.compile(names, re.IGNORECASE)
@@ -46,7 +46,7 @@ def find_key(text: str, names: str) -> Key | None:
     return next((key for key in _keys(text, Span(start, end)) if wanted.fullmatch(key.name)), None)
 
 
-def with_value(text: str, key: Key, new: str) -> str:
+def with_value(text: str, key: WrittenKey, new: str) -> str:
     """Give a key new text, and change nothing else. Raises a FileError that has no path yet."""
     if key.valid is None:
         changed = _with_typed_value(text, key, new)
@@ -72,7 +72,7 @@ def filled(template: str, fill: Callable[[str], str]) -> str:
     return template[:start] + keys + fill(template[end:])
 
 
-def _keys(text: str, block: Span) -> Iterator[Key]:
+def _keys(text: str, block: Span) -> Iterator[WrittenKey]:
     try:
         yield from _valid_keys(text, block)
     except FileError:
@@ -84,14 +84,14 @@ def _keys(text: str, block: Span) -> Iterator[Key]:
                     yield _typed_key(line, text[line.start(2) : entry.end()].strip())
 
 
-def _valid_keys(text: str, lines: Span) -> Iterator[Key]:
+def _valid_keys(text: str, lines: Span) -> Iterator[WrittenKey]:
     source = lines.of(text)
     found = locate_simple(source)
     for name, raw, start, end in _parsed(source) if found is None else found:
         written = source[start:end]
         margin = int(written.startswith(_QUOTES))
         span = Span(lines.start + start + margin, lines.start + end - margin)
-        yield Key(name, _as_text(raw, written), raw, span, lines)
+        yield WrittenKey(name, _as_text(raw, written), raw, span, lines)
 
 
 def _parsed(lines: str) -> list[Located]:
@@ -115,7 +115,7 @@ def _as_text(raw: Raw, written: str) -> str:
     return " ".join(filter(None, (line.strip() for line in re.split(r"[\r\n\0]", raw))))
 
 
-def _shaped_like(key: Key, new: str) -> str | list[str]:
+def _shaped_like(key: WrittenKey, new: str) -> str | list[str]:
     """A list of one item stays a list."""
     if not isinstance(key.raw, list) or len(key.raw) != 1:
         return new
@@ -124,16 +124,16 @@ def _shaped_like(key: Key, new: str) -> str | list[str]:
     return [new]
 
 
-def _typed_key(line: re.Match[str], raw: str) -> Key:
+def _typed_key(line: re.Match[str], raw: str) -> WrittenKey:
     start, value = line.start(2), line[2]
     if value.startswith(_QUOTES) and (closing := value.rfind(value[0], 1)) > 0:
         span = Span(start + 1, start + closing)
     else:
         span = Span(start, start + len(value.partition(" #")[0].rstrip()))
-    return Key(line[1], span.of(line.string), raw, span, None)
+    return WrittenKey(line[1], span.of(line.string), raw, span, None)
 
 
-def _with_typed_value(text: str, key: Key, new: str) -> str:
+def _with_typed_value(text: str, key: WrittenKey, new: str) -> str:
     start, end = key.span
     quote = text[start - 1] if text[start - 1] in _QUOTES else ""
     start, end = start - len(quote), end + len(quote)

@@ -13,7 +13,7 @@ from dibs.formats.markdown import (
     title_at,
     visible_from,
 )
-from dibs.formats.yaml.keys import Key, find_key, with_value
+from dibs.formats.yaml.keys import WrittenKey, find_key, with_value
 
 STATES = (
     "prediscussion",
@@ -67,7 +67,7 @@ class State(NamedTuple):
     word_at: int
     #: Where `value` is written. In front matter, change it only through `key`.
     span: Span
-    key: Key | None
+    key: WrittenKey | None
 
 
 def title_and_state(text: str, digits: str) -> tuple[str, str | None]:
@@ -180,7 +180,7 @@ def _cell_below(text: str, names: str, start: int, end: int) -> Span | None:
     return None
 
 
-def _state(style: str, value: str, span: Span, key: Key | None = None) -> State:
+def _state(style: str, value: str, span: Span, key: WrittenKey | None = None) -> State:
     words = re.match(_STATE_WORDS, value)
     if not words:
         return State(style, value, value, 0, span, key)
