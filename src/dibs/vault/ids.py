@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from datetime import datetime
+from unicodedata import combining, normalize
 
 from dibs.core.errors import InvalidInputError
 
@@ -26,8 +27,6 @@ def composed(text: str) -> str:
     """The form in which names are compared: macOS hands out accents as separate characters."""
     if text.isascii():
         return text
-    from unicodedata import normalize
-
     return normalize("NFC", text)
 
 
@@ -73,8 +72,6 @@ def refuse_name(what: str, name: str, fault: str | None) -> None:
 
 def slug_of(title: str) -> str:
     """The id that Jotter makes from a title."""
-    from unicodedata import combining, normalize
-
     spelt = "".join(_SPELT_OUT.get(char, char) for char in composed(title).lower())
     bare = "".join(char for char in normalize("NFKD", spelt) if not combining(char))
     first, *rest = re.findall("[a-z0-9]+", bare) or ["task"]

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from fnmatch import translate
 
 from dibs.core import files
 from dibs.core.errors import FileError
@@ -136,8 +137,6 @@ def _matcher(globs: Sequence[str]) -> re.Pattern[str] | None:
     """As in .gitignore, a glob with no slash before its end matches a name at any depth."""
     if not globs:
         return None
-    from fnmatch import translate
-
     forms: list[str] = []
     for glob in globs:
         path = composed(glob).rstrip("/")

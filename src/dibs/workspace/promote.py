@@ -12,8 +12,7 @@ from dibs.rfds.commands.create import NewRfd, create
 from dibs.rfds.document.citations import numbers_in_field
 from dibs.rfds.store import RfdStore
 from dibs.workspace.cards import Cards
-from dibs.workspace.rfd_tickets import Promotion
-from dibs.workspace.rfds import developed
+from dibs.workspace.rfd_tickets import Promotion, developed
 from dibs.workspace.stores import Stores
 
 

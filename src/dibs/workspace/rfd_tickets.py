@@ -155,3 +155,11 @@ def _other_files(layout: Layout, entry: Entry, main: str) -> dict[str, str]:
             except FileError as error:  # it must not hide the RFD, nor go missing itself
                 texts[name] = f"This file {error.cause}.\n"
     return texts
+
+
+def developed(stores: Stores) -> set[int]:
+    """The numbers of the RFDs that a ticket in progress implements."""
+    cards = stores.tickets.scan().cards if stores.has_tickets else []
+    started = [card for card in cards if card.stage == ACTIVE]
+    implemented = (card.details.get("implements") for card in started)
+    return {number for text in implemented for number in citations.numbers_in_field(text)}
