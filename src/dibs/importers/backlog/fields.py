@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 
 from dibs.core.text import fold, split_commas
-from dibs.importers.backlog.tasks import Backlog, Task, as_text, texts_in, with_prefix_of
+from dibs.importers.backlog.tasks import Backlog, BacklogTask, as_text, texts_in, with_prefix_of
 from dibs.importers.kinds import kind_from
 from dibs.model.board import Patch
 from dibs.model.columns import DONE, IN_PROGRESS, TODO
@@ -21,16 +21,16 @@ _COLUMNS = {
 }
 
 
-def dependencies(task: Task) -> list[str]:
+def dependencies(task: BacklogTask) -> list[str]:
     return _references(task, "dependencies")
 
 
-def parents(task: Task) -> list[str]:
+def parents(task: BacklogTask) -> list[str]:
     return _references(task, "parent_task_id")
 
 
 def new_ticket(
-    task: Task, body: str, backlog: Backlog, resolve: Callable[[Sequence[str]], list[str]]
+    task: BacklogTask, body: str, backlog: Backlog, resolve: Callable[[Sequence[str]], list[str]]
 ) -> Patch:
     """`resolve` turns the ids of tasks into those of their tickets, as far as they have any."""
     rest = dict(task.values)
@@ -63,7 +63,7 @@ def new_ticket(
     return Patch(task.title, body, column, labels, (), {k: v for k, v in fields.items() if v})
 
 
-def _references(task: Task, key: str) -> list[str]:
+def _references(task: BacklogTask, key: str) -> list[str]:
     return [with_prefix_of(task, text) for text in split_commas(as_text(task.values.get(key)))]
 
 

@@ -16,7 +16,7 @@ from dibs.core.text import split_commas
 from dibs.git.author import find_author
 from dibs.importers.backlog import fields
 from dibs.importers.backlog.sections import split_body
-from dibs.importers.backlog.tasks import Backlog, Task, id_key
+from dibs.importers.backlog.tasks import Backlog, BacklogTask, id_key
 from dibs.importers.origins import Create, Known, Origins
 from dibs.importers.results import Imported, ImportReport
 from dibs.model.board import Patch
@@ -47,7 +47,7 @@ class _Run:
         self._origins = Origins(board, fields.IMPORTED_FROM, id_key)
         self._problems = list(backlog.problems)
         #: Backlog.md counts, so two branches can give one id to two tasks.
-        self._tasks: dict[str, list[Task]] = {}
+        self._tasks: dict[str, list[BacklogTask]] = {}
         for task in backlog.tasks:
             self._tasks.setdefault(id_key(task.id), []).append(task)
         #: By the task's path.
@@ -72,7 +72,7 @@ class _Run:
                     self._failed(task, error)
         return ImportReport(tuple(self._tickets.values()), tuple(self._problems))
 
-    def _take(self, task: Task, create: Create | None) -> None:
+    def _take(self, task: BacklogTask, create: Create | None) -> None:
         if known := self._ticket_of(task):
             title = known.title or task.title
             self._tickets[task.path] = Imported(task.id, "unchanged", known.id, title, known.path)
@@ -82,7 +82,7 @@ class _Run:
         except InvalidInputError as error:
             self._failed(task, error)
 
-    def _ticket_of(self, task: Task) -> Known | None:
+    def _ticket_of(self, task: BacklogTask) -> Known | None:
         """An old id is not enough, since every Backlog.md folder has a TASK-1."""
         namesakes = self._namesakes(task)
         taken = {self._tickets[other.path].id for other in namesakes if other.path in self._tickets}
@@ -96,10 +96,10 @@ class _Run:
         )
         return next(titled, None) or next(dated, None)
 
-    def _namesakes(self, task: Task) -> list[Task]:
+    def _namesakes(self, task: BacklogTask) -> list[BacklogTask]:
         return [other for other in self._tasks[id_key(task.id)] if other is not task]
 
-    def _create(self, task: Task, create: Create | None) -> Imported:
+    def _create(self, task: BacklogTask, create: Create | None) -> Imported:
         day = task.day or clock.today().isoformat()
         body, comments = split_body(task.body, day)
         patch = fields.new_ticket(task, body, self._backlog, self._resolve)
@@ -117,7 +117,7 @@ class _Run:
         tickets = [self._tickets.get(task.path) for task in self._tasks.get(id_key(old), ())]
         return [(ticket and ticket.id) or old for ticket in tickets] or [old]
 
-    def _link(self, task: Task) -> None:
+    def _link(self, task: BacklogTask) -> None:
         ticket = self._tickets[task.path]
         has_links = fields.dependencies(task) or fields.parents(task)
         if self._dry_run or not (has_links and ticket.id and ticket.path):
@@ -136,7 +136,7 @@ class _Run:
         if changes and ticket.action == "unchanged":
             self._tickets[task.path] = Imported(task.id, "updated", card.id, card.title, card.path)
 
-    def _doubts(self, task: Task) -> Iterator[Problem]:
+    def _doubts(self, task: BacklogTask) -> Iterator[Problem]:
         ticket = self._tickets[task.path]
         if ticket.action != "added":
             if ticket.title != task.title:
@@ -154,6 +154,6 @@ class _Run:
                 hint = f"if it no longer matters, take it out: dibs edit {ticket.id or 'ID'}"
                 yield Problem("dangling-citation", "warning", task.path, None, message, hint)
 
-    def _failed(self, task: Task, error: DibsError) -> None:
+    def _failed(self, task: BacklogTask, error: DibsError) -> None:
         problem = Problem("not-imported", "error", task.path, None, error.message, error.hint)
         self._problems.append(problem)

@@ -23,7 +23,7 @@ _LEFT_OUT = ("drafts", "archive/tasks", "archive/drafts")
 _ID = r"(?:([A-Za-z]++)-)?([0-9]{1,18}(?:\.[0-9]{1,18}){0,20})"
 
 
-class Task(NamedTuple):
+class BacklogTask(NamedTuple):
     id: str
     title: str
     #: The day and perhaps the time, so that they sort; empty if the file gives none.
@@ -52,7 +52,7 @@ class Backlog:
         self.milestones = dict(self._milestones())
         self.problems += self._left_out()
 
-    def _read_tasks(self) -> Iterator[Task]:
+    def _read_tasks(self) -> Iterator[BacklogTask]:
         for name in (name for folder in _TASK_FOLDERS for name in self._names(folder)):
             path = os.path.normpath(os.path.join(self._shown, name))
             try:
@@ -105,7 +105,7 @@ class Backlog:
         return decode(files.read(path), name)
 
 
-def read_task(text: str, path: str, completed: bool) -> Task:
+def read_task(text: str, path: str, completed: bool) -> BacklogTask:
     end = front_matter(text).end
     values, body = frontmatter.read(_with_names_quoted(text[:end]) + text[end:])
     if not end:
@@ -117,7 +117,7 @@ def read_task(text: str, path: str, completed: bool) -> Task:
     title = " ".join(filter(None, map(str.strip, lines))) or name_title or task_id
     if created := _moment(as_text(values.get("created_date"))):
         del values["created_date"]
-    return Task(task_id, title, created, completed, values, body, path)
+    return BacklogTask(task_id, title, created, completed, values, body, path)
 
 
 def id_key(text: str) -> str:
@@ -126,7 +126,7 @@ def id_key(text: str) -> str:
     return f"{prefix}-{'.'.join(map(str, numbers))}" if numbers else text.lower()
 
 
-def with_prefix_of(task: Task, reference: str) -> str:
+def with_prefix_of(task: BacklogTask, reference: str) -> str:
     """A task may name another by its number alone."""
     prefix, numbers = _id_parts(reference)
     return f"{task.id.rpartition('-')[0]}-{reference}" if numbers and not prefix else reference
@@ -175,5 +175,5 @@ def _id_parts(text: str) -> tuple[str, tuple[int, ...]]:
     return ((match[1] or "").lower(), tuple(map(int, match[2].split(".")))) if match else ("", ())
 
 
-def _age(task: Task) -> tuple[object, ...]:
+def _age(task: BacklogTask) -> tuple[object, ...]:
     return not task.created, task.created, _id_parts(task.id), task.path

@@ -14,9 +14,9 @@ from dibs.core.errors import (
 )
 from dibs.core.problems import Problem
 from dibs.importers.github import issues
-from dibs.importers.github.checkpoint import Checkpoint
 from dibs.importers.github.client import GitHub, GoneError
 from dibs.importers.github.issues import Issue, Texts
+from dibs.importers.github.memory import Checkpoint
 from dibs.importers.github.repository import choose_repository
 from dibs.importers.github.tickets import IssueTickets, Saved
 from dibs.importers.origins import Create
@@ -72,13 +72,13 @@ class _Run:
         self._github = github
         self._repo = repo
         self._progress = progress
-        self._tickets = IssueTickets(board)
+        self._problems: list[Problem] = []
+        self._tickets = IssueTickets(board, self._problems.append)
         self._checkpoint = Checkpoint(board.folder, request)
         #: Each with its texts or, if an earlier run brought them up to date, its tickets.
         self._unwritten: list[tuple[Issue, Texts | Saved]] = []
         self._last_write = time.monotonic()
         self._done: list[Imported] = []
-        self._problems: list[Problem] = []
 
     def take(self, found: Iterable[Issue]) -> ImportReport:
         try:

@@ -1,19 +1,27 @@
 """Writes issues as tickets. Nothing here uses the network, so it may hold the lock."""
 
+from collections.abc import Callable
+
 from dibs.core.errors import InvalidInputError, shell_word
+from dibs.core.problems import Problem
 from dibs.importers.github.issues import AUTHOR_PREFIX, GHOST, Issue, Texts, new_ticket
-from dibs.importers.github.texts import with_texts
+from dibs.importers.github.memory import SeenTexts
+from dibs.importers.github.texts import hand_edits, last_local, with_texts
 from dibs.importers.origins import Create, Origins
 from dibs.importers.results import Action
-from dibs.model.card import FullCard
+from dibs.model.card import FullCard, version_of
 from dibs.tickets.board import TicketBoard
+from dibs.tickets.format import Ticket
 
 #: An issue's tickets, and what was done to each. A merge of two imports can leave more than one.
 Saved = list[tuple[Action, FullCard]]
 
 
 class IssueTickets:
-    def __init__(self, board: TicketBoard) -> None:
+    def __init__(self, board: TicketBoard, warn: Callable[[Problem], None]) -> None:
+        self._warn = warn
+        self._home = board.home
+        self._seen = SeenTexts(board.home)
         self.origins = Origins(board, "GitHub", _number)
 
     def find(self, number: int) -> list[FullCard]:
@@ -23,12 +31,16 @@ class IssueTickets:
 
     def save(self, issue: Issue, texts: Texts, create: Create) -> Saved:
         """Call this in one of `origins`' batches."""
+        is_known = self._seen.has_issue(issue)
+        self._seen.add(issue, texts)
         if cards := self.find(issue.number):
-            return [self._update(card, issue, texts) for card in cards]
+            return [self._update(card, issue, texts, is_known) for card in cards]
         return [("added", create(new_ticket(issue, texts), texts.comments))]
 
-    def _update(self, card: FullCard, issue: Issue, texts: Texts) -> tuple[Action, FullCard]:
-        if (card.title, card.body, card.comments) == texts:
+    def _update(
+        self, card: FullCard, issue: Issue, texts: Texts, is_known: bool
+    ) -> tuple[Action, FullCard]:
+        if _texts_in(card) == texts:
             return "unchanged", card
         if card.title != texts.title and _is_of_another_issue(card, issue):
             raise InvalidInputError(
@@ -38,8 +50,47 @@ class IssueTickets:
                 f" {card.id} --author {shell_word(issue.author)} --set Date={issue.day}",
             )
         board = self.origins.board_of(card.path)
-        saved = board.rewrite(card.id, lambda _, ticket: with_texts(ticket, texts))
+        edits: list[str] = []
+        # A clone that has never seen the issue takes every change on GitHub for a hand edit. So
+        # there, text that git already holds is only pointed to.
+        commit = None if is_known else self._commit_holding(card)
+
+        def change(_: str, ticket: Ticket) -> str:
+            nonlocal commit
+            if (ticket.head.title, ticket.body, ticket.comments) != _texts_in(card):
+                commit = None  # an editor has saved since
+            edits[:] = hand_edits(ticket, lambda text: self._seen.has(issue, text))
+            return with_texts(ticket, texts, () if commit else edits)
+
+        saved = board.rewrite(card.id, change)
+        if edits and saved.version != card.version:
+            place = (
+                f"in git: git show {shell_word(f'{commit[:12]}:{card.path}')}"
+                if commit
+                else f"as {card.id}#{last_local(saved.comments)}"
+            )
+            self._warn(_replaced_edit(saved, issue, place))
         return "unchanged" if saved.version == card.version else "updated", saved
+
+    def _commit_holding(self, card: FullCard) -> str | None:
+        head = next(iter(self._home.heads()), None)
+        committed = self._home.git.objects([f"{head}:{card.path}"]) if head else {}
+        return (
+            head if any(version_of(data) == card.version for data in committed.values()) else None
+        )
+
+
+def _texts_in(card: FullCard) -> Texts:
+    return Texts(card.title, card.body, card.comments)
+
+
+def _replaced_edit(card: FullCard, issue: Issue, place: str) -> Problem:
+    message = (
+        f"had text that may have been edited here; issue #{issue.number} has replaced it,"
+        f" and it is kept {place}"
+    )
+    hint = f"make such changes on GitHub, or cut the link: dibs edit {card.id} --unset GitHub"
+    return Problem("replaced-edit", "warning", card.path, None, message, hint)
 
 
 def _number(value: str) -> str:
