@@ -1,6 +1,7 @@
 import json
 import os
 import subprocess
+import sys
 
 import pytest
 
@@ -220,12 +221,17 @@ def test_the_shell_completes_commands_and_ids(board, line, offered):
     assert board.run("bash", "-c", script).stdout.split() == offered
 
 
-def test_everyday_commands_import_nothing_heavy(board):
-    for args in ([ID], ["list"], ["add", "New"]):
-        trace = board.dibs(*args, env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
-        imported = {line.split("|")[-1].strip() for line in trace.splitlines()}
-        assert "click" in imported
-        assert imported.isdisjoint({"rich", "yaml", "httpx", "fastapi", "mcp", "dibs.rfds"})
+@pytest.mark.parametrize("args", [[ID], ["show", ID, "--json"], ["list"], ["add", "New"]], ids=str)
+def test_everyday_commands_load_no_vault_rfd_or_web_code_nor_yaml_or_rich(board, args):
+    script = (
+        "import atexit, sys; from dibs.cli.main import main\n"
+        "atexit.register(lambda: print(*sys.modules, file=sys.stderr)); main()"
+    )
+    loaded = board.run(sys.executable, "-c", script, *args).stderr.split()
+    heavy = ("vault", "rfd", "web", "mcp", "importers", "terminal", "merging", "clashes")
+    assert "dibs.tickets.board" in loaded
+    assert [m for m in loaded if m.startswith("dibs") and any(part in m for part in heavy)] == []
+    assert {"rich", "yaml", "markdown_it", "httpx", "fastapi", "mcp"}.isdisjoint(loaded)
 
 
 def test_slips_that_would_otherwise_pass_in_silence_get_a_warning(board):

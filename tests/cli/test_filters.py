@@ -63,3 +63,44 @@ def test_rename_alone_names_the_file_after_the_title_and_opens_no_editor(board):
     with in_process(board) as agent:
         assert agent.call("ticket_edit", id="005zd00", title="Two")["path"].endswith("-one.md")
         assert agent.call("ticket_edit", id="005zd00", rename=True)["path"].endswith("-two.md")
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "list --where asignee=ada",
+        "list --sort -asignee",
+        "search job --sort asignee",
+        "board --group-by asignee",
+        "board --group-by asignee --where asignee=",
+    ],
+)
+def test_a_key_that_no_card_has_gets_one_warning_with_the_nearest(board, line):
+    assert board.dibs(*line.split()).stderr == (
+        "warning: no card has the key 'asignee'\nhint: did you mean assignee?\n"
+    )
+
+
+def test_an_agent_is_told_of_an_unknown_key_too(board):
+    with in_process(board) as agent:
+        [warning] = agent.call("ticket_list", where={"asignee": "ada"})["warnings"]
+    assert warning.endswith("did you mean assignee?")
+
+
+def test_a_key_that_only_other_cards_have_is_no_slip(board):
+    assert board.dibs("board", "--group-by", "assignee", "--kind", "chore").stderr == ""
+
+
+def test_every_spelling_of_a_value_shares_the_lane_that_where_finds(board):
+    lanes = {c["lane"]: c["cards"] for c in board.json("board", "--group-by", "assignee")[::3]}
+    assert list(lanes) == ["bob", "cy", "di"]
+    assert lanes["bob"] == board.json("list", "--where", "assignee=BOB")
+    assert names(lanes["bob"]) == "Low High Urgent"
+
+
+@pytest.mark.parametrize("line", ["list", "search job", "board"])
+def test_a_ticket_folder_that_is_not_there_gets_a_warning(board, line):
+    board.write("dibs.toml", '[tickets]\ndir = "docs/tikcet"\n')
+    assert "docs/tikcet: is not there" in board.dibs(*line.split()).stderr
+    with in_process(board) as agent:
+        assert "[tickets] dir" in agent.call("ticket_list")["warnings"][0]

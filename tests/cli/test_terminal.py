@@ -81,3 +81,10 @@ def test_an_edit_that_cannot_be_saved_is_kept(repo, script):
     [draft] = (repo.path / ".git/dibs/drafts").rglob("*.md")
     assert str(draft) in shown and "Import" in draft.read_text()
     assert dibs.open(repo).show(ID).title != "Import"
+
+
+def test_a_board_of_many_tags_counts_the_lanes_and_tags_that_it_leaves_out(repo):
+    put_ticket(repo, "005zd02", "Tagged", Labels=", ".join(f"t{n}" for n in range(300)))
+    shown = without_colour(on_terminal(repo, "board", "--group-by", "tag"))
+    assert shown.count("+288") == 100 and "and 202 more" in shown
+    assert repo.dibs("board", "--group-by", "tag").stdout.count("#t299") == 300

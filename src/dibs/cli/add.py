@@ -5,7 +5,8 @@ from typing import Any
 import click
 
 from dibs import Workspace
-from dibs.cli.content import body_options, field_options, read_body
+from dibs.cli.body import body_options, read_body
+from dibs.cli.fields import Pairs, field_options, library_arguments, warn_of_dropped
 from dibs.cli.options import board_options, examples
 from dibs.cli.output import Output
 from dibs.core.errors import InvalidInputError, shell_word
@@ -28,22 +29,30 @@ def add(
     workspace: Workspace,
     out: Output,
     words: tuple[str, ...],
-    kind: str | None,
-    body: str | None,
     body_file: str | None,
-    **fields: Any,
+    pairs: Pairs,
+    **options: Any,
 ) -> None:
     """File a new card, and print its id."""
     *first, title = words
+    kind = options["kind"]
     if first[1:] or (not first and not kind and title in KINDS):
         raise click.UsageError('give the title, in quotes: dibs add bug "Two words"')
-    if first and first[0].lower() not in KINDS and not stores_of(workspace)[0].vault:
-        quoted = shell_word(" ".join(words))
-        hint = f"use one of {', '.join(KINDS)}, or quote the title: dibs add {quoted}"
-        raise InvalidInputError(f"{first[0]!r} is not a kind", hint)
-    if first and kind and first[0].lower() != kind.lower():
-        raise click.UsageError(f"the kind is given twice: {first[0]} and {kind}")
-    kind = first[0] if first else kind
-    fields["fields"] = {key: values[-1] for key, values in fields["fields"].items()}
-    card = workspace.add(title, kind=kind, body=read_body(body, body_file), **fields)
+    if first:
+        _refuse_unquoted_title(workspace, words)
+        if kind and first[0].lower() != kind.lower():
+            raise click.UsageError(f"the kind is given twice: {first[0]} and {kind}")
+        options["kind"] = first[0]
+    options["body"] = read_body(options["body"], body_file)
+    card = workspace.add(title, **library_arguments(options, pairs))
     out.changed(card, card.path)
+    warn_of_dropped(out, card, options, pairs)
+
+
+def _refuse_unquoted_title(workspace: Workspace, words: tuple[str, ...]) -> None:
+    stores, project = stores_of(workspace)
+    kinds = stores.board_for_new(project).kinds
+    if kinds and words[0].lower() not in kinds:
+        quoted = shell_word(" ".join(words))
+        hint = f"use one of {', '.join(kinds)}, or quote the title: dibs add {quoted}"
+        raise InvalidInputError(f"{words[0]!r} is not a kind", hint)

@@ -1,17 +1,16 @@
 """`dibs board` and `dibs projects`."""
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
-from dibs import Workspace
-from dibs.cli.options import board_options, examples, filter_options, workspace_options
-from dibs.cli.output import Output, safe_line
-from dibs.cli.plain import card_lines
-
-if TYPE_CHECKING:
-    from dibs import BoardColumn
+from dibs import BoardColumn, Workspace
+from dibs.cli.filters import filter_options
+from dibs.cli.options import board_options, examples, workspace_options
+from dibs.cli.output import Output
+from dibs.cli.plain import card_lines, safe_line
+from dibs.model.query import unknown_keys
 
 
 @click.command(epilog=examples("dibs board", "dibs board --group-by assignee --kind bug"))
@@ -29,19 +28,28 @@ def board(workspace: Workspace, out: Output, group_by: str | None, **filters: An
 
         print_board(columns, group_by)
     else:
-        out.write("\n".join(_plain_lines(columns, group_by)))
-    out.problems(listing.problems)
+        for text in _plain_columns(columns, group_by):
+            out.write(text)
+    problems = listing.problems
+    if group_by and unknown_keys([group_by], listing.cards):
+        # Cards that the filters left out may have the key.
+        problems += unknown_keys([group_by], workspace.list().cards)
+    out.problems(list(dict.fromkeys(problems)))
 
 
-def _plain_lines(columns: Sequence["BoardColumn"], group_by: str | None) -> Iterator[str]:
+def _plain_columns(columns: Sequence[BoardColumn], group_by: str | None) -> Iterator[str]:
     several = len({column.project for column in columns}) > 1
+    # A card with many values stands in many lanes, and its line is made once.
+    lines: dict[tuple[str, str], str] = {}
     for column in columns:
         names = [column.project] if several else []
         if column.lane is not None:
             names.append(column.lane or f"no {group_by}")
         if column.count or not names:
-            yield safe_line(f"# {' / '.join([*names, column.title])} ({column.count})")
-        yield from card_lines(column.cards)
+            heading = safe_line(f"# {' / '.join([*names, column.title])} ({column.count})")
+            new = [card for card in column.cards if (card.project, card.path) not in lines]
+            lines.update(zip(((c.project, c.path) for c in new), card_lines(new), strict=True))
+            yield "\n".join([heading, *(lines[c.project, c.path] for c in column.cards)])
 
 
 @click.command(epilog=examples("dibs projects --vault notes"))

@@ -8,7 +8,8 @@ import click
 
 from dibs import Problem, Workspace
 from dibs.cli.options import base_option, examples, workspace_options
-from dibs.cli.output import Output, paint, safe, safe_line
+from dibs.cli.output import Output, paint
+from dibs.cli.plain import safe, safe_line
 
 
 @click.command(epilog=examples("dibs check", "dibs check --base origin/main --format github"))

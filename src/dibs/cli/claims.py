@@ -1,17 +1,18 @@
 """`dibs next` and `dibs claims`."""
 
 import sys
+from collections.abc import Iterable
 from typing import Any
 
 import click
 
 from dibs import Claim, Workspace
+from dibs.cli.filters import field_filters
 from dibs.cli.options import (
     base_option,
     board_options,
     complete_id,
     examples,
-    field_filters,
     workspace_options,
 )
 from dibs.cli.output import Output
@@ -32,7 +33,7 @@ def next_card(workspace: Workspace, out: Output, **options: Any) -> None:
         out.json(found.card and found.card.to_json())
     elif found.card:
         print_card(out, found.card)
-    out.problems(found.problems)
+    out.problems([*found.problems, *(found.card.warnings if found.card else ())])
     if ids := found.only_on_base:
         more = f" and {len(ids) - _MOST_NAMED} more" if ids[_MOST_NAMED:] else ""
         named = ", ".join(ids[:_MOST_NAMED]) + more
@@ -43,14 +44,15 @@ def next_card(workspace: Workspace, out: Output, **options: Any) -> None:
 
 
 @click.command(epilog=examples("dibs claims", "dibs claims --release T-02wt0kx"))
-@click.option("--release", metavar="ID", shell_complete=complete_id, help="Drop a claim.")
+@click.option(
+    "--release", multiple=True, metavar="ID", shell_complete=complete_id, help="Drop a claim."
+)
 @base_option
 @workspace_options
-def claims(workspace: Workspace, out: Output, release: str | None, base: str | None) -> None:
+def claims(workspace: Workspace, out: Output, release: tuple[str, ...], base: str | None) -> None:
     """List which worktree holds which ticket."""
-    if release:
-        claim = workspace.release(release)
-        out.result([_row(claim)], [f"{claim.id} released"])
+    if ids := dict.fromkeys(filter(None, release)):
+        _release(workspace, out, ids)
         return
     held = workspace.claims(base=base)
     if out.as_json:
@@ -60,6 +62,17 @@ def claims(workspace: Workspace, out: Output, release: str | None, base: str | N
         out.table(rows, ("Ticket", "Branch", "Since", "Worktree"))
     elif out.is_terminal:
         out.lines(["No ticket is claimed."])
+
+
+def _release(workspace: Workspace, out: Output, ids: Iterable[str]) -> None:
+    released = []
+    try:
+        for card_id in ids:
+            released.append(workspace.release(card_id))
+    finally:
+        # If one is refused, those before it are gone all the same.
+        if released:
+            out.result(list(map(_row, released)), [f"{claim.id} released" for claim in released])
 
 
 def _row(claim: Claim) -> dict[str, Any]:

@@ -3,7 +3,8 @@
 import click
 
 from dibs import Workspace
-from dibs.cli.content import body_options, read_body
+from dibs.cli.body import body_options, read_body
+from dibs.cli.fields import field_option
 from dibs.cli.options import board_options, examples, id_argument
 from dibs.cli.output import Output
 
@@ -15,6 +16,10 @@ def _number(_: click.Context, __: click.Parameter, value: str | None) -> int | N
     return None if value is None else int(digits)
 
 
+def _numbers(ctx: click.Context, param: click.Parameter, values: tuple[str, ...]) -> list[int]:
+    return list(dict.fromkeys(_number(ctx, param, value) or 0 for value in values))
+
+
 @click.command(
     epilog=examples(
         'dibs comment T-02wt0kx "Only with no rows at all" --re 1',
@@ -24,8 +29,15 @@ def _number(_: click.Context, __: click.Parameter, value: str | None) -> int | N
 @id_argument
 @click.argument("text", required=False)
 @body_options
+@field_option("author")
 @click.option("--re", metavar="N", callback=_number, help="Answer comment N.")
-@click.option("--redact", metavar="N", callback=_number, help="Replace comment N with a marker.")
+@click.option(
+    "--redact",
+    metavar="N",
+    multiple=True,
+    callback=_numbers,
+    help="Replace comment N with a marker.",
+)
 @click.option(
     "--reason",
     type=click.Choice(["deleted", "off-topic", "spam"]),
@@ -41,18 +53,21 @@ def comment(
     body_file: str | None,
     author: str | None,
     re: int | None,
-    redact: int | None,
+    redact: list[int],
     reason: str | None,
 ) -> None:
     """Add to a ticket's thread, or redact a comment."""
-    if sum(given is not None for given in (text, body, body_file, redact)) != 1:
+    if sum(given is not None for given in (text, body, body_file, redact or None)) != 1:
         raise click.UsageError("give one of TEXT, --body, --body-file and --redact")
     if text == "-":
         text, body_file = None, "-"
-    if redact is not None and re is not None:
+    if redact and re is not None:
         raise click.UsageError("--re goes with a new comment, not with --redact")
-    if redact is not None:
-        out.changed(workspace.redact(id, redact, reason=reason or "deleted"), f"#{redact} redacted")
+    if redact:
+        # Numbers that may name no comment go first, so that a refusal has changed nothing.
+        for n in sorted(redact, key=lambda n: (n > 0, -n)):
+            card = workspace.redact(id, n, reason=reason or "deleted")
+        out.changed(card, f"{', '.join(f'#{n}' for n in redact)} redacted")
     elif reason:
         raise click.UsageError("--reason goes with --redact")
     else:

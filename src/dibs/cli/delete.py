@@ -6,7 +6,8 @@ import click
 
 from dibs import Workspace
 from dibs.cli.options import board_options, examples, id_argument
-from dibs.cli.output import Output, safe_line
+from dibs.cli.output import Output
+from dibs.cli.plain import safe_line
 
 
 @click.command(epilog=examples("dibs delete T-02wt0kx --yes"))

@@ -6,7 +6,8 @@ from typing import Any
 import click
 
 from dibs import FullCard, Workspace
-from dibs.cli.content import body_options, field_options, read_body
+from dibs.cli.body import body_options, read_body
+from dibs.cli.fields import Pairs, field_options, library_arguments, warn_of_dropped
 from dibs.cli.options import board_options, examples, force_option, id_argument, list_option
 from dibs.cli.output import Output
 from dibs.core.text import fold
@@ -30,19 +31,26 @@ from dibs.workspace.api import stores_of
 @force_option
 @board_options
 def edit(
-    workspace: Workspace, out: Output, id: str, body_file: str | None, force: bool, **changes: Any
+    workspace: Workspace,
+    out: Output,
+    id: str,
+    body_file: str | None,
+    force: bool,
+    pairs: Pairs,
+    **changes: Any,
 ) -> None:
     """Change a card. With no options, open it in your editor."""
     changes["body"] = read_body(changes["body"], body_file)
-    changes["fields"] = {key: values[-1] for key, values in changes["fields"].items()}
-    if not any(value or value == "" for value in changes.values()):
+    # An empty value is a change too: it removes its field.
+    if not pairs and all(value in (None, False, ()) for value in changes.values()):
         out.changed(_in_editor(workspace, id))
         return
-    if both := {fold(key) for key in changes["fields"]} & set(map(fold, changes["unset"])):
+    if both := {fold(key) for key, _ in pairs} & set(map(fold, changes["unset"])):
         raise click.UsageError(f"{min(both)} is both set and unset")
     old_path = workspace.show(id).path if changes["title"] or changes["rename"] else None
-    card = workspace.edit(id, force=force, **changes)
+    card = workspace.edit(id, force=force, **library_arguments(changes, pairs))
     out.changed(card)
+    warn_of_dropped(out, card, changes, pairs)
     if old_path not in (None, card.path) and not changes["to_project"]:
         _warn_of_broken_links(workspace, out, str(old_path), card)
 

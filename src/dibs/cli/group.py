@@ -1,6 +1,7 @@
 """A group of commands, in sections, that imports each command only when it runs."""
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Iterator, Mapping
 from importlib import import_module
 from typing import Any
 
@@ -53,3 +54,20 @@ class LazyGroup(click.Group):
             ]
             with formatter.section(title):
                 formatter.write_dl(rows)
+
+
+def repeated_options(command: click.Command, args: list[str]) -> Iterator[tuple[str, int]]:
+    """Each option that takes one value and is given more, at any depth: click keeps the last."""
+    ctx = click.Context(command, resilient_parsing=True)
+    _, rest, given = command.make_parser(ctx).parse_args(list(args))
+    for option, times in Counter(given).items():
+        if (
+            times > 1
+            and isinstance(option, click.Option)
+            and not (option.multiple or option.is_flag)
+        ):
+            yield max(option.opts, key=len), times
+    if isinstance(command, click.Group) and rest:
+        _, subcommand, rest = command.resolve_command(ctx, rest)
+        if subcommand:
+            yield from repeated_options(subcommand, rest)

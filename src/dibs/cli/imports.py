@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING
 import click
 
 from dibs import Workspace
-from dibs.cli.options import dry_run_option, examples, plain_options
-from dibs.cli.output import Output, complain, safe_line
+from dibs.cli.options import boardless_options, dry_run_option, examples
+from dibs.cli.output import Output, complain
+from dibs.cli.plain import safe_line
 from dibs.core.errors import DibsError
 
 if TYPE_CHECKING:
@@ -48,7 +49,7 @@ def _numbers(_: click.Context, __: click.Parameter, values: Sequence[str]) -> li
     help="Which issues --all takes; by default, open.",
 )
 @_dir_option
-@plain_options
+@boardless_options
 def github(
     workspace: Workspace,
     out: Output,
@@ -82,7 +83,7 @@ def github(
 @click.argument("folder", metavar="DIR")
 @dry_run_option
 @_dir_option
-@plain_options
+@boardless_options
 def backlog(workspace: Workspace, out: Output, folder: str, dry_run: bool) -> None:
     """Turn the tasks of a Backlog.md folder into tickets."""
     from dibs.importers.backlog import import_backlog

@@ -5,12 +5,18 @@ from typing import Any
 import click
 
 from dibs import Workspace
-from dibs.cli.options import board_options, examples, filter_options
+from dibs.cli.filters import filter_options
+from dibs.cli.options import board_options, examples
 from dibs.cli.output import Output
 
 
 @click.command(
-    "list", epilog=examples("dibs list --open --kind bug", "dibs list --where assignee=ada")
+    "list",
+    epilog=examples(
+        "dibs list --open --kind bug",
+        "dibs list --where assignee=ada",
+        "dibs list --due-before friday --sort priority,due",
+    ),
 )
 @filter_options
 @board_options
@@ -26,5 +32,5 @@ def list_cards(workspace: Workspace, out: Output, **filters: Any) -> None:
 @filter_options
 @board_options
 def search(workspace: Workspace, out: Output, words: tuple[str, ...], **filters: Any) -> None:
-    """List cards with all the words in their title, text or comments."""
+    """List cards with all the words in their title, tags, text or comments."""
     out.listing(workspace.search(words, **filters), "No card holds all those words.")

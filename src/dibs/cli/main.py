@@ -6,8 +6,9 @@ import sys
 
 import click
 
-from dibs.cli.group import LazyGroup
-from dibs.cli.output import complain
+from dibs.cli.group import LazyGroup, repeated_options
+from dibs.cli.options import complete_id
+from dibs.cli.output import Output, complain
 from dibs.core.errors import DibsError
 
 SECTIONS = {
@@ -44,12 +45,16 @@ class Commands(LazyGroup):
     def shows(self, word: str) -> bool:
         return not word.startswith("-")
 
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        for flag, times in () if ctx.resilient_parsing else repeated_options(self, args):
+            message = f"{flag} is given {times} times, and only the last counts"
+            Output(as_json=False).warn(message, "give it once")
+        return super().parse_args(ctx, args)
+
     def shell_complete(
         self, ctx: click.Context, incomplete: str
     ) -> "list[click.shell_completion.CompletionItem]":
-        from dibs.cli.completion import card_ids
-
-        ids = card_ids(ctx, None, incomplete) if incomplete[:2].upper() == "T-" else []
+        ids = complete_id(ctx, None, incomplete) if incomplete[:2].upper() == "T-" else []
         return super().shell_complete(ctx, incomplete) + ids
 
 

@@ -1,11 +1,13 @@
 """`dibs mcp`."""
 
 import gc
+import signal
 from typing import Any
 
 import click
 
 from dibs.cli.options import examples, place_options, start_folder
+from dibs.mcp.worktrees import Worktrees
 
 
 @click.command(epilog=examples("dibs mcp", "dibs -C ~/src/app mcp --vault notes"))
@@ -14,12 +16,8 @@ from dibs.cli.options import examples, place_options, start_folder
 @click.option("--json", is_flag=True, expose_value=False, help="No effect: all output is JSON.")
 def mcp(**places: Any) -> None:
     """Serve coding agents over MCP, on stdin and stdout."""
-    import signal
-
-    from dibs.mcp.worktrees import Worktrees
-
     worktrees = Worktrees(start_folder(), **places)
-
+    # The SDK takes a second to load, so wrong options are refused before it.
     from dibs.mcp.server import serve
 
     # A server lives long enough to need the collector, which can pass over all that is imported.

@@ -16,7 +16,7 @@ _ids = click.argument("ids", nargs=-1, required=True, metavar="ID...", shell_com
 @force_option
 @board_options
 def start(workspace: Workspace, out: Output, ids: tuple[str, ...], force: bool) -> None:
-    """Mark cards as in progress, and claim them."""
+    """Start work on cards, and claim them."""
     out.all_changed(workspace.start(*ids, force=force))
 
 
@@ -24,7 +24,7 @@ def start(workspace: Workspace, out: Output, ids: tuple[str, ...], force: bool) 
 @_ids
 @board_options
 def close(workspace: Workspace, out: Output, ids: tuple[str, ...]) -> None:
-    """Mark cards as done."""
+    """Close cards whose work is finished."""
     out.all_changed(workspace.close(*ids))
 
 
@@ -32,7 +32,7 @@ def close(workspace: Workspace, out: Output, ids: tuple[str, ...]) -> None:
 @_ids
 @board_options
 def reopen(workspace: Workspace, out: Output, ids: tuple[str, ...]) -> None:
-    """Put cards back in todo."""
+    """Put cards back among those that wait for work."""
     out.all_changed(workspace.reopen(*ids))
 
 

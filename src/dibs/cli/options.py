@@ -8,7 +8,9 @@ import click
 
 import dibs
 from dibs.cli.output import Output
+from dibs.cli.plain import safe_line
 from dibs.core.text import split_commas
+from dibs.workspace.api import stores_of
 
 Function = Callable[..., None]
 Decorator = Callable[[Function], Function]
@@ -34,24 +36,30 @@ def start_folder() -> str:
     return click.get_current_context().find_root().params.get("folder") or "."
 
 
-def complete_id(ctx: click.Context, param: click.Parameter, incomplete: str) -> Any:
-    from dibs.cli.completion import card_ids
+def complete_id(ctx: click.Context, _: click.Parameter | None, typed: str) -> list[Any]:
+    """The ids that start with what was typed. Only a shell that completes loads click's part."""
+    from click.shell_completion import CompletionItem
 
-    return card_ids(ctx, param, incomplete)
+    places = {name: value for name in PLACE_OPTIONS if (value := ctx.params.get(name))}
+    try:
+        workspace = dibs.open(ctx.find_root().params.get("folder") or ".", **places)
+        stores, project = stores_of(workspace)
+        # Unlike `list`, this goes on while two cards share an id.
+        cards = [card for board in stores.boards(project) for card in board.scan()]
+    except dibs.DibsError:
+        return []
+    # A shell only adds to what was typed, so a bare start gets the bare id.
+    prefix = "T-" if typed[:1].isdigit() else ""
+    return [
+        CompletionItem(card_id, help=safe_line(card.title))
+        for card in cards
+        if (card_id := card.id.removeprefix(prefix)).isprintable()
+        and card_id.casefold().startswith(typed.casefold())
+    ]
 
 
-def _commas(_: click.Context, __: click.Parameter, values: Sequence[str]) -> list[str]:
-    return list(split_commas(",".join(values)))
-
-
-def _pairs(_: click.Context, __: click.Parameter, texts: Sequence[str]) -> dict[str, list[str]]:
-    pairs: dict[str, list[str]] = {}
-    for text in texts:
-        key, equals, value = text.partition("=")
-        if not equals or not key.strip():
-            raise click.BadParameter(f"{text!r} is not KEY=VALUE")
-        pairs.setdefault(key.strip(), []).append(value)
-    return pairs
+def _commas(_: click.Context, __: click.Parameter, values: Sequence[str]) -> tuple[str, ...]:
+    return tuple(split_commas(",".join(values)))
 
 
 def list_option(*names: str, metavar: str, help: str) -> Decorator:
@@ -59,9 +67,14 @@ def list_option(*names: str, metavar: str, help: str) -> Decorator:
     return click.option(*names, multiple=True, callback=_commas, metavar=metavar, help=help)
 
 
-def pairs_option(*names: str, help: str) -> Decorator:
-    """An option that gives each key's values, in the order that they were typed."""
-    return click.option(*names, multiple=True, callback=_pairs, metavar="KEY=VALUE", help=help)
+def key_value_pairs(texts: Sequence[str]) -> list[tuple[str, str]]:
+    pairs = []
+    for text in texts:
+        key, equals, value = text.partition("=")
+        if not equals or not key.strip():
+            raise click.BadParameter(f"{text!r} is not KEY=VALUE")
+        pairs.append((key.strip(), value))
+    return pairs
 
 
 id_argument = click.argument("id", shell_complete=complete_id)
@@ -80,24 +93,6 @@ place_options = combined(
 )
 _project_option = click.option("-p", "--project", metavar="NAME", help="Use one project.")
 
-field_filters = combined(
-    list_option("--status", metavar="STATUS", help="Only cards in one of these columns."),
-    list_option("--kind", metavar="KIND", help="Only cards of one of these kinds."),
-    list_option("--tag", "tags", metavar="TAG", help="Only cards with all these tags."),
-    pairs_option("--where", help="Only cards with this value; KEY= means without the key."),
-    list_option("--priority", metavar="LEVEL", help="Only cards with one of these priorities."),
-    click.option("--due-before", metavar="DAY", help="Only cards due on this day or earlier."),
-    click.option("--due-after", metavar="DAY", help="Only cards due on this day or later."),
-    list_option("--sort", metavar="KEY", help="Order by these keys; -KEY reverses."),
-)
-filter_options = combined(
-    field_filters,
-    click.option("--open", is_flag=True, help="Leave out closed cards."),
-    click.option("--ready", is_flag=True, help="Only cards that `dibs next` could choose."),
-    click.option("--limit", type=click.IntRange(min=0), metavar="N", help="At most N cards."),
-    base_option,
-)
-
 
 def _with_workspace(function: Function) -> Function:
     @wraps(function)
@@ -114,4 +109,4 @@ board_options = combined(place_options, _project_option, json_option, _with_work
 #: For commands over every board.
 workspace_options = combined(place_options, json_option, _with_workspace)
 #: For commands that need no board.
-plain_options = combined(json_option, _with_workspace)
+boardless_options = combined(json_option, _with_workspace)

@@ -1,5 +1,6 @@
 """Where every result, warning and error is printed: as JSON, as plain text or for a terminal."""
 
+import json
 import os
 import sys
 from collections.abc import Iterable, Sequence
@@ -7,26 +8,12 @@ from typing import Any, TextIO
 
 import click
 
+from dibs.cli.plain import card_lines, safe_line
 from dibs.core.errors import DibsError
 from dibs.core.problems import Problem
 from dibs.model.card import Card, FullCard, Listing
 
 _MOST_WARNINGS = 20
-# Control characters, and those that reverse the direction of the text around them.
-_UNSAFE = dict.fromkeys(
-    [*range(9), *range(11, 32), *range(127, 160), *range(0x202A, 0x202F), *range(0x2066, 0x206A)],
-    "\ufffd",
-)
-_UNSAFE_IN_LINE = {**_UNSAFE, **dict.fromkeys([9, 10, 0x2028, 0x2029], " ")}
-
-
-def safe(text: str) -> str:
-    """Text from a file, with nothing in it that a terminal would act on."""
-    return text.translate(_UNSAFE)
-
-
-def safe_line(text: str) -> str:
-    return text if text.isprintable() else text.translate(_UNSAFE_IN_LINE)
 
 
 def paint(text: str, colour: str, stream: TextIO | None = None) -> str:
@@ -62,8 +49,6 @@ class Output:
 
     def json(self, value: Any) -> None:
         """ASCII only, so that it is valid in every encoding. An array has one item a line."""
-        import json
-
         if isinstance(value, list) and value:
             self.write("[\n" + ",\n".join(map(json.JSONEncoder().encode, value)) + "\n]")
         else:
@@ -131,13 +116,12 @@ class Output:
             self.json([card.to_json() for card in cards])
         else:
             self._rows(cards)
+        self.problems([warning for card in cards for warning in card.warnings])
 
     def _rows(self, cards: Sequence[Card]) -> None:
         if self.is_terminal:
-            from dibs.cli.terminal.cards import print_cards
+            from dibs.cli.terminal.table import print_cards
 
             print_cards(cards)
         else:
-            from dibs.cli.plain import card_lines
-
             self.write("\n".join(card_lines(cards)))

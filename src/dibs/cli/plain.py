@@ -1,13 +1,49 @@
-"""Cards as plain text, for pipes."""
+"""Cards as plain text: all that a pipe gets, and the words that a terminal is given."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
-from dibs.cli.output import safe, safe_line
-from dibs.model.card import Card, Comment, FullCard, as_texts
+from dibs.model.card import DETAILS, Card, Comment, FullCard, as_texts
 from dibs.model.columns import CLOSED
+from dibs.model.fields import (
+    BLOCKED_BY,
+    COLOR,
+    CREATED,
+    DUE,
+    KIND,
+    PLANNED,
+    POSITION,
+    PRIORITY,
+    REPEAT,
+    STATUS,
+    TAGS,
+    UPDATED,
+    Field,
+)
 
-_LABELS = {"github": "GitHub", "due_date": "Due"}
-_UNSHOWN = ("position",)
+_FIRST = (STATUS, KIND, PRIORITY, DUE, TAGS, BLOCKED_BY)
+# Scripts read these words, so in a pipe they stand in for the declared labels.
+_PIPED_LABELS = {
+    PLANNED: "Planned date",
+    COLOR: "Color",
+    REPEAT: "Repeat",
+    CREATED: "Created at",
+    UPDATED: "Updated at",
+}
+# Control characters, and those that reverse the direction of the text around them.
+_UNSAFE = dict.fromkeys(
+    [*range(9), *range(11, 32), *range(127, 160), *range(0x202A, 0x202F), *range(0x2066, 0x206A)],
+    "\ufffd",
+)
+_UNSAFE_IN_LINE = {**_UNSAFE, **dict.fromkeys([9, 10, 0x2028, 0x2029], " ")}
+
+
+def safe(text: str) -> str:
+    """Text from a file, with nothing in it that a terminal would act on."""
+    return text.translate(_UNSAFE)
+
+
+def safe_line(text: str) -> str:
+    return text if text.isprintable() else text.translate(_UNSAFE_IN_LINE)
 
 
 def card_lines(cards: Sequence[Card]) -> Iterator[str]:
@@ -24,9 +60,13 @@ def spans_projects(cards: Sequence[Card]) -> bool:
     return bool(cards) and cards[0].project != cards[-1].project
 
 
-def badges(card: Card, *, with_project: bool = False) -> list[tuple[str, str]]:
+def badges(
+    card: Card, *, with_project: bool = False, most_tags: int | None = None
+) -> list[tuple[str, str]]:
     """What else a list says of a card: (text, what it is)."""
-    marks = [(f"#{tag}", "tag") for tag in card.tags]
+    marks = [(f"#{tag}", "tag") for tag in card.tags[:most_tags]]
+    if left_out := len(card.tags) - len(marks):
+        marks.append((f"+{left_out:,}", "tag"))
     if card.priority:
         marks.append((f"!{card.priority}", "priority"))
     if card.due_date:
@@ -40,29 +80,36 @@ def badges(card: Card, *, with_project: bool = False) -> list[tuple[str, str]]:
     return marks
 
 
-def facts(card: FullCard) -> list[tuple[str, str]]:
-    """A card's fields that have values, as (label, text)."""
-    claim = None if card.stage == CLOSED else card.claimed_by
-    rows = {
-        "Status": card.status or card.column,
-        "Kind": card.kind,
-        "Priority": card.priority,
-        "Due": card.due_date,
-        "Tags": card.tags,
-        "Blocked by" if card.blocked else "Was blocked by": card.blocked_by,
-        "Claimed by": claim and f"{claim.branch or 'detached'} in {claim.worktree}",
-    }
-    shown = {label.lower() for label, value in rows.items() if value}
-    extra = [
-        row for row in card.extra.items() if str(row[0]).lower().replace("_", " ") not in shown
-    ]
-    details = (item for item in card.details.items() if item[0] not in _UNSHOWN)
-    labelled = [(_LABELS.get(k) or k.replace("_", " ").capitalize(), v) for k, v in details]
+def facts(card: FullCard, labels: Mapping[Field, str] = {}) -> list[tuple[str, str]]:
+    """A card's fields that have values, as (label, text). `labels` replace declared ones."""
+    values = {field: getattr(card, field.name) for field in _FIRST}
+    values[STATUS] = card.status or card.column
+    if not card.blocked:
+        labels = {**labels, BLOCKED_BY: "Was blocked by"}
+    rows = [(labels.get(field, field.label), value) for field, value in values.items() if value]
+    if card.claimed_by and card.stage != CLOSED:
+        claim = card.claimed_by
+        rows.append(("Claimed by", f"{claim.branch or 'detached'} in {claim.worktree}"))
+    shown = {label.lower() for label, _ in rows}
+    for field in DETAILS:
+        if field is not POSITION and as_texts(value := card.details.get(field.name)):
+            rows.append((labels.get(field, field.label), value))
+            shown.update(_keys_also_in_extra(field))
+    rows += (row for row in card.extra.items() if _as_words(row[0]) not in shown)
     return [
         (safe_line(str(label)), safe_line(", ".join(as_texts(value))))
-        for label, value in (*rows.items(), *labelled, *extra, ("File", card.path))
+        for label, value in (*rows, ("File", card.path))
         if value not in (None, "", (), [])
     ]
+
+
+def _keys_also_in_extra(field: Field) -> list[str]:
+    keys = (key for key in (field.ticket, field.note) if key and not key.is_native)
+    return [_as_words(spelling) for key in keys for spelling in key.spellings]
+
+
+def _as_words(key: object) -> str:
+    return str(key).lower().replace("_", " ")
 
 
 def comment_heading(comment: Comment) -> str:
@@ -73,7 +120,7 @@ def comment_heading(comment: Comment) -> str:
 def card_page(card: FullCard) -> str:
     parts = [
         safe_line(f"{card.id} {card.title}"),
-        "\n".join(f"{label}: {text}" for label, text in facts(card)),
+        "\n".join(f"{label}: {text}" for label, text in facts(card, _PIPED_LABELS)),
         safe(card.body.rstrip("\n")),
         *(f"--- {comment_heading(c)}\n\n{safe(c.body)}" for c in card.comments),
     ]

@@ -1,6 +1,7 @@
 """`dibs serve`."""
 
 import gc
+import webbrowser
 from typing import Any
 
 import click
@@ -24,8 +25,6 @@ def serve(
     port: int | None, host: str, no_open: bool, project: str | None, as_json: bool, **places: Any
 ) -> None:
     """Open a live board in the browser, with a REST API."""
-    import webbrowser
-
     from dibs.web.server import Server
 
     server = Server(Stores(start_folder(), memo=True, **places), project, host, port)

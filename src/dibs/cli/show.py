@@ -1,17 +1,13 @@
 """`dibs show`, which an id alone runs too."""
 
-from typing import TYPE_CHECKING
-
 import click
 
+import dibs
 from dibs import FullCard, NotFoundError, Workspace
 from dibs.cli.options import board_options, examples, id_argument
 from dibs.cli.output import Output
 from dibs.cli.plain import card_page
 from dibs.core.errors import did_you_mean
-
-if TYPE_CHECKING:
-    from dibs import History
 
 
 @click.command(epilog=examples("dibs show T-02wt0kx --history", "dibs 02wt0kx"))
@@ -58,7 +54,7 @@ def _refuse_mistyped_command(word: str) -> None:
         )
 
 
-def _history_lines(past: "History") -> list[str]:
+def _history_lines(past: "dibs.History") -> list[str]:
     commits = [f"  {c.commit[:9]}  {c.date}  {c.author}  {c.subject}" for c in past.commits]
     closed = [f"Closed: {past.closed}"] if past.closed else []
     return ["", *closed, "History:", *(commits or ["  not committed yet"])]

@@ -8,6 +8,7 @@ from dibs.core.errors import InvalidInputError
 from dibs.core.text import split_commas
 from dibs.mcp.arguments import flag, number, pairs, text, texts
 from dibs.mcp.tool import DIRECTORY, PAGE_SIZE, PAGING, PROJECT, Answer, Tool, page, warnings
+from dibs.model.arguments import ARGUMENTS, typed_items
 from dibs.model.card import Card, FullCard, as_texts
 from dibs.workspace.api import Workspace, stores_of
 
@@ -18,14 +19,7 @@ _ID = {"id": text("The whole id, like T-02wt0kx.")}
 _FIELDS = {
     "title": text("One line."),
     "body": text("The description, in Markdown."),
-    "kind": text("bug, feature or chore."),
-    "status": text("todo, in-progress or done; or a project's column."),
-    "tag": texts("Tags to add."),
-    "blocked_by": texts("All that must be done first: ids or free text."),
-    "implements": text("An RFD's number."),
-    "priority": text("low, medium, high or urgent."),
-    "due": text("YYYY-MM-DD."),
-    "author": text("By default, git's user."),
+    **{name: (texts if field.many else text)(field.help) for name, field in ARGUMENTS.items()},
     "set": pairs('Other fields, like {"Assignee": "ada"}.'),
 }
 _FILTERS = {
@@ -69,7 +63,7 @@ def ticket_comment(workspace: Workspace, id: str, body: str, **options: Any) -> 
 
 
 def ticket_close(workspace: Workspace, id: str) -> Answer:
-    """Mark a ticket as done. Use it when the work is finished, and commit the file with it."""
+    """Close a ticket. Use it when the work is finished, and commit the file with it."""
     return _written(workspace, workspace.close(id)[0])
 
 
@@ -90,14 +84,15 @@ def ticket_next(workspace: Workspace, claim: bool = True, **given: Any) -> Answe
     if found.only_on_base:
         named = ", ".join(found.only_on_base[:_MOST_NAMED])
         notes.append(f"merge the base in to work on its ready tickets, such as {named}")
-    return answer | ({"notes": notes} if notes else {}) | warnings(found.problems)
+    problems = [*found.problems, *(found.card.warnings if found.card else ())]
+    return answer | ({"notes": notes} if notes else {}) | warnings(problems)
 
 
 def _written(workspace: Workspace, card: FullCard) -> Answer:
     """The card less its text, which the agent has already and would pay for again."""
     answer = card.to_json() | _file(workspace, card)
     del answer["body"], answer["comments"]
-    return answer
+    return answer | warnings(card.warnings)
 
 
 def _file(workspace: Workspace, card: FullCard) -> Answer:
@@ -107,20 +102,24 @@ def _file(workspace: Workspace, card: FullCard) -> Answer:
 
 
 def _changes(given: Mapping[str, Any]) -> dict[str, Any]:
-    return _as_library_takes(given, lists=("tag", "untag"))
+    """The arguments as the library takes them."""
+    changes = {}
+    for name, value in given.items():
+        if field := ARGUMENTS.get(name):
+            changes[str(field.argument)] = typed_items(field, value) if field.many else value
+        elif name == "untag":
+            changes[name] = split_commas(",".join(value))
+        else:
+            changes["fields" if name == "set" else name] = value
+    return changes
 
 
 def _filters(given: Mapping[str, Any]) -> dict[str, Any]:
-    where = {key: _wanted(value) for key, value in given.get("where", {}).items()}
-    return _as_library_takes({**given, "where": where}, lists=("status", "kind", "tag"))
-
-
-def _as_library_takes(given: Mapping[str, Any], lists: tuple[str, ...]) -> dict[str, Any]:
-    names = {"tag": "tags", "set": "fields"}
-    return {
-        names.get(name, name): split_commas(",".join(value)) if name in lists else value
-        for name, value in given.items()
-    }
+    filters = dict(given)
+    for name, argument in (("status", "status"), ("kind", "kind"), ("tag", "tags")):
+        filters[argument] = split_commas(",".join(filters.pop(name, ())))
+    filters["where"] = {key: _wanted(value) for key, value in given.get("where", {}).items()}
+    return filters
 
 
 def _wanted(value: Any) -> list[str]:
@@ -135,10 +134,10 @@ TOOLS = (
         ticket_list,
         "reads",
         {
-            "search": text("Words that the title, text or comments must hold."),
+            "search": text("Words that the title, tags, text or comments must hold."),
             "status": texts("Any of these columns."),
             **_FILTERS,
-            "open": flag("Leave out what is done."),
+            "open": flag("Leave out what is closed."),
             "ready": flag("Only what ticket_next could choose."),
             **PAGING,
             **_PLACE,

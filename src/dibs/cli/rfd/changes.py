@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING
 import click
 
 from dibs import FileError, NotFoundError, Workspace
-from dibs.cli.options import examples, plain_options
-from dibs.cli.output import Output, safe_line
+from dibs.cli.options import boardless_options, examples
+from dibs.cli.output import Output
+from dibs.cli.plain import safe_line
 from dibs.cli.rfd.documents import print_changed
 from dibs.core.errors import shell_word
 
@@ -20,7 +21,7 @@ _yes_option = click.option("-y", "--yes", is_flag=True, help="Don't ask.")
 @click.command(epilog=examples('dibs rfd retitle 1015 "Stream the uploads"'))
 @click.argument("number")
 @click.argument("title")
-@plain_options
+@boardless_options
 def retitle(workspace: Workspace, out: Output, number: str, title: str) -> None:
     """Change a title, with its folder, headings, row and links."""
     rfd = workspace.rfds.retitle(number, title)
@@ -30,7 +31,7 @@ def retitle(workspace: Workspace, out: Output, number: str, title: str) -> None:
 @click.command(epilog=examples("dibs rfd state 1015 published"))
 @click.argument("number")
 @click.argument("state")
-@plain_options
+@boardless_options
 def state(workspace: Workspace, out: Output, number: str, state: str) -> None:
     """Set an RFD's state.
 
@@ -45,7 +46,7 @@ def state(workspace: Workspace, out: Output, number: str, state: str) -> None:
 @click.argument("number")
 @click.option("--recorded-in", metavar="NUMBER", help="The RFD that says why; a register needs it.")
 @_yes_option
-@plain_options
+@boardless_options
 def delete(
     workspace: Workspace, out: Output, number: str, recorded_in: str | None, yes: bool
 ) -> None:
@@ -72,7 +73,7 @@ def delete(
 @click.command(epilog=examples("dibs rfd tickets 1015 --yes"))
 @click.argument("number")
 @_yes_option
-@plain_options
+@boardless_options
 def tickets(workspace: Workspace, out: Output, number: str, yes: bool) -> None:
     """Offer a ticket for each phase of the Implementation Plan."""
     phases = workspace.rfds.tickets(number, dry_run=not yes)

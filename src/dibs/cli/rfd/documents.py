@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from dibs import Workspace
-from dibs.cli.content import read_body
-from dibs.cli.options import combined, examples, plain_options
-from dibs.cli.output import Output, paint, safe, safe_line
+from dibs.cli.body import read_body
+from dibs.cli.options import boardless_options, combined, examples
+from dibs.cli.output import Output, paint
+from dibs.cli.plain import safe, safe_line
 
 if TYPE_CHECKING:
     from dibs.rfds.values import FullRfd, Rfd
@@ -31,7 +32,7 @@ number_options = combined(
 @click.option("--skill", is_flag=True, help="Add a SKILL.md, for a procedure.")
 @click.option("--supersedes", metavar="NUMBER", help="Mark this older one as replaced.")
 @number_options
-@plain_options
+@boardless_options
 def new(
     workspace: Workspace,
     out: Output,
@@ -46,7 +47,7 @@ def new(
 
 
 @click.command("list", epilog=examples("dibs rfd list --json"))
-@plain_options
+@boardless_options
 def list_rfds(workspace: Workspace, out: Output) -> None:
     """List the RFDs by number."""
     rfds = workspace.rfds.list()
@@ -61,7 +62,7 @@ def list_rfds(workspace: Workspace, out: Output) -> None:
 
 @click.command(epilog=examples("dibs rfd show 1015"))
 @click.argument("number")
-@plain_options
+@boardless_options
 def show(workspace: Workspace, out: Output, number: str) -> None:
     """Show an RFD with its tickets, and what cites it."""
     rfd = workspace.rfds.show(number)

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from dibs import Workspace
-from dibs.cli.options import combined, dry_run_option, examples, plain_options
+from dibs.cli.options import boardless_options, combined, dry_run_option, examples
 from dibs.cli.output import Output
 from dibs.rfds.values import Serial, Site, SiteChange
 
@@ -26,7 +26,7 @@ _site_argument = click.argument("site", type=int)
 
 @click.command(epilog=examples("dibs rfd init --site 1 --name acme --pen 32473"))
 @_new_site_options
-@plain_options
+@boardless_options
 def init(workspace: Workspace, out: Output, **options: Any) -> None:
     """Start a site's register."""
     change = workspace.rfds.init(**options)
@@ -39,7 +39,7 @@ def init(workspace: Workspace, out: Output, **options: Any) -> None:
 @_new_site_options
 @_hex_option
 @dry_run_option
-@plain_options
+@boardless_options
 def adopt(workspace: Workspace, out: Output, dry_run: bool, **options: Any) -> None:
     """Move plain or hexadecimal numbers into a new site."""
     change = workspace.rfds.adopt(dry_run=dry_run, **options)
@@ -55,7 +55,7 @@ def adopt(workspace: Workspace, out: Output, dry_run: bool, **options: Any) -> N
 
 
 @click.command(epilog=examples("dibs rfd sites"))
-@plain_options
+@boardless_options
 def sites(workspace: Workspace, out: Output) -> None:
     """List the sites, with their states and the room left in each."""
     found = workspace.rfds.sites()
@@ -68,7 +68,7 @@ def sites(workspace: Workspace, out: Output) -> None:
 @click.command(epilog=examples("dibs rfd serials", "dibs rfd serials ../manuals/SERIALS.usda"))
 @click.argument("registers", nargs=-1, metavar="[PATH|URL]...")
 @click.option("--skip-missing", is_flag=True, help="Only warn of a register that can't be read.")
-@plain_options
+@boardless_options
 def serials(
     workspace: Workspace, out: Output, registers: tuple[str, ...], skip_missing: bool
 ) -> None:
@@ -87,7 +87,7 @@ def serials(
 @click.argument("words", nargs=-1, required=True, metavar="TEXT")
 @click.option("--site", type=int, metavar="N", help="The site of an older number such as 0123.")
 @_hex_option
-@plain_options
+@boardless_options
 def resolve(workspace: Workspace, out: Output, words: tuple[str, ...], **options: Any) -> None:
     """Find the serial that a number, citation or OID stands for."""
     serial = workspace.rfds.resolve(" ".join(words), **options)
@@ -99,7 +99,7 @@ def resolve(workspace: Workspace, out: Output, words: tuple[str, ...], **options
 
 @click.command(epilog=examples("dibs rfd freeze 1"))
 @_site_argument
-@plain_options
+@boardless_options
 def freeze(workspace: Workspace, out: Output, site: int) -> None:
     """Let a site issue no more serials; those it has stay valid."""
     _report(out, workspace.rfds.freeze(site), [f"site {site} is frozen"])
@@ -107,7 +107,7 @@ def freeze(workspace: Workspace, out: Output, site: int) -> None:
 
 @click.command(epilog=examples("dibs rfd unfreeze 1"))
 @_site_argument
-@plain_options
+@boardless_options
 def unfreeze(workspace: Workspace, out: Output, site: int) -> None:
     """Let a frozen site issue serials again."""
     change = workspace.rfds.unfreeze(site)
@@ -115,7 +115,7 @@ def unfreeze(workspace: Workspace, out: Output, site: int) -> None:
 
 
 @click.command(epilog=examples("dibs rfd upgrade"))
-@plain_options
+@boardless_options
 def upgrade(workspace: Workspace, out: Output) -> None:
     """Turn a register of arrays into one row for each serial."""
     changed = workspace.rfds.upgrade()

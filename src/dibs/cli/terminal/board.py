@@ -8,28 +8,32 @@ from rich.table import Table
 from rich.text import Text
 
 from dibs import BoardColumn, Card
-from dibs.cli.output import safe_line
+from dibs.cli.plain import safe_line
 from dibs.cli.terminal import theme
 
 _NARROWEST_COLUMN = 22
 _MOST_CARDS = 50
+_MOST_LANES = 100
 
 
 def print_board(columns: Sequence[BoardColumn], group_by: str | None) -> None:
     console = theme.console()
     several = len({column.project for column in columns}) > 1
     side_by_side = max(console.width // _NARROWEST_COLUMN, 1)
-    for (project, lane), members in groupby(columns, lambda column: (column.project, column.lane)):
+    lanes = [(key, list(row)) for key, row in groupby(columns, lambda c: (c.project, c.lane))]
+    shown = lanes[:_MOST_LANES] if group_by else lanes
+    for (project, lane), row in shown:
         names = [project] if several else []
         if lane is not None:
             names.append(lane or f"no {group_by}")
         if names:
             console.print(Text(safe_line(" / ".join(names)), "bold"))
-        row = list(members)
         if len(row) > side_by_side:
             row = [column for column in row if column.count] or row[:side_by_side]
         for start in range(0, len(row), side_by_side):
             console.print(_table(row[start : start + side_by_side]))
+    if hidden := len(lanes) - len(shown):
+        console.print(Text(f"and {hidden:,} more: filter the board, or pipe it for all", "dim"))
 
 
 def _table(columns: Sequence[BoardColumn]) -> Table:
@@ -38,10 +42,7 @@ def _table(columns: Sequence[BoardColumn]) -> Table:
         over = column.limit is not None and column.count > column.limit
         count = f"{column.count}/{column.limit}" if column.limit else str(column.count)
         heading = Text.assemble(
-            (
-                safe_line(column.title),
-                f"bold {theme.column_style(column.name)}".removesuffix(" none"),
-            ),
+            (safe_line(column.title), f"bold {theme.STAGES[column.stage]}"),
             (f"  {count}", "bold red" if over else "dim"),
         )
         table.add_column(heading, ratio=1, overflow="fold")

@@ -8,10 +8,10 @@ from rich.rule import Rule
 from rich.table import Table
 from rich.text import Text
 
-from dibs.cli.output import safe, safe_line
-from dibs.cli.plain import comment_heading, facts
+from dibs.cli.plain import comment_heading, facts, safe, safe_line
 from dibs.cli.terminal import theme
 from dibs.model.card import FullCard
+from dibs.model.fields import BLOCKED_BY, KIND, STATUS
 
 _WIDEST = 100
 _DEEPEST_REPLY = 4
@@ -30,9 +30,9 @@ def print_page(card: FullCard) -> None:
     grid.add_column(style="dim")
     grid.add_column(overflow="fold")
     styles = {
-        "Status": theme.column_style(card.column),
-        "Kind": theme.kind_style(card.kind).replace("dim", ""),
-        "Blocked by": "red",
+        STATUS.label: theme.STAGES[card.stage],
+        KIND.label: theme.kind_style(card.kind).replace("dim", ""),
+        BLOCKED_BY.label: "red",
     }
     for label, text in facts(card):
         grid.add_row(Text(label), Text(text, styles.get(label, "")))

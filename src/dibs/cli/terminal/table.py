@@ -5,23 +5,45 @@ from collections.abc import Sequence
 from rich.segment import Segment, Segments
 from rich.text import Text
 
-from dibs.cli.output import safe_line
+from dibs.cli.plain import safe_line, spans_projects
 from dibs.cli.terminal import theme
+from dibs.model.card import Card
 
 _GAP = 2
+_SHORTEST_TITLE = 24
+
+
+def print_cards(cards: Sequence[Card]) -> None:
+    rows = [
+        [
+            Text(safe_line(card.id), theme.ID),
+            Text(safe_line(card.column), theme.STAGES[card.stage]),
+            Text(safe_line(card.kind or ""), theme.kind_style(card.kind)),
+        ]
+        for card in cards
+    ]
+    room = _room_after(rows)
+    several = spans_projects(cards)
+    for card, row in zip(cards, rows, strict=True):
+        marks = theme.badge_text(card, with_project=several)
+        title = Text(safe_line(card.title))
+        left = room - (marks.cell_len + 2 if marks else 0)
+        title.truncate(max(left, _SHORTEST_TITLE), overflow="ellipsis")
+        row.append(Text.assemble(title, "  ", marks) if marks else title)
+    _print_aligned(rows)
 
 
 def print_table(rows: Sequence[Sequence[str]], header: Sequence[str] = ()) -> None:
     texts = [
         [Text(safe_line(cell), "" if n else theme.ID) for n, cell in enumerate(row)] for row in rows
     ]
-    print_aligned([[Text(name, "bold") for name in header], *texts] if header else texts)
+    _print_aligned([[Text(name, "bold") for name in header], *texts] if header else texts)
 
 
-def print_aligned(rows: Sequence[Sequence[Text]]) -> None:
+def _print_aligned(rows: Sequence[Sequence[Text]]) -> None:
     """Every cell but a row's last is padded to its column's width; empty columns are left out."""
     console = theme.console()
-    widths = column_widths(rows)
+    widths = _column_widths(rows)
     segments: list[Segment] = []
     for row in rows:
         for cell, width in zip(row, widths, strict=True):
@@ -35,10 +57,10 @@ def print_aligned(rows: Sequence[Sequence[Text]]) -> None:
     console.print(Segments(segments), end="", crop=False)
 
 
-def column_widths(rows: Sequence[Sequence[Text]]) -> list[int]:
+def _column_widths(rows: Sequence[Sequence[Text]]) -> list[int]:
     return [max(cell.cell_len for cell in column) for column in zip(*rows, strict=True)]
 
 
-def room_after(rows: Sequence[Sequence[Text]]) -> int:
+def _room_after(rows: Sequence[Sequence[Text]]) -> int:
     """How wide a further column can be."""
-    return theme.console().width - sum(width + _GAP for width in column_widths(rows) if width)
+    return theme.console().width - sum(width + _GAP for width in _column_widths(rows) if width)

@@ -6,15 +6,14 @@ from typing import Literal
 from rich.console import Console
 from rich.text import Text
 
-from dibs.cli.output import safe_line
-from dibs.cli.plain import badges
+from dibs.cli.plain import badges, safe_line
 from dibs.core import clock
-from dibs.core.text import fold
 from dibs.model.card import Card
-from dibs.model.columns import CLOSED
+from dibs.model.columns import ACTIVE, CLOSED, OPEN
 
 ID = "cyan"
-_COLUMNS = {"todo": "blue", "inprogress": "yellow", "done": "green", "archive": "dim"}
+STAGES = {OPEN: "blue", ACTIVE: "yellow", CLOSED: "green"}
+_MOST_TAGS = 12
 _KINDS = {"bug": "red", "feature": "magenta"}
 _BADGES = {"blocked": "bold red", "claim": "yellow", "priority": "magenta", "project": "blue"}
 
@@ -25,10 +24,6 @@ def console() -> Console:
     return Console(color_system=colours, highlight=False, markup=False, emoji=False)
 
 
-def column_style(column: str) -> str:
-    return _COLUMNS.get(fold(column), "none")
-
-
 def kind_style(kind: str | None) -> str:
     return _KINDS.get(kind or "", "dim")
 
@@ -36,5 +31,5 @@ def kind_style(kind: str | None) -> str:
 def badge_text(card: Card, *, with_project: bool = False) -> Text:
     overdue = card.due_date and card.due_date < clock.today().isoformat()
     styles = {**_BADGES, "due": "red"} if overdue and card.stage != CLOSED else _BADGES
-    marks = badges(card, with_project=with_project)
+    marks = badges(card, with_project=with_project, most_tags=_MOST_TAGS)
     return Text(" ").join(Text(safe_line(text), styles.get(what, "dim")) for text, what in marks)

@@ -1,11 +1,11 @@
-"""The options that give a card its text and fields."""
+"""The options that give a card, a comment or an RFD its text."""
 
 import os
 import sys
 
 import click
 
-from dibs.cli.options import combined, list_option, pairs_option, start_folder
+from dibs.cli.options import combined, start_folder
 from dibs.core import files
 from dibs.core.errors import FileError
 from dibs.core.text import decode
@@ -13,23 +13,6 @@ from dibs.core.text import decode
 body_options = combined(
     click.option("--body", metavar="TEXT", help="The text, in Markdown."),
     click.option("--body-file", metavar="FILE", help="Read the text from a file; - is stdin."),
-    click.option("--author", metavar="NAME", help="Who wrote it; by default, you."),
-)
-field_options = combined(
-    click.option("--kind", metavar="KIND", help="bug, feature or chore."),
-    click.option("--status", metavar="STATUS", help="The column."),
-    list_option("--tag", "tags", metavar="TAG", help="Add a tag."),
-    click.option(
-        "--blocked-by",
-        multiple=True,
-        callback=lambda _, __, values: values or None,
-        metavar="ID|TEXT",
-        help="What must be done first.",
-    ),
-    click.option("--implements", metavar="RFD", help="The RFD that this carries out."),
-    click.option("--priority", metavar="LEVEL", help="low, medium, high or urgent."),
-    click.option("--due", metavar="DAY", help="The day that it is due, as YYYY-MM-DD."),
-    pairs_option("--set", "fields", help="Set any other field."),
 )
 
 

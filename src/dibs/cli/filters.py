@@ -1,0 +1,40 @@
+"""The options that choose cards and put them in order."""
+
+from collections.abc import Sequence
+
+import click
+
+from dibs.cli.options import base_option, combined, key_value_pairs, list_option
+
+
+def _by_key(_: click.Context, __: click.Parameter, texts: Sequence[str]) -> dict[str, list[str]]:
+    values: dict[str, list[str]] = {}
+    for key, value in key_value_pairs(texts):
+        values.setdefault(key, []).append(value)
+    return values
+
+
+#: For `next`, which has its own idea of which cards are open, and of how many to give.
+field_filters = combined(
+    list_option("--status", metavar="STATUS", help="Only cards in one of these columns."),
+    list_option("--kind", metavar="KIND", help="Only cards of one of these kinds."),
+    list_option("--tag", "tags", metavar="TAG", help="Only cards with all these tags."),
+    list_option("--priority", metavar="LEVEL", help="Only cards with one of these priorities."),
+    click.option("--due-before", metavar="DAY", help="Only cards due on this day or earlier."),
+    click.option("--due-after", metavar="DAY", help="Only cards due on this day or later."),
+    click.option(
+        "--where",
+        multiple=True,
+        callback=_by_key,
+        metavar="KEY=VALUE",
+        help="Only cards with this value; KEY= means without the key.",
+    ),
+    list_option("--sort", metavar="KEY", help="Order by these keys; -KEY reverses."),
+)
+filter_options = combined(
+    field_filters,
+    click.option("--open", is_flag=True, help="Leave out closed cards."),
+    click.option("--ready", is_flag=True, help="Only cards that `dibs next` could choose."),
+    click.option("--limit", type=click.IntRange(min=0), metavar="N", help="At most N cards."),
+    base_option,
+)
