@@ -52,6 +52,9 @@ class Board(Protocol):
     def title(self) -> str: ...
 
     @property
+    def description(self) -> str: ...
+
+    @property
     def archived(self) -> bool: ...
 
     @property
@@ -108,6 +111,9 @@ class Board(Protocol):
 
     def replace_file(self, card_id: str, data: bytes, if_version: str | None = None) -> FullCard:
         """Save a file exactly as a person edited it, unless it can no longer be read."""
+
+    def require_order(self) -> None:
+        """Raise if no card can be placed, since the file that holds their order is broken."""
 
     def place(
         self, card_id: str, status: str | None, place: Place, if_version: str | None = None

@@ -45,6 +45,7 @@ class TicketBoard:
 
     name = PROJECT
     title = "Tickets"
+    description = ""
     archived = False
     noun = "ticket"
     supports = frozenset({"claims", "comments"})
@@ -176,6 +177,9 @@ class TicketBoard:
             edited = parse(decode(data, path), path)
             guard_imported_text(file.id, file.ticket, edited)
             return self._save(file, data, edited)
+
+    def require_order(self) -> None:
+        read_order(self.folder)
 
     @redone
     def place(

@@ -79,11 +79,18 @@ class TaskBoard:
         return self.manifest().title
 
     @property
+    def description(self) -> str:
+        return self.manifest().description
+
+    @property
     def archived(self) -> bool:
         return self.manifest().archived
 
     def columns(self) -> Sequence[Column]:
         return self.manifest().columns
+
+    def require_order(self) -> None:
+        """Each note holds its own position, so there is no such file."""
 
     def scan(self, words: Sequence[str] = (), *, full: bool = False) -> Listing:
         manifest, broken = self.index_file.read()

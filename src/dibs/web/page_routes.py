@@ -7,12 +7,12 @@ from fastapi.responses import RedirectResponse
 from pydantic import BaseModel
 
 from dibs.core.errors import DibsError
-from dibs.core.text import searchable
-from dibs.web.api import changes, schemas
-from dibs.web.api.context import Boards, held
-from dibs.web.api.task_json import card_json
+from dibs.model.query import parse_query
+from dibs.web.api import schemas, writes
+from dibs.web.api.served import Boards, ServedBoard
+from dibs.web.api.task_json import task_json
 from dibs.web.form_merge import merge_form, ticked
-from dibs.web.pages.board_data import board_data, search_text
+from dibs.web.pages.board_data import board_data
 from dibs.web.pages.urls import LiveUrls
 from dibs.web.responses import answer
 from dibs.web.snapshots import Snapshots
@@ -63,8 +63,8 @@ def ticket_page(boards: Boards, id: str) -> Response:
 
 @router.get("/task/{project}/{id}")
 def task_page(boards: Boards, project: str, id: str) -> Response:
-    board = boards.board(project)
-    return _html(_pages(boards).card(board, Workspace(boards.stores, board.name).show(id)))
+    served = ServedBoard(boards, project)
+    return _html(_pages(boards).card(served.board, served.workspace.show(id)))
 
 
 @router.get("/rfd")
@@ -90,36 +90,36 @@ def whole_board(boards: Boards, project: str) -> Response:
 
 @router.get("/ui/{project}/search")
 def search(boards: Boards, project: str, q: str) -> Response:
-    snapshot, words = boards.of(boards.board(project)), searchable(q).split()
-    texts = zip(snapshot.cards, snapshot.each(search_text), strict=True)
-    return answer([card.path for card, text in texts if all(word in text for word in words)])
+    snapshot = ServedBoard(boards, project).snapshot()
+    found = parse_query(q).select(list(snapshot.cards), snapshot.columns)
+    return answer([card.path for card in found])
 
 
 @router.get("/ui/{project}/{id}/mentions")
 def mentions(boards: Boards, project: str, id: str) -> Response:
     """The lines of files that are not Markdown, such as code, that name a card."""
-    board = boards.board(project)
-    found = Workspace(boards.stores, board.name).cited_by(id) if board.home.in_git else ()
+    served = ServedBoard(boards, project)
+    found = served.workspace.cited_by(id) if served.board.home.in_git else ()
     places = [f"{at.path}:{at.line}" for at in found if not at.path.lower().endswith(".md")]
     return answer(places[:_MOST_MENTIONS])
 
 
 @router.post("/ui/{project}/{id}/edit")
 def save_form(boards: Boards, project: str, id: str, edit: Edit) -> Response:
-    board = boards.board(project)
-    with held(board, id) as card:
-        form = merge_form(edit.base.given(), card_json(card), edit.changes.given())
+    served = ServedBoard(boards, project)
+    with served.held(id) as card:
+        form = merge_form(edit.base.given(), task_json(card), edit.changes.given())
         if not form.conflicts:
-            changes.update(boards, board, card, form.values)
+            writes.update(served, card, form.values, card.version)
     return answer({"conflicts": form.conflicts, "doubled": form.doubled})
 
 
 @router.post("/ui/{project}/{id}/tick")
 def tick_box(boards: Boards, project: str, id: str, tick: Tick) -> Response:
-    board = boards.board(project)
-    with held(board, id) as card:
+    served = ServedBoard(boards, project)
+    with served.held(id) as card:
         body = ticked(card.body, tick.line, tick.source, tick.checked)
-        changes.update(boards, board, card, {"body": body})
+        served.workspace.edit(card.id, body=body, if_version=card.version)
     return answer({})
 
 

@@ -13,14 +13,13 @@ from dibs.core.locks import locked
 from dibs.core.paths import confined
 from dibs.core.problems import Problem
 from dibs.model.board import Board
-from dibs.tickets.board import TicketBoard
-from dibs.vault.store import Project
+from dibs.model.search import search_text
+from dibs.vault.layout import ATTACHMENTS
 from dibs.web.pages import ASSETS
-from dibs.web.pages.board_data import search_text
 from dibs.web.pages.catalog import Catalog
 from dibs.web.pages.urls import SiteUrls
 from dibs.web.pages.views import Pages
-from dibs.web.snapshots import Snapshots, folder_of
+from dibs.web.snapshots import Snapshots
 from dibs.workspace.api import Workspace
 from dibs.workspace.stores import Stores
 
@@ -48,7 +47,7 @@ def build_site(
 ) -> Built:
     folder = os.path.realpath(os.path.join(stores.start, os.path.expanduser(out)))
     _refuse_foreign_folder(stores, folder)
-    site = _Site(stores, folder, skip_missing)
+    site = _Contents(stores, folder, skip_missing)
     plan = list(site.files())
     # With one build at a time, any staging folder that is found belongs to one that was killed.
     with locked(stores.home.state_path("site-lock")):
@@ -78,7 +77,7 @@ def _write(plan: list[_File], folder: str, progress: Callable[[int, int], None])
             files.remove_empty_folders(folder, os.path.dirname(first_made))
 
 
-class _Site:
+class _Contents:
     def __init__(self, stores: Stores, folder: str, skip_missing: bool) -> None:
         workspace = Workspace(stores)
         self.warnings = _passed_check(workspace)
@@ -92,7 +91,7 @@ class _Site:
         only_rfds = layout and not (stores.has_tickets or stores.vault)
         boards = [] if only_rfds else stores.all_boards()
         # Inside a vault, the site's own folder would count as a project.
-        self._catalog.boards = [board for board in boards if folder_of(board) != folder]
+        self._catalog.boards = [board for board in boards if board.path != folder]
         self._pages = [Pages(self._catalog, SiteUrls(depth)) for depth in range(4)]
         self._paths = SiteUrls()
 
@@ -119,18 +118,17 @@ class _Site:
         paths, cards = self._paths, self._catalog.snapshot(board).cards
 
         def search_index() -> bytes:
-            texts = {card.path: search_text(card) for card in cards}
-            return f"dibs.searchIndex = {dumps(list(texts.items()))};\n".encode()
+            texts = [(card.path, search_text(card)) for card in cards]
+            return f"dibs.searchIndex = {dumps(texts)};\n".encode()
 
         yield self._page(paths.board(board.name), Pages.board, board)
         yield paths.search_index(board.name), search_index
-        if isinstance(board, TicketBoard):
+        if board.noun == "ticket":
             yield self._page("ticket/index.html", partial(Pages.board, view="list"), board)
         for card in cards:
             yield self._page(paths.card(board.name, card.id), Pages.card, board, card)
             for name in card.details.get("attachments", ()):
-                assert isinstance(board, Project)
-                path = os.path.join(folder_of(board), "attachments", card.id, name)
+                path = os.path.join(board.path, ATTACHMENTS, card.id, name)
                 if os.path.exists(path):
                     read = partial(_read_inside, path, board.root)
                     yield paths.attachment(board.name, card.id, name), read

@@ -11,10 +11,9 @@ from dibs.core import clock
 from dibs.core.errors import NotFoundError
 from dibs.model.board import Board
 from dibs.model.card import FullCard
-from dibs.tickets.board import TicketBoard
-from dibs.vault.store import Project
+from dibs.model.columns import with_undeclared
+from dibs.tickets.values import PROJECT
 from dibs.workspace.cards import Cards
-from dibs.workspace.overview import all_columns
 from dibs.workspace.stores import Stores
 
 Value = TypeVar("Value")
@@ -29,7 +28,7 @@ class Snapshot:
     def __init__(self, board: Board, cards: list[FullCard], earlier: "Snapshot | None") -> None:
         self.board = board
         self.cards = cards
-        self.columns = all_columns(board, cards)
+        self.columns = with_undeclared(board.columns(), (card.column for card in cards))
         self._wholes: dict[object, Any] = {}
         self._parts: dict[object, dict[str, tuple[FullCard, Any]]] = (
             dict(earlier._parts) if earlier else {}
@@ -59,12 +58,14 @@ class Snapshots:
     def __init__(self, stores: Stores) -> None:
         self.stores = stores
         self._known: dict[str, tuple[Hashable, Snapshot]] = {}
+        #: Each board's last reading, and the folder's time up to which its order is known to hold.
+        self._orders: dict[str, tuple[int | None, Snapshot]] = {}
         # Requests that arrive together then share one reading.
         self._reading = threading.Lock()
 
     def board(self, name: str) -> Board:
         vault = self.stores.vault
-        if name == TicketBoard.name and (self.stores.has_tickets or vault is None):
+        if name == PROJECT and (self.stores.has_tickets or vault is None):
             return self.stores.tickets
         if vault is None:
             raise NotFoundError(f"there is no project {name!r:.200}", "use the project tickets")
@@ -73,27 +74,36 @@ class Snapshots:
     def of(self, board: Board) -> Snapshot:
         cards = Cards(self.stores, board.name)
         with self._reading:
-            stats = _stats(folder_of(board))
+            folder_time, stats = _folder_time(board), _stats(board.path)
             claims = tuple(cards.claims.read().items()) if "claims" in board.supports else ()
             state = stats and (stats, claims, clock.today())
-            known_state, known = self._known.get(board.name, (None, None))
-            if known and state and state == known_state:
-                return known
-            snapshot = Snapshot(
-                board, cast(list[FullCard], cards.scan(board, full=True).cards), known
-            )
-            self._known[board.name] = state, snapshot
+            known_state, snapshot = self._known.get(board.name, (None, None))
+            if not (snapshot and state and state == known_state):
+                found = cast(list[FullCard], cards.scan(board, full=True).cards)
+                snapshot = Snapshot(board, found, snapshot)
+                self._known[board.name] = state, snapshot
+            self._orders[board.name] = folder_time, snapshot
             return snapshot
+
+    def known_order(self, board: Board) -> Snapshot | None:
+        """The last reading, unless a file has been made, replaced or removed since."""
+        folder_time, snapshot = self._orders.get(board.name, (None, None))
+        return snapshot if folder_time == _folder_time(board) else None
+
+    def keep_order(self, snapshot: Snapshot) -> None:
+        """Say that the write just made, under the lock, moved no card."""
+        self._orders[snapshot.board.name] = _folder_time(snapshot.board), snapshot
 
     def forget(self) -> None:
         with self._reading:
             self._known.clear()
 
 
-def folder_of(board: Board) -> str:
-    if isinstance(board, Project):
-        return os.path.normpath(board.notes.absolute(""))
-    return cast(TicketBoard, board).folder.path
+def _folder_time(board: Board) -> int | None:
+    try:
+        return os.stat(board.path).st_mtime_ns
+    except OSError:
+        return None
 
 
 def _stats(folder: str) -> Hashable:

@@ -5,6 +5,8 @@ import os
 from collections.abc import AsyncIterator, Iterator
 from contextlib import suppress
 
+from watchfiles import awatch
+
 from dibs.core.errors import DibsError
 from dibs.core.paths import is_inside, upwards
 from dibs.workspace.stores import Stores
@@ -62,8 +64,6 @@ class Watcher:
                 await asyncio.sleep(_WITHOUT_NOTIFICATIONS_SECONDS)
 
     async def _watch_until_folders_change(self, stop: asyncio.Event) -> None:
-        from watchfiles import awatch
-
         folders = await asyncio.to_thread(self._folders)
         # This runs once awatch is waiting, and so covers whatever changed before that.
         asyncio.get_running_loop().call_soon(self._announce)

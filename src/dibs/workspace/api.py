@@ -6,6 +6,7 @@ What needs git, RFDs or more than one card's file is imported when it is first u
 from __future__ import annotations
 
 from collections.abc import Mapping
+from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, Any
 
 from dibs.core.errors import InvalidInputError
@@ -20,12 +21,14 @@ from dibs.workspace.stores import Stores
 
 if TYPE_CHECKING:
     from dibs.workspace import overview, results, rfd_tickets
+    from dibs.workspace import projects as vault_library
     from dibs.workspace import rfds as rfd_library
 else:
     overview = Later("dibs.workspace.overview")
     results = Later("dibs.workspace.results")
     rfd_library = Later("dibs.workspace.rfds")
     rfd_tickets = Later("dibs.workspace.rfd_tickets")
+    vault_library = Later("dibs.workspace.projects")
 
 _BY_ARGUMENT = {field.argument: field for field in FIELDS}
 
@@ -45,6 +48,14 @@ class Workspace:
     @property
     def rfds(self) -> rfd_library.Rfds:
         return rfd_library.Rfds(self._stores)
+
+    @property
+    def vault(self) -> vault_library.Projects:
+        return vault_library.Projects(self._stores, self._project)
+
+    def locked(self) -> AbstractContextManager[None]:
+        """Keep other threads and processes of dibs from writing cards until the block ends."""
+        return self._stores.home_of(self._project).lock()
 
     def add(
         self,

@@ -122,6 +122,10 @@ class Stores:
             return [vault.project(project)]
         return [board for board in vault.projects() if not board.archived]
 
+    def home_of(self, project: str | None) -> Home:
+        """The home whose lock a write to a project's cards takes."""
+        return (self._chosen_vault(project) or self.tickets).home
+
     def board_for_new(self, project: str | None) -> Board:
         vault = self._chosen_vault(project)
         if vault is None:

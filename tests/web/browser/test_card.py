@@ -106,7 +106,7 @@ def test_a_failed_save_keeps_the_typed_text_until_it_can_be_saved(visit, work, e
     (work.path / ALPHA).unlink()
     expect(page.locator("#unavailable")).to_contain_text("T-0000001 is not in this worktree")
     page.get_by_role("button", name="Save").click()
-    expect(page.locator("#editor .failure")).to_contain_text("there is no ticket T-0000001")
+    expect(page.locator("#editor .failure")).to_contain_text("T-0000001 is not in this worktree")
     expect(page.get_by_label("Description")).to_have_value("An hour's work")
     work.git("restore", ALPHA)
     expect(page.locator("#unavailable")).to_be_hidden()

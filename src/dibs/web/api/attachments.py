@@ -5,8 +5,7 @@ from urllib.parse import quote
 from fastapi import Response, UploadFile
 
 from dibs.web.api import schemas
-from dibs.web.api.context import Boards, IfMatch, api_router, held, in_vault
-from dibs.web.api.task_json import task_answer
+from dibs.web.api.served import Boards, IfMatch, ServedBoard, api_router
 from dibs.web.api.tasks import TASK
 from dibs.web.pictures import SVG, picture_type
 
@@ -18,10 +17,10 @@ def add_attachment(
     boards: Boards, project: str, id: str, file: UploadFile, if_match: IfMatch = None
 ) -> Response:
     """Store a file, in place of any that has its name."""
-    board = in_vault(boards.board(project), "attachments")
-    with held(board, id, if_match):
-        card = board.save_attachment(id, file.filename or "", file.file.read())
-    return task_answer(boards, board, card)
+    served = ServedBoard(boards, project)
+    with served.held(id, if_match):
+        card = served.workspace.vault.attach(id, file.filename or "", file.file.read())
+    return served.answer(card)
 
 
 @router.get(
@@ -30,7 +29,7 @@ def add_attachment(
     responses={200: {"content": {"application/octet-stream": {}, "image/*": {}}}},
 )
 def get_attachment(boards: Boards, project: str, id: str, name: str) -> Response:
-    data = in_vault(boards.board(project), "attachments").read_attachment(id, name)
+    data = ServedBoard(boards, project).workspace.vault.attachment(id, name)
     shown_as = picture_type(name) if picture_type(name) != SVG else None
     disposition = "inline" if shown_as else "attachment"
     headers = {
@@ -44,7 +43,7 @@ def get_attachment(boards: Boards, project: str, id: str, name: str) -> Response
 def delete_attachment(
     boards: Boards, project: str, id: str, name: str, if_match: IfMatch = None
 ) -> Response:
-    board = in_vault(boards.board(project), "attachments")
-    with held(board, id, if_match):
-        card = board.delete_attachment(id, name)
-    return task_answer(boards, board, card)
+    served = ServedBoard(boards, project)
+    with served.held(id, if_match):
+        card = served.workspace.vault.detach(id, name)
+    return served.answer(card)

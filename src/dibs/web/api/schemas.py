@@ -1,8 +1,14 @@
 """What requests may hold, and what answers do, as `/openapi.json` describes them."""
 
-from typing import Annotated, Any, Literal
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, create_model
+
+from dibs.model import fields
+from dibs.model.columns import Stage
+from dibs.model.value_types import NUMBER, REPEAT_RULE
+from dibs.web.fields import SETTABLE
 
 Position = Annotated[float, Field(allow_inf_nan=False)]
 Count = Annotated[int, Field(ge=0)]
@@ -24,34 +30,36 @@ class Repeat(BaseModel):
     start: Literal["completion", "due"] = Field("completion", alias="from")
 
 
-class TaskValues(Input):
-    bucket: str | None = Field(None, description="A column's name or title.")
-    status: str | None = Field(None, description="The same as `bucket`.")
-    position: Position | None = None
+def _type_of(field: fields.Field) -> Any:
+    item: Any = {NUMBER.name: Position, REPEAT_RULE.name: Repeat}.get(field.type.name, str)
+    return list[item] if field.many else item
+
+
+def _optional(declared: Iterable[fields.Field]) -> dict[str, Any]:
+    return {
+        each.name: (_type_of(each) | None, Field(None, description=_description(each)))
+        for each in declared
+    }
+
+
+def _description(field: fields.Field) -> str:
+    return f"{field.label}: {'the whole list of ' * field.many}{field.type.expected}."
+
+
+class _TaskValues(Input):
+    bucket: str | None = Field(None, description="A column's name or title, as is `status`.")
     body: str | None = None
-    kind: str | None = None
-    tags: list[str] | None = None
-    priority: str | None = None
-    due_date: str | None = None
-    blocked_by: list[str] | None = None
-    planned_date: str | None = None
-    color: str | None = None
-    repeat: Repeat | None = None
-    reminders: list[str] | None = None
-    authors: str | None = None
-    implements: str | None = None
     extra: dict[str, Any] | None = Field(None, description="Other keys to set; null removes one.")
 
 
-class NewTask(TaskValues):
+class _NewTask(_TaskValues):
     title: str
     id: str | None = Field(None, description="Only a vault's task can be given one.")
 
 
-class TaskChanges(TaskValues):
+class _TaskChanges(_TaskValues):
     title: str | None = None
     project_id: str | None = Field(None, description="Moves the task to that project.")
-    attachments: list[str] | None = None
 
 
 class Move(Input):
@@ -107,39 +115,50 @@ class Comment(BaseModel):
     body: str
 
 
-class Task(BaseModel):
+class Problem(BaseModel):
+    code: str
+    severity: Literal["error", "warning"]
+    path: str
+    line: int | None
+    message: str
+    hint: str
+
+
+class _Task(BaseModel):
     id: str
     project: str
     project_id: str
     title: str
-    status: str | None = Field(description="As the file has it.")
     column: str
     bucket: str = Field(description="The same as `column`.")
-    position: float
-    kind: str | None
-    tags: list[str]
-    priority: str | None
-    due_date: str | None
-    planned_date: str | None
-    blocked_by: list[str]
+    stage: Stage
     blocked: bool
     claimed_by: Claim | None
     path: str
     body: str
     comments: list[Comment]
-    attachments: list[str]
-    color: str | None
-    repeat: Repeat | None
-    reminders: list[str]
-    created_at: str
-    updated_at: str
     extra: dict[str, Any]
     version: str = Field(description="The `ETag`, without its quotes.")
-    authors: str | None = None
-    date: str | None = None
-    implements: str | None = None
-    promoted_to: str | None = None
-    github: str | None = None
+    warnings: list[Problem] = Field([], description="What was doubtful about a write.")
+
+
+def _in_answers(field: fields.Field) -> tuple[Any, Any]:
+    """Every answer has the fields of a note. Only a ticket's has the others."""
+    is_never_null = field.many or field in (fields.POSITION, fields.CREATED, fields.UPDATED)
+    kind = _type_of(field) if is_never_null else _type_of(field) | None
+    return kind, ... if field.note else None
+
+
+# A type checker can't follow models that are made from a table.
+if TYPE_CHECKING:
+    NewTask = _NewTask
+    TaskChanges = _TaskChanges
+    Task = _Task
+else:
+    _AT_FIRST = [field for field in SETTABLE if field is not fields.ATTACHMENTS]
+    NewTask = create_model("NewTask", __base__=_NewTask, **_optional(_AT_FIRST))
+    TaskChanges = create_model("TaskChanges", __base__=_TaskChanges, **_optional(SETTABLE))
+    Task = create_model("Task", __base__=_Task, **{f.name: _in_answers(f) for f in fields.FIELDS})
 
 
 class Project(BaseModel):
@@ -177,15 +196,6 @@ class FullRfd(Rfd):
     files: dict[str, str]
     tickets: list[dict[str, Any]]
     cited_by: list[dict[str, Any]]
-
-
-class Problem(BaseModel):
-    code: str
-    severity: Literal["error", "warning"]
-    path: str
-    line: int | None
-    message: str
-    hint: str
 
 
 class Synced(BaseModel):

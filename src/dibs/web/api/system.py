@@ -5,9 +5,10 @@ from fastapi.responses import StreamingResponse
 
 from dibs.core.errors import NotFoundError
 from dibs.web.api import schemas
-from dibs.web.api.context import Boards, api_router
+from dibs.web.api.served import Boards, api_router
 from dibs.web.responses import answer
 from dibs.workspace.api import Workspace
+from dibs.workspace.check import tree_problems
 
 router = api_router()
 
@@ -28,8 +29,6 @@ def get_rfd(boards: Boards, number: str) -> Response:
 @router.get("/problems", response_model=list[schemas.Problem], tags=["system"])
 def list_problems(boards: Boards) -> Response:
     """What `dibs check` finds without looking at history, errors first."""
-    from dibs.workspace.check import tree_problems
-
     problems = tree_problems(boards.stores)
     problems.sort(key=lambda problem: (problem.severity, problem.path, problem.line or 0))
     return answer([problem.to_json() for problem in problems])

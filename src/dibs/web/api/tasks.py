@@ -2,14 +2,13 @@
 
 from fastapi import Request, Response
 
-from dibs.model.board import Board
-from dibs.web.api import changes, schemas
-from dibs.web.api.context import Boards, IfMatch, api_router, held
+from dibs.model.card import Card, FullCard
+from dibs.web.api import schemas, writes
 from dibs.web.api.filters import OPENAPI, Filters
-from dibs.web.api.task_json import encoded_tasks, task_answer, tasks_of
+from dibs.web.api.served import Boards, IfMatch, ServedBoard, api_router
+from dibs.web.api.task_json import encoded_tasks, task_json, tasks_of
 from dibs.web.responses import answer, array_answer
-from dibs.web.snapshots import Snapshots
-from dibs.workspace.api import Workspace
+from dibs.web.snapshots import Snapshot
 
 router = api_router("tasks")
 TASK = "/projects/{project}/tasks/{id}"
@@ -19,29 +18,32 @@ TASK = "/projects/{project}/tasks/{id}"
 def list_all_tasks(boards: Boards, request: Request) -> Response:
     """The tasks of every project that isn't archived, in board order."""
     filters = Filters(request.query_params)
-    if filters.project:
-        return _listing(boards, [boards.board(filters.project)], filters)
-    everything = boards.stores.all_boards()
-    chosen = [board for board in everything if filters.include_archived or not board.archived]
-    return _listing(boards, chosen, filters)
+    if filters.projects:
+        chosen = list(map(boards.board, filters.projects))
+    else:
+        everything = boards.stores.all_boards()
+        chosen = [board for board in everything if filters.include_archived or not board.archived]
+    return _listing(list(map(boards.of, chosen)), filters)
 
 
 @router.get("/projects/{project}/tasks", response_model=list[schemas.Task], openapi_extra=OPENAPI)
 def list_tasks(boards: Boards, request: Request, project: str) -> Response:
     """One project's tasks, in board order."""
-    return _listing(boards, [boards.board(project)], Filters(request.query_params))
+    return _listing([ServedBoard(boards, project).snapshot()], Filters(request.query_params))
 
 
 @router.post("/projects/{project}/tasks", response_model=schemas.Task, status_code=201)
 def create_task(boards: Boards, project: str, task: schemas.NewTask) -> Response:
-    board = boards.board(project)
-    return task_answer(boards, board, changes.create(boards, board, task.given()), 201)
+    served = ServedBoard(boards, project)
+    with served.workspace.locked():
+        card = writes.create(served, task.given())
+    return served.answer(card, 201)
 
 
 @router.get(TASK, response_model=schemas.Task)
 def get_task(boards: Boards, project: str, id: str) -> Response:
-    board = boards.board(project)
-    return task_answer(boards, board, Workspace(boards.stores, board.name).show(id))
+    served = ServedBoard(boards, project)
+    return served.answer(served.workspace.show(id))
 
 
 @router.put(TASK, response_model=schemas.Task, name="put_task")
@@ -50,17 +52,23 @@ def update_task(
     boards: Boards, project: str, id: str, task: schemas.TaskChanges, if_match: IfMatch = None
 ) -> Response:
     """Change the keys that are given, and no others. Null clears one."""
-    board = boards.board(project)
-    with held(board, id, if_match) as card:
-        card = changes.update(boards, board, card, changes.given_values(task))
-    return task_answer(boards, board, card)
+    served = ServedBoard(boards, project)
+
+    def write(card: FullCard) -> FullCard:
+        return writes.update(served, card, writes.given_values(task), if_match and card.version)
+
+    if "position" not in task.model_fields_set:
+        return served.change_in_place(id, if_match, write)
+    with served.held(id, if_match) as card:
+        card = write(card)
+    return served.answer(card)
 
 
 @router.delete(TASK, status_code=204)
 def delete_task(boards: Boards, project: str, id: str, if_match: IfMatch = None) -> Response:
-    board = boards.board(project)
-    with held(board, id, if_match):
-        Workspace(boards.stores, board.name).delete(id)
+    served = ServedBoard(boards, project)
+    with served.held(id, if_match) as card:
+        served.workspace.delete(id, if_version=if_match and card.version)
     return Response(status_code=204)
 
 
@@ -69,10 +77,10 @@ def move_task(
     boards: Boards, project: str, id: str, move: schemas.Move, if_match: IfMatch = None
 ) -> Response:
     """Move a task to a column, to a place in one, or both."""
-    board = boards.board(project)
-    with held(board, id, if_match) as card:
-        card = changes.move(boards, board, card, move.given())
-    return task_answer(boards, board, card)
+    served = ServedBoard(boards, project)
+    with served.held(id, if_match) as card:
+        card = writes.move(served, card, move.given(), if_match and card.version)
+    return served.answer(card)
 
 
 @router.post(TASK + "/comments", response_model=schemas.Task, status_code=201)
@@ -80,16 +88,19 @@ def add_comment(
     boards: Boards, project: str, id: str, comment: schemas.NewComment, if_match: IfMatch = None
 ) -> Response:
     """Add to a ticket's discussion. A vault's tasks have none."""
-    board = boards.board(project)
-    with held(board, id, if_match):
-        workspace = Workspace(boards.stores, board.name)
-        card = workspace.comment(id, comment.body, re=comment.re, author=comment.author)
-    return task_answer(boards, board, card, 201)
+    served = ServedBoard(boards, project)
+
+    def write(card: FullCard) -> FullCard:
+        return served.workspace.comment(card.id, comment.body, re=comment.re, author=comment.author)
+
+    return served.change_in_place(id, if_match, write, 201)
 
 
-def _listing(boards: Snapshots, chosen: list[Board], filters: Filters) -> Response:
-    snapshots = list(map(boards.of, chosen))
+def _listing(snapshots: list[Snapshot], filters: Filters) -> Response:
     if filters.takes_all:
         return array_answer([batch for each in snapshots for batch in each.once(encoded_tasks)])
-    tasks = [task for each in snapshots for task in filters.select(each, each.once(tasks_of))]
-    return answer(tasks[filters.page])
+    cards: list[Card] = []
+    for snapshot in snapshots:
+        cards += filters.buckets.select(list(snapshot.once(tasks_of)), snapshot.columns)
+    columns = [column for snapshot in snapshots for column in snapshot.columns]
+    return answer([task_json(card) for card in filters.query.select(cards, columns)])

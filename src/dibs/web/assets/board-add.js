@@ -4,9 +4,11 @@
 {
   const dialog = dibs.byId("new-card");
   const form = dialog.querySelector("form");
-  const { title, body, bucket, kind, priority, tags, more } = form.elements;
+  const { title, body, bucket, tags, more } = form.elements;
 
-  board.add = (column = board.focusedItem()?.parentElement.dataset.column ?? "todo") => {
+  const queue = () => board.data.columns.find((column) => column.is_queue)?.name;
+
+  board.add = (column = board.focusedItem()?.parentElement.dataset.column ?? queue()) => {
     bucket.replaceChildren(...board.data.columns.map(({ name, title }) => new Option(title, name, false, name === column)));
     dialog.showModal();
     title.focus();
@@ -16,9 +18,7 @@
     const card = await dibs.request("POST", dibs.path("api", "projects", board.data.project, "tasks"), {
       title: title.value,
       body: body.value,
-      bucket: bucket.value,
-      kind: kind?.value,
-      priority: priority.value || null,
+      ...Object.fromEntries([...form.querySelectorAll("select")].map(({ name, value }) => [name, value || null])),
       tags: dibs.commaList(tags.value),
     });
     title.value = body.value = "";

@@ -5,8 +5,7 @@
   const { capitalised, counted, icon, make, tone } = dibs;
   const MOST_TAGS = 4;
   const DAY_MS = 86400000;
-  const folded = (name) => name.toLowerCase().replace(/[\s_-]/g, "");
-  const isClosed = (card) => ["done", "archive"].includes(folded(card.column));
+  const isClosed = (card) => board.column(card.column)?.stage === "closed";
   const chip = (classes, title, ...parts) => make(`span.chip${classes}`, { title }, ...parts);
   const text = (words) => make("span", {}, words);
 
@@ -23,7 +22,7 @@
 
   const marks = {
     status(column) {
-      const element = make("i.icon.status", { "data-status": folded(column.name), "aria-hidden": "true" });
+      const element = make("i.icon.status", { "data-stage": column.stage, "data-queue": column.is_queue, "aria-hidden": "true" });
       if (CSS.supports("color", column.color)) element.style.setProperty("--column-colour", column.color);
       return element;
     },
@@ -69,7 +68,7 @@
   };
 
   /** What a card's face depends on, so that it is drawn again only when that changes. */
-  board.look = (card) => JSON.stringify([card, board.sharedIds.has(card.id), today()]);
+  board.look = (card) => JSON.stringify([card, isClosed(card), board.sharedIds.has(card.id), today()]);
 
   board.face = (card) => {
     const id = card.id !== card.title && marks.id(card);
@@ -83,7 +82,8 @@
       chips.some(Boolean) && make("span.chips", {}, chips),
     );
     const face = make(`li.card${isClosed(card) ? ".closed" : ""}`, { "data-id": card.id, "data-path": card.path }, link);
-    const [colour] = board.valuesOf(card, "color");
+    // A value such as `rgb(1, 2, 3)` arrives split at its commas.
+    const colour = card.fields?.color?.join(",");
     if (colour && CSS.supports("color", colour)) {
       face.classList.add("coloured");
       face.style.setProperty("--card-colour", colour);

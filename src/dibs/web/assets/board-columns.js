@@ -33,7 +33,7 @@
     const shown = board.isNarrowed() ? count : total;
     const over = column.limit && total > column.limit;
     const label = `New ${board.data.noun} in ${column.title}`;
-    return keep(["header", column.name, column.title, column.subtitle, column.color, column.limit, shown, over], () =>
+    return keep(["header", { ...column, count: shown }, over], () =>
       make(
         "header",
         {},

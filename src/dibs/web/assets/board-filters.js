@@ -22,9 +22,11 @@
 
   const choice = (field, value, count) => {
     const chosen = () => board.view.filters.get(field) ?? [];
-    const change = () => setFilter(field, box.checked ? [...chosen(), value] : chosen().filter((other) => other !== value));
+    const { same } = board.field(field);
+    const others = () => chosen().filter((other) => same(other) !== same(value));
+    const change = () => setFilter(field, box.checked ? [...others(), value] : others());
     const box = make("input", { type: "checkbox", change });
-    box.checked = chosen().includes(value);
+    box.checked = others().length < chosen().length;
     const label = make("span.grow", {}, board.valueLabel(field, value));
     return make("label.check", {}, box, label, make("span.count", { "aria-hidden": "true" }, `${count}`));
   };

@@ -21,16 +21,6 @@
   ];
   const HEADING_CLASSES = { title: ".wide", status: "" };
 
-  const sorted = (cards) => {
-    const { sort } = board.view;
-    if (!sort) return cards;
-    const [field, sign] = sort.startsWith("-") ? [sort.slice(1), -1] : [sort, 1];
-    const order = board.order(field);
-    const key = (card) => (field === "id" || field === "title" ? card[field] : board.valuesOf(card, field)[0] ?? "");
-    const keyed = cards.map((card) => [key(card), card]);
-    return keyed.sort(([a], [b]) => !a - !b || sign * order(a, b)).map(([, card]) => card);
-  };
-
   const heading = ([field, label]) => {
     const { sort } = board.view;
     const direction = sort === field ? "ascending" : sort === `-${field}` && "descending";
@@ -45,7 +35,8 @@
   board.drawList = (cards) => {
     const present = ["id", "title", "tags", ...board.fields()];
     const columns = COLUMNS.filter(([field]) => present.includes(field));
-    const rows = sorted(cards)
+    const rows = board
+      .sorted(cards, board.view.sort)
       .slice(0, room)
       .map((card) => make("tr", { "data-id": card.id, "data-path": card.path }, columns.map(([, , draw]) => draw(card))));
     const head = make("thead", {}, make("tr", {}, columns.map(heading)));

@@ -48,7 +48,7 @@
   // A page opened from a file may load scripts, but may not fetch.
   const searchIndex = () =>
     (index ??= new Promise((resolve) => {
-      const load = () => resolve(dibs.searchIndex.map(([path, text]) => [path, searchable(text)]));
+      const load = () => resolve(new Map(dibs.searchIndex.map(([path, text]) => [path, searchable(text)])));
       document.head.append(make("script", { src: board.data.searchIndex, load }));
     }));
 
@@ -56,8 +56,8 @@
     if (dibs.isLive) {
       return dibs.request("GET", `${dibs.path("ui", board.data.project, "search")}?${new URLSearchParams({ q: words })}`);
     }
-    const parts = searchable(words).split(/\s+/);
-    return (await searchIndex()).filter(([, text]) => parts.every((part) => text.includes(part))).map(([path]) => path);
+    const [texts, holds] = [await searchIndex(), board.holder(words)];
+    return board.data.cards.filter((card) => holds(card, texts.get(card.path))).map(({ path }) => path);
   };
 
   board.searchTexts = async () => {

@@ -8,7 +8,7 @@
   /** What each field held before it was typed in. */
   const base = {};
 
-  const asText = (value) => (Array.isArray(value) ? value.join(", ") : (value ?? ""));
+  const asText = (value) => (Array.isArray(value) ? value.join(", ") : String(value ?? ""));
   const isChanged = (name) => form.elements[name].value !== asText(base[name]);
   const isUnsaved = () => !form.hidden && NAMES.some(isChanged);
 
@@ -87,6 +87,11 @@
     const saving = form.querySelector("button.primary").disabled;
     if (!form.hidden && !saving) fill(NAMES.filter((name) => !isChanged(name)));
   });
+  for (const calendar of form.querySelectorAll(".calendar")) {
+    const box = calendar.previousElementSibling;
+    calendar.addEventListener("pointerdown", () => Object.assign(calendar, { valueAsNumber: Date.parse(box.value) }));
+    calendar.addEventListener("change", () => Object.assign(box, { value: calendar.value }));
+  }
   form.addEventListener("keydown", (event) => event.key === "Escape" && !event.isComposing && cancel());
   form.querySelector("[data-cancel]").addEventListener("click", cancel);
   byId("edit").addEventListener("click", open);

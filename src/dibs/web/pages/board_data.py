@@ -5,15 +5,27 @@ from collections import Counter
 from typing import Any
 
 from dibs.core import clock
-from dibs.core.text import fold, searchable
+from dibs.core.text import fold
 from dibs.formats.markdown import Fences
-from dibs.model.card import FullCard
+from dibs.model.card import OWN_KEYS, FullCard
+from dibs.model.fields import field_named
+from dibs.model.ordering import items_under
+from dibs.web.fields import LANE_FIELDS
 from dibs.web.pages.urls import Urls
 from dibs.web.snapshots import Snapshot
 
 _HEAD = 30
 _BOX = re.compile(r"(?m)^[ \t>]*+(?:[-*+]|\d{1,9}[.)])[ \t]++\[([ xX])\][ \t]++\S")
-_GROUPING_DETAILS = ("authors", "implements", "planned_date", "color")
+_ATTRIBUTES = [field.name for field in LANE_FIELDS if fold(field.name) in OWN_KEYS]
+_DECLARED = [
+    {
+        "name": field.name,
+        "label": field.label,
+        "spellings": [fold(name) for name in (field.name, *field.aliases)],
+        "choices": field.type.choices,
+    }
+    for field in LANE_FIELDS
+]
 
 
 def board_data(snapshot: Snapshot, urls: Urls, *, whole: bool) -> dict[str, Any]:
@@ -34,17 +46,28 @@ def board_data(snapshot: Snapshot, urls: Urls, *, whole: bool) -> dict[str, Any]
         ]
     return {
         "project": board.name,
-        "noun": "ticket" if "comments" in board.supports else "task",
+        "noun": board.noun,
         "today": clock.today().isoformat() if urls.live else None,
         "columns": [{**each._asdict(), "count": counts[each.name]} for each in snapshot.columns],
+        "fields": [*_DECLARED, *_own_fields(snapshot.cards if whole else head)],
         "cards": faces,
         "whole": whole,
     }
 
 
-def search_text(card: FullCard) -> str:
-    comments = (comment.body for comment in card.comments)
-    return searchable("\n".join([card.id, card.title, *card.tags, card.body, *comments]))
+def _own_fields(cards: list[FullCard]) -> list[dict[str, Any]]:
+    """The keys that are no declared field's, each under its commonest spelling."""
+    counts = Counter(str(key) for card in cards for key in card.extra)
+    by_rarity = sorted(filter(_is_own_key, counts), key=lambda key: (counts[key], key))
+    names = {fold(key): key for key in by_rarity}
+    return [
+        {"name": name, "label": name.replace("_", " "), "spellings": [folded], "choices": []}
+        for folded, name in sorted(names.items())
+    ]
+
+
+def _is_own_key(key: str) -> bool:
+    return not field_named(key) and fold(key) not in OWN_KEYS
 
 
 def checklist(body: str) -> list[int] | None:
@@ -57,7 +80,8 @@ def checklist(body: str) -> list[int] | None:
 
 
 def _face(card: FullCard) -> dict[str, Any]:
-    others = [*filter(card.details.get, _GROUPING_DETAILS), *map(str, card.extra)]
+    keys = [*(field.name for field in LANE_FIELDS), *filter(_is_own_key, map(str, card.extra))]
+    fields = {fold(key): items for key in keys if (items := items_under(card, key))}
     face = {
         "kind": card.kind,
         "tags": card.tags,
@@ -68,7 +92,9 @@ def _face(card: FullCard) -> dict[str, Any]:
         "checklist": checklist(card.body),
         "comments": len(card.comments),
         "attachments": len(card.details.get("attachments", ())),
-        "fields": {key: card.values(key) for key in others if fold(key) not in ("priority", "due")},
+        "fields": fields,
+        # With `Due: soon`, a card stands in that lane, but has no due date.
+        "unusable": [key for key in _ATTRIBUTES if not getattr(card, key) and fold(key) in fields],
     }
     always = {"id": card.id, "path": card.path, "title": card.title, "column": card.column}
     return always | {key: value for key, value in face.items() if value}

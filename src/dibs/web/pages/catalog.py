@@ -18,7 +18,6 @@ from dibs.rfds.document.citations import find_citations, numbers_in_field
 from dibs.rfds.layout import Layout
 from dibs.rfds.sites.serials import all_serials
 from dibs.rfds.values import Results, Rfd, Serial
-from dibs.tickets.board import TicketBoard
 from dibs.web.snapshots import Snapshot, Snapshots
 
 #: A ticket's id, an RFD's number, or the name of a note as `note_key` spells it.
@@ -50,7 +49,7 @@ class Catalog:
 
     @cached_property
     def tickets(self) -> Mapping[str, FullCard]:
-        boards = (board for board in self.boards if isinstance(board, TicketBoard))
+        boards = (board for board in self.boards if board.noun == "ticket")
         return next((self.snapshot(board).by_id for board in boards), {})
 
     @cached_property
@@ -126,7 +125,7 @@ class Catalog:
         """Each project's first note for each name: an id, or any tail of a path."""
         notes: dict[str, dict[str | None, FullCard]] = defaultdict(dict)
         for board in self.boards:
-            for card in () if isinstance(board, TicketBoard) else self.snapshot(board).cards:
+            for card in () if board.noun == "ticket" else self.snapshot(board).cards:
                 parts = note_key(card.path).split("/")
                 for key in (note_key(card.id), *("/".join(parts[n:]) for n in range(len(parts)))):
                     notes[key].setdefault(card.project, card)

@@ -9,18 +9,17 @@ from typing import Any, NamedTuple
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from dibs.core.errors import DibsError, NotFoundError
-from dibs.core.text import fold
 from dibs.model.board import Board
 from dibs.model.card import Comment, FullCard
-from dibs.model.fields import PRIORITY
+from dibs.model.columns import usual_column
 from dibs.rfds.document.citations import numbers_in_field
 from dibs.rfds.document.head import body_of
 from dibs.rfds.values import Results, Serial, Site
-from dibs.tickets.values import KINDS
-from dibs.vault.store import Project
+from dibs.tickets.values import DEFAULT_KIND
+from dibs.web.fields import choices, picked_fields, typed_fields
 from dibs.web.pages import ASSETS, CONTENT_POLICY, prose
 from dibs.web.pages.board_data import board_data
-from dibs.web.pages.catalog import Catalog, is_ticket
+from dibs.web.pages.catalog import Catalog
 from dibs.web.pages.links import Links
 from dibs.web.pages.properties import properties
 from dibs.web.pages.urls import SiteUrls, Urls
@@ -47,15 +46,14 @@ class Pages:
         data = board_data(self._catalog.snapshot(board), self._urls, whole=whole)
         if isinstance(self._urls, SiteUrls):
             data["searchIndex"] = self._urls.search_index(board.name)
-        about = board.manifest().description if isinstance(board, Project) else ""
         return self._page(
             "board",
             board.title,
             here=board.name,
-            about=about,
+            board=board,
             data=data | {"view": view},
-            kinds=KINDS,
-            priorities=PRIORITY.type.choices[::-1],
+            pickers=picked_fields(board),
+            default_kind=DEFAULT_KIND,
         )
 
     def card(self, board: Board, card: FullCard) -> bytes:
@@ -72,10 +70,11 @@ class Pages:
             links=links,
             writable=writable,
             columns=columns,
-            column=next((each.title for each in columns if each.name == card.column), card.column),
-            kinds=KINDS if is_ticket(card) else (),
-            priorities=PRIORITY.type.choices[::-1],
-            properties=properties(card, links),
+            column=next((c for c in columns if c.name == card.column), usual_column(card.column)),
+            values=card.to_json(),
+            pickers=picked_fields(board),
+            boxes=typed_fields(board),
+            properties=properties(board, card, links),
             body=prose.render(card.body, links, tickable=writable, title=card.title),
             threads=[
                 [(comment, prose.render(comment.body, links)) for comment in thread]
@@ -132,13 +131,13 @@ class Pages:
             self._entries = {}
             return self._page("error", title, here="", error=error)
 
-    def _page(self, template: str, title: str, **values: Any) -> bytes:
+    def _page(self, template: str, title: str, **context: Any) -> bytes:
         catalog = self._catalog
         if self._entries is None:
             self._entries = {b.name: _Entry(b.name, b.title, b.archived) for b in catalog.boards}
         boards: Collection[_Entry] = self._entries.values()
         if len(boards) > _MOST_BOARDS_ON_EVERY_PAGE and not (self._urls.live or self._urls.at_top):
-            boards = [here] if (here := self._entries.get(values["here"])) else []
+            boards = [here] if (here := self._entries.get(context["here"])) else []
         page = _templates().get_template(f"{template}.html")
         html = page.render(
             title=title,
@@ -148,7 +147,7 @@ class Pages:
             board_count=len(self._entries),
             has_rfds=bool(catalog.layout),
             has_serials=bool(catalog.layout and not catalog.layout.plain),
-            **values,
+            **context,
         )
         return html.encode(errors="replace")
 
@@ -165,7 +164,7 @@ def _templates() -> Environment:
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     environment.globals["content_policy"] = CONTENT_POLICY
-    environment.filters["fold"] = fold
+    environment.globals["choices"] = choices
     environment.filters["with_code"] = prose.title_html
     # The same sum as `dibs.tone` in the browser, so that a tag has one colour everywhere.
     environment.filters["tone"] = lambda text: f"tone-{sum(map(ord, text)) % 8}"

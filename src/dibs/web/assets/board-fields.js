@@ -1,0 +1,108 @@
+// The values that cards have under each field: when two are the same, and their order.
+// The static site has no server to ask, so these are the rules of model/ordering.py once more.
+"use strict";
+
+const board = { data: JSON.parse(dibs.byId("board-data").textContent), element: dibs.byId("board") };
+
+{
+  const { capitalised, searchable } = dibs;
+  const folded = (name) => searchable(name).replace(/[\s_-]/g, "");
+  const one = (value) => (value ? [value] : []);
+  const compare = (a, b) => (a < b ? -1 : Number(a > b));
+
+  /** Numbers first, by size. In other text, digits count as numbers too: `v9`, then `v10`. */
+  const natural = (text) =>
+    /^-?\d{1,15}(\.\d+)?$/.test(text) ? [0, Number(text)] : [1, text.replace(/\d+/g, (digits) => digits.padStart(20, "0"))];
+
+  const builtIn = (name, label, read, more = {}) => ({ name, label, read, spellings: [folded(name)], ...more });
+  const stored = (field) => {
+    const [key] = field.spellings;
+    return { ...field, read: ({ fields = {} }) => (Object.hasOwn(fields, key) ? fields[key] : []) };
+  };
+  const offered = () => [
+    builtIn("status", "Status", (card) => [card.column], {
+      spellings: ["status", "column"],
+      choices: board.data.columns.map(({ name }) => folded(name)),
+      same: folded,
+    }),
+    ...board.data.fields.map(stored),
+    builtIn("claimed_by", "Claimed by", (card) => one(card.claim)),
+    builtIn("blocked", "Blocked", (card) => one(card.blocked && "blocked")),
+  ];
+  const NOT_OFFERED = [
+    builtIn("id", "ID", (card) => [card.id], { same: (id) => id, rank: (id) => [id] }),
+    builtIn("title", "Title", (card) => [card.title]),
+    builtIn("stage", "Stage", (card) => one(board.column(card.column)?.stage)),
+  ];
+  const tagName = (tag) => searchable(tag).replace(/^#+/, "") || tag;
+
+  board.column = (name) => board.data.columns.find((column) => column.name === name);
+
+  /** The field that `name` means in any spelling. `same` gives one text for a value's spellings. */
+  board.field = (name) => {
+    const named = [...offered(), ...NOT_OFFERED].find(({ spellings }) => spellings.includes(folded(name)));
+    const field = { choices: [], ...(named ?? builtIn(name, name, () => [])) };
+    field.same ??= field.name === "tags" ? tagName : searchable;
+    field.rank ??= (value) => {
+      const place = field.choices.indexOf(field.same(value));
+      return [place < 0 ? field.choices.length : place, ...natural(field.same(value))];
+    };
+    return field;
+  };
+
+  /** The names of the fields that some card has. */
+  board.fields = () =>
+    offered()
+      .filter(({ read }) => board.data.cards.some((card) => read(card).length))
+      .map(({ name }) => name);
+
+  board.fieldLabel = (name) => capitalised(board.field(name).label);
+
+  board.valueLabel = (field, value) => {
+    if (!value) {
+      return { blocked: "Not blocked", claimed_by: "Unclaimed" }[field] ?? `No ${field.replaceAll("_", " ")}`;
+    }
+    if (field === "status") return board.column(value)?.title ?? value;
+    const isWord = ["kind", "blocked"].includes(field) || board.field(field).choices.length;
+    return isWord ? capitalised(value) : value;
+  };
+
+  const byRank = (a, b) => a.reduce((order, part, at) => order || compare(part, b[at]), 0);
+
+  /** The cards that have one of `values` under a field. "" stands for having none. */
+  board.having = (cards, name, values) => {
+    const field = board.field(name);
+    const wanted = new Set(values.map(field.same));
+    const lacks = (card) => !field.read(card).length || card.unusable?.includes(field.name);
+    return cards.filter((card) => field.read(card).some((value) => wanted.has(field.same(value))) || (wanted.has("") && lacks(card)));
+  };
+
+  /** `sort` is names between commas, and `-` reverses one. Cards without a value come last. */
+  board.sorted = (cards, sort) =>
+    dibs.commaList(sort).reduceRight((unsorted, signed) => {
+      const { read, rank } = board.field(signed.replace(/^-/, ""));
+      const sign = signed.startsWith("-") ? -1 : 1;
+      const ranked = unsorted.map((card) => [read(card).map(rank).sort(byRank)[0], card]);
+      return ranked.sort(([a], [b]) => (a && b ? sign * byRank(a, b) : !a - !b)).map(([, card]) => card);
+    }, cards);
+
+  /** Cards by each of their values of a field, under its commonest spelling. "", for none, is last. */
+  board.grouped = (cards, name) => {
+    const { read, same, rank } = board.field(name);
+    const groups = new Map();
+    for (const card of cards) {
+      for (const [value, spelling] of new Map(read(card).map((item) => [same(item), item]))) {
+        if (!groups.has(value)) groups.set(value, { members: [], counts: new Map() });
+        const { members, counts } = groups.get(value);
+        members.push(card);
+        counts.set(spelling, (counts.get(spelling) ?? 0) + 1);
+      }
+    }
+    const commonest = (counts) => [...counts].sort(([a, m], [b, n]) => n - m || compare(b, a))[0][0];
+    const named = [...groups.values()].map(({ members, counts }) => [commonest(counts), members]);
+    const ranks = new Map(named.map(([value]) => [value, rank(value)]));
+    named.sort(([a], [b]) => byRank(ranks.get(a), ranks.get(b)));
+    const without = cards.filter((card) => !read(card).length);
+    return without.length ? [...named, ["", without]] : named;
+  };
+}
