@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+BIOME := npx --yes @biomejs/biome@2.6.11
 
 .PHONY: demo test lint bench
 
@@ -14,6 +15,7 @@ lint: .venv/.installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(BIOME) lint --error-on-warnings
 
 bench: .venv/.installed-dev
 	$(BIN)/python -m bench $(ONLY)

@@ -11,6 +11,8 @@ from hypothesis import HealthCheck, settings
 from tests.support.github import FakeGitHub
 from tests.support.repos import Folder, Repo
 
+pytest_plugins = ["tests.support.skips"]
+
 settings.register_profile(
     "seeded",
     derandomize=True,
@@ -35,7 +37,6 @@ auto = 0
 auto = false
 """
 OUTSIDE_INFLUENCES = ("DIBS_", "GIT_", "GITHUB_", "GH_", "XDG_", "EDITOR", "VISUAL", "NO_COLOR")
-CORPUS = Path(os.environ.get("CORPUS_DIR", Path(__file__).parents[2] / "shared" / "corpus"))
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -77,18 +78,3 @@ def folder(tmp_path):
 def repo(tmp_path):
     """A repository on `main`, with one empty commit."""
     return Repo.init(tmp_path.resolve() / "repo")
-
-
-@pytest.fixture(scope="session")
-def corpus():
-    """Real files from other projects. Copy them before writing."""
-    if not CORPUS.is_dir():
-        pytest.skip("other projects' files are not part of this repository: set CORPUS_DIR")
-    return CORPUS
-
-
-def pytest_sessionfinish(session):
-    """In CI a skipped test is a failure."""
-    reporter = session.config.pluginmanager.get_plugin("terminalreporter")
-    if os.environ.get("CI") and reporter and reporter.stats.get("skipped"):
-        session.exitstatus = pytest.ExitCode.TESTS_FAILED
