@@ -1,15 +1,11 @@
 """How time and memory grow with ten times the tickets, notes, comments or length of a line."""
 
 import os
-import sys
 import time
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import dibs
-from bench import measure
 from bench.generate import RARE_WORD
-from bench.measure import DIBS, compare, peak_mib, report
+from bench.measure import DIBS, compare, peak_mib, report, run
 from bench.tickets import ticket_repository
 from bench.vault import write_notes
 from dibs.git.command import Git
@@ -120,17 +116,14 @@ def one_file(root):
     yield growth(f"a line of 1 MB / 100 KB, the worst of {len(lines)} kinds", *worst)
 
 
-def main():
-    with TemporaryDirectory() as scratch:
-        measure.seal(scratch)
-        met = list(one_file(Path(scratch, "one")))
-        print("100,000 records / 10,000")
-        sizes = {Path(scratch, "small"): 10_000, Path(scratch, "large"): 100_000}
-        met += grown(*sizes, *(ticket_commands(ticket_repository(*size)) for size in sizes.items()))
-        vaults = {root.with_suffix(".vault"): count for root, count in sizes.items()}
-        met += grown(*vaults, *(vault_commands(*size) for size in vaults.items()))
-        return all(met)
+def figures(scratch):
+    yield from one_file(scratch / "one")
+    print("100,000 records / 10,000")
+    sizes = {scratch / "small": 10_000, scratch / "large": 100_000}
+    yield from grown(*sizes, *(ticket_commands(ticket_repository(*size)) for size in sizes.items()))
+    vaults = {root.with_suffix(".vault"): count for root, count in sizes.items()}
+    yield from grown(*vaults, *(vault_commands(*size) for size in vaults.items()))
 
 
 if __name__ == "__main__":
-    sys.exit(not main())
+    run(figures)

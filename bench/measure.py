@@ -1,4 +1,4 @@
-"""Times whole processes against each other."""
+"""Times whole processes against each other, and reports the figures."""
 
 import os
 import statistics
@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 DIBS = str(Path(sys.executable).with_name("dibs"))
@@ -15,14 +16,18 @@ _READ_EVERY_FILE = """
 import click, os, sys
 for folder, _, names in os.walk(sys.argv[1]):
     for name in names:
-        with open(os.path.join(folder, name), "rb") as file:
-            file.read()
+        file = os.open(f"{folder}/{name}", os.O_RDONLY)
+        while len(os.read(file, 65536)) == 65536:
+            pass
+        os.close(file)
 """
 # A child's peak memory starts at its parent's, so a small process in between reports it.
 _PEAK_MEMORY = """
 import os, subprocess, sys
 child = subprocess.Popen(sys.argv[1:], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-print(os.wait4(child.pid, 0)[2].ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10))
+_, status, usage = os.wait4(child.pid, 0)
+print(usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10))
+sys.exit(os.waitstatus_to_exitcode(status))
 """
 
 
@@ -30,6 +35,14 @@ class Comparison(NamedTuple):
     seconds: float
     reference_seconds: float
     ratio: float
+
+
+def run(figures):
+    """Run a benchmark in a sealed scratch folder. `figures` yields whether each limit is met."""
+    with TemporaryDirectory() as scratch:
+        seal(scratch)
+        met = list(figures(Path(scratch)))
+    sys.exit(not all(met))
 
 
 def read_floor(folder):
@@ -55,20 +68,20 @@ def seconds(command, cwd):
 def compare(command, reference, cwd, runs=15, reference_cwd=None):
     """The median ratio of alternating runs, after one of each to warm the file cache.
 
-    `command` is a list of words, or a function that returns one for each run.
+    Each command is a list of words, or a function that returns one for each run.
     """
+    sides = (command, cwd), (reference, reference_cwd or cwd)
     pairs = [
-        (
-            seconds(command() if callable(command) else command, cwd),
-            seconds(reference, reference_cwd or cwd),
-        )
+        [seconds(words() if callable(words) else words, folder) for words, folder in sides]
         for _ in range(runs + 1)
-    ][1:]
-    return Comparison(
-        statistics.median(mine for mine, _ in pairs),
-        statistics.median(theirs for _, theirs in pairs),
-        statistics.median(mine / theirs for mine, theirs in pairs),
-    )
+    ]
+    return median_of(pairs[1:])
+
+
+def median_of(pairs):
+    mine, theirs = zip(*pairs, strict=True)
+    ratio = statistics.median(a / b for a, b in pairs)
+    return Comparison(statistics.median(mine), statistics.median(theirs), ratio)
 
 
 def peak_mib(command, cwd):
@@ -80,16 +93,26 @@ def report(name, value, target, unit="x", note="", at_least=False):
     """Print one figure beside its target, and say whether it is met."""
     met = value >= target if at_least else value <= target
     goal = f"{'at least' if at_least else 'at most'} {target}{unit}"
-    print(
-        f"{name:<52}{value:>8.2f}{unit:<5}{goal:<19}{'ok' if met else 'MISSED':<8}{note}",
-        flush=True,
-    )
+    _print_row(name, value, unit, goal, "ok" if met else "MISSED", note)
     return met
 
 
 def report_ratio(name, comparison, target):
-    note = f"{comparison.seconds * 1000:.0f} ms / {comparison.reference_seconds * 1000:.0f} ms"
-    return report(name, comparison.ratio, target, note=note)
+    return report(name, comparison.ratio, target, note=_times(comparison))
+
+
+def report_aim(name, comparison, aim):
+    """Print a ratio that fails nothing: it moves too much between machines to be a limit."""
+    verdict = "ok" if comparison.ratio <= aim else "over"
+    _print_row(name, comparison.ratio, "x", f"aim {aim}x", verdict, _times(comparison))
+
+
+def _times(comparison):
+    return f"{comparison.seconds * 1000:.1f} ms / {comparison.reference_seconds * 1000:.1f} ms"
+
+
+def _print_row(name, value, unit, goal, verdict, note):
+    print(f"{name:<52}{value:>8.2f}{unit:<5}{goal:<19}{verdict:<8}{note}", flush=True)
 
 
 def seal(folder):

@@ -1,11 +1,8 @@
 """`rfd list`, `rfd new` and `check` on a site of 1,000 RFDs with 100 branches."""
 
 import shutil
-import sys
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
-from bench.measure import DIBS, IMPORT_CLICK, compare, git, report_ratio, seal, seconds
+from bench.measure import DIBS, IMPORT_CLICK, compare, git, report_aim, report_ratio, run, seconds
 from dibs.rfds.register.edit import new_register
 
 BRANCHES = 100
@@ -74,22 +71,16 @@ def last_serial(folder):
     return command
 
 
-def main():
-    with TemporaryDirectory() as temporary:
-        seal(temporary)
-        full = make_site(Path(temporary, "full"), 1000)
-        nearly = make_site(Path(temporary, "nearly"), 999 - BRANCHES)
-        jobs = [
-            ("rfd list, 1,000 RFDs", [DIBS, "rfd", "list"], full, 2.5),
-            ("rfd new, the 1,000th, 100 branches", last_serial(nearly), nearly, 4),
-            ("check, 1,000 RFDs", [DIBS, "check", "--strict"], full, 10),
-        ]
-        met = [
-            report_ratio(f"{name} / import click", compare(command, IMPORT_CLICK, folder), target)
-            for name, command, folder, target in jobs
-        ]
-        return all(met)
+def figures(scratch):
+    full = make_site(scratch / "full", 1000)
+    nearly = make_site(scratch / "nearly", 999 - BRANCHES)
+    listing = compare([DIBS, "rfd", "list"], IMPORT_CLICK, full)
+    report_aim("rfd list, 1,000 RFDs / import click", listing, 2.5)
+    adding = compare(last_serial(nearly), IMPORT_CLICK, nearly)
+    report_aim("rfd new, the 1,000th, 100 branches / import click", adding, 4)
+    checking = compare([DIBS, "check", "--strict"], IMPORT_CLICK, full)
+    yield report_ratio("check, 1,000 RFDs / import click", checking, 10)
 
 
 if __name__ == "__main__":
-    sys.exit(not main())
+    run(figures)

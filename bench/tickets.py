@@ -1,12 +1,10 @@
 """Everyday commands on 10,000 tickets, against starting Python and reading every file."""
 
-import sys
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from bench import measure
 from bench.generate import RARE_WORD, WORDS, write_tickets
-from bench.measure import DIBS, IMPORT_CLICK, compare, report, report_ratio
+from bench.measure import DIBS, IMPORT_CLICK, compare, report, report_aim, run
 
 COUNT = 10_000
 
@@ -20,27 +18,23 @@ def ticket_repository(root, count):
     return ids
 
 
-def main():
-    with TemporaryDirectory() as scratch:
-        measure.seal(scratch)
-        root = Path(scratch, "repo")
-        ids = ticket_repository(root, COUNT)
-        floor = measure.read_floor(root / "docs/ticket")
-        print(f"{COUNT:,} tickets")
-        cases = [
-            ("show / import click", ["show", ids[COUNT // 2]], IMPORT_CLICK, 1.5, 41),
-            ("list / floor", ["list"], floor, 2, 15),
-            ("search for a rare word / floor", ["search", RARE_WORD], floor, 2, 15),
-            ("search for a common word / floor", ["search", WORDS[0]], floor, 2, 15),
-            ("add / import click", ["add", "Export stalls"], IMPORT_CLICK, 1.75, 41),
-        ]
-        met = [
-            report_ratio(name, compare([DIBS, *args], reference, root, runs), target)
-            for name, args, reference, target, runs in cases
-        ]
-        peak = max(measure.peak_mib([DIBS, *args], root) for _, args, *_ in cases)
-        return all([*met, report("peak memory of any of them", peak, 100, " MiB")])
+def figures(scratch):
+    root = scratch / "repo"
+    ids = ticket_repository(root, COUNT)
+    floor = measure.read_floor(root / "docs/ticket")
+    print(f"{COUNT:,} tickets")
+    cases = [
+        ("show / import click", ["show", ids[COUNT // 2]], IMPORT_CLICK, 1.5, 41),
+        ("list / floor", ["list"], floor, 2, 15),
+        ("search for a rare word / floor", ["search", RARE_WORD], floor, 2, 15),
+        ("search for a common word / floor", ["search", WORDS[0]], floor, 2, 15),
+        ("add / import click", ["add", "Export stalls"], IMPORT_CLICK, 1.75, 41),
+    ]
+    for name, args, reference, aim, runs in cases:
+        report_aim(name, compare([DIBS, *args], reference, root, runs), aim)
+    peak = max(measure.peak_mib([DIBS, *args], root) for _, args, *_ in cases)
+    yield report("peak memory of any of them", peak, 100, " MiB")
 
 
 if __name__ == "__main__":
-    sys.exit(not main())
+    run(figures)

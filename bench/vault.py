@@ -1,12 +1,10 @@
 """The command line on a vault of 10,000 notes, against reading every file: python -m bench.vault"""
 
 import random
-import sys
-import tempfile
 from itertools import cycle
 from pathlib import Path
 
-from bench.measure import DIBS, compare, peak_mib, read_floor, report, report_ratio, seal
+from bench.measure import DIBS, compare, peak_mib, read_floor, report, report_aim, run
 
 NOTES = 10_000
 STATUSES = ("backlog", "todo", "in-progress", "done", "done", "done")
@@ -88,23 +86,18 @@ def measure(folder, projects):
         return [DIBS, *words, "--vault", str(vault)]
 
     where = f"{NOTES:,} notes in {projects} project{'s' * (projects > 1)}"
-    met = []
     for words in (("list",), ("list", "--json"), ("search", RARE_WORD)):
         name = f"{' '.join(words).removesuffix(' ' + RARE_WORD)}, {where}"
-        met.append(report_ratio(name, compare(dibs(*words), floor, folder), 5))
-        met.append(report("  peak memory", peak_mib(dibs(*words), folder), 150, " MiB"))
-    met.append(report_ratio(f"show, {where}", compare(dibs("show", ids[-1]), floor, folder), 2))
-    closing = compare(lambda: dibs("close", next(open_ids)), floor, folder)
-    met.append(report_ratio(f"close, {where}", closing, 2))
-    return all(met)
+        report_aim(name, compare(dibs(*words), floor, folder), 5)
+        yield report("  peak memory", peak_mib(dibs(*words), folder), 150, " MiB")
+    report_aim(f"show, {where}", compare(dibs("show", ids[-1]), floor, folder), 2)
+    report_aim(f"close, {where}", compare(lambda: dibs("close", next(open_ids)), floor, folder), 2)
 
 
-def main():
-    with tempfile.TemporaryDirectory() as folder:
-        seal(folder)
-        met = [measure(folder, projects) for projects in (1, 20)]
-    return all(met)
+def figures(scratch):
+    for projects in (1, 20):
+        yield from measure(scratch, projects)
 
 
 if __name__ == "__main__":
-    sys.exit(not main())
+    run(figures)

@@ -1,16 +1,14 @@
 """The server beside Jotter, the board's first paint, and the site's growth: python -m bench.web"""
 
 import shutil
-import statistics
-import sys
-import tempfile
 import time
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 from bench import jotter
 from bench.generate import write_tickets
-from bench.measure import DIBS, Comparison, compare, git, report, report_ratio, seal
+from bench.measure import DIBS, compare, git, median_of, report, report_ratio, run
 from bench.vault import write_notes
 from tests.support.browser import chromium
 from tests.support.web import Client, serving_process
@@ -41,12 +39,6 @@ def list_seconds(client, path):
     return full_list(client, path) - start
 
 
-def median_of(pairs):
-    mine, theirs = zip(*pairs, strict=True)
-    ratio = statistics.median(a / b for a, b in pairs)
-    return Comparison(statistics.median(mine), statistics.median(theirs), ratio)
-
-
 def report_speedup(name, pairs, target):
     mine, theirs, ratio = median_of(pairs)
     note = f"{mine * 1000:.0f} ms; Jotter {theirs * 1000:.0f} ms"
@@ -56,8 +48,8 @@ def report_speedup(name, pairs, target):
 def beside_jotter(python, vault):
     """Each start of Jotter is on a fresh copy, since it leaves an index in the vault."""
     starts, lists = [], []
-    for run in range(STARTS):
-        copy = shutil.copytree(vault, vault.with_name(f"jotter-{run}"))
+    for n in range(STARTS):
+        copy = shutil.copytree(vault, vault.with_name(f"jotter-{n}"))
         start = time.perf_counter()
         with serving(vault) as (_, mine):
             my_start = full_list(mine, "/api/tasks") - start
@@ -114,16 +106,15 @@ def site_growth(folder):
     return [report_ratio(f"site, {NOTES:,} tickets against {NOTES // 10:,}", growth, 12)]
 
 
-def main():
-    python = jotter.install()
-    with tempfile.TemporaryDirectory() as folder:
-        seal(folder)
-        vault, small_vault = Path(folder, "large"), Path(folder, "small")
-        write_notes(vault, NOTES)
-        write_notes(small_vault, FEW)
-        met = beside_jotter(python, vault) + first_paint(vault, small_vault) + site_growth(folder)
-    return all(met)
+def figures(scratch, jotter_python):
+    vault, small_vault = scratch / "large", scratch / "small"
+    write_notes(vault, NOTES)
+    write_notes(small_vault, FEW)
+    yield from beside_jotter(jotter_python, vault)
+    yield from first_paint(vault, small_vault)
+    yield from site_growth(scratch)
 
 
 if __name__ == "__main__":
-    sys.exit(not main())
+    # Installing needs the real HOME.
+    run(partial(figures, jotter_python=jotter.install()))
