@@ -3,6 +3,8 @@
 What this module exports is the public library. Every other module may change in any release.
 """
 
+from __future__ import annotations
+
 import os
 from collections.abc import Sequence
 from importlib import import_module
@@ -18,16 +20,18 @@ from dibs.core.errors import (
     NotFoundError,
     StaleVersionError,
 )
-from dibs.core.problems import Problem
-from dibs.model.card import Card, Claim, Comment, FullCard, Listing
-from dibs.workspace.api import Workspace
-from dibs.workspace.stores import Stores as _Stores
+from dibs.core.later import Later as _Later
 
 if TYPE_CHECKING:
+    from dibs.core.problems import Problem
     from dibs.importers.backlog import import_backlog
     from dibs.importers.github import import_github
     from dibs.importers.results import Imported, ImportReport
+    from dibs.model.card import Card, Claim, Comment, FullCard, Listing
     from dibs.rfds.values import FullRfd, Mention, Results, Rfd, Serial, Site, SiteChange
+    from dibs.workspace import api as _api
+    from dibs.workspace import stores as _stores
+    from dibs.workspace.api import Workspace
     from dibs.workspace.results import (
         BoardColumn,
         CheckReport,
@@ -41,6 +45,9 @@ if TYPE_CHECKING:
     )
     from dibs.workspace.rfd_tickets import PhaseTicket, Promotion
     from dibs.workspace.rfds import Rfds
+else:
+    _api = _Later("dibs.workspace.api")
+    _stores = _Later("dibs.workspace.stores")
 
 __all__ = [
     "BoardColumn",
@@ -84,12 +91,15 @@ __all__ = [
     "open",
 ]
 
-# Everyday commands need none of these, so each module loads when one of its names is first used.
+# No command needs all of these, so each module loads when one of its names is first used.
 _LATER = {
+    "core.problems": "Problem",
     "importers.backlog": "import_backlog",
     "importers.github": "import_github",
     "importers.results": "Imported ImportReport",
+    "model.card": "Card Claim Comment FullCard Listing",
     "rfds.values": "FullRfd Mention Results Rfd Serial Site SiteChange",
+    "workspace.api": "Workspace",
     "workspace.results": (
         "BoardColumn CheckReport Commit History Location Next Project Renamed Repair"
     ),
@@ -106,10 +116,12 @@ def open(
     project: str | None = None,
     exclude: Sequence[str] = (),
     require: str | None = None,
-) -> Workspace:
+) -> _api.Workspace:
     """The workspace that `path` is in. Other paths start from `path`; nothing is written."""
-    stores = _Stores(path, tickets_dir=tickets_dir, vault=vault, exclude=exclude, require=require)
-    return Workspace(stores, project)
+    stores = _stores.Stores(
+        path, tickets_dir=tickets_dir, vault=vault, exclude=exclude, require=require
+    )
+    return _api.Workspace(stores, project)
 
 
 def __dir__() -> list[str]:

@@ -1,4 +1,7 @@
+import dataclasses
+import hashlib
 import inspect
+import pickle
 from typing import get_type_hints
 
 import pytest
@@ -38,3 +41,13 @@ def test_a_notes_file_is_not_renamed_after_its_title(folder):
     workspace = dibs.open(folder, vault=".")
     with pytest.raises(dibs.InvalidInputError, match="only a ticket's file"):
         workspace.edit(workspace.add("Plan").id, rename=True)
+
+
+def test_a_version_is_text_however_the_card_was_made(repo):
+    workspace = dibs.open(repo)
+    card = workspace.add("Export stalls")
+    version = hashlib.blake2b((repo / card.path).read_bytes(), digest_size=8).hexdigest()
+    assert pickle.loads(pickle.dumps(card)).version == version
+    assert dataclasses.asdict(workspace.show(card.id))["version"] == version
+    assert workspace.show(card.id) == card
+    assert dataclasses.replace(card, version="mine").version == "mine"

@@ -144,13 +144,31 @@ def as_texts(value: object) -> tuple[str, ...]:
     return () if value is None or value == "" else (str(value),)
 
 
+class _Version:
+    """A field that may be given a file's bytes, and then hashes them when it is first read.
+
+    Most commands never show a version, and loading the hash would add a quarter to their memory.
+    """
+
+    def __set__(self, card: object, version: str | bytes) -> None:
+        vars(card)["version"] = version
+
+    def __get__(self, card: object, _: type) -> str:
+        if card is None:
+            raise AttributeError("version")  # which tells `dataclass` that there is no default
+        version: str | bytes = vars(card)["version"]
+        if isinstance(version, bytes):
+            version = vars(card)["version"] = version_of(version)
+        return version
+
+
 @dataclass(frozen=True)
 class FullCard(Card):
     """A card with its text. `version` is a hash of its file."""
 
     body: str
     comments: tuple[Comment, ...]
-    version: str
+    version: _Version = _Version()
     #: What was doubtful about the write that returned this card.
     warnings: tuple[Problem, ...] = field(default=(), kw_only=True, compare=False)
 
@@ -164,8 +182,9 @@ class FullCard(Card):
         }
 
 
-def with_text(card: Card, body: str, comments: tuple[Comment, ...], version: str) -> FullCard:
-    return FullCard(**vars(card), body=body, comments=comments, version=version)
+def with_text(card: Card, body: str, comments: tuple[Comment, ...], data: bytes) -> FullCard:
+    """`data` is the card's whole file."""
+    return FullCard(**vars(card), body=body, comments=comments, version=data)
 
 
 def version_of(data: bytes) -> str:

@@ -269,7 +269,7 @@ class TicketBoard:
         return replace(card, warnings=tuple(w for w in warnings if w.message not in known))
 
     def _card(self, file: _File) -> FullCard:
-        card = full_card(file.id, self.folder.shown(file.name), file.ticket, version_of(file.data))
+        card = full_card(file.id, self.folder.shown(file.name), file.ticket, file.data)
         if not card.blocked_by:
             return card
         found = names_by_id((b for b in card.blocked_by if isinstance(b, TicketId)), file.names)

@@ -84,9 +84,9 @@ def card(ticket_id: str, path: str, title: str, values: Values) -> Card:
     )
 
 
-def full_card(ticket_id: str, path: str, ticket: Ticket, version: str) -> FullCard:
+def full_card(ticket_id: str, path: str, ticket: Ticket, data: bytes) -> FullCard:
     short = card(ticket_id, path, ticket.head.title, values_of(ticket.head))
-    return with_text(short, ticket.body, ticket.comments, version)
+    return with_text(short, ticket.body, ticket.comments, data)
 
 
 @lru_cache(maxsize=4096)

@@ -10,7 +10,7 @@ from dibs.core.memo import FileMemo
 from dibs.core.paths import DiskPath
 from dibs.core.problems import Problem, duplicate_id, unreadable
 from dibs.core.text import decode
-from dibs.model.card import Card, FullCard, Listing, version_of
+from dibs.model.card import Card, FullCard, Listing
 from dibs.model.columns import CLOSED, Column, Stage
 from dibs.model.search import card_holds, words_not_in
 from dibs.tickets import reading
@@ -90,7 +90,7 @@ class Scanner:
         ticket = parse(text, path)
         sound = reading.is_sound(reading.values_of(ticket.head))
         problems = [] if sound else list(reading.field_problems(ticket_id, path, text))
-        return reading.full_card(ticket_id, path, ticket, version_of(data)), problems
+        return reading.full_card(ticket_id, path, ticket, data), problems
 
     def _in_board_order(self, cards: list[Card], problems: list[Problem]) -> list[Card]:
         columns: dict[str, list[Card]] = {column.name: [] for column in COLUMNS}

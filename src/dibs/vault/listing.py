@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from dibs.core.errors import shell_word
 from dibs.core.problems import Problem, duplicate_id, unreadable
-from dibs.model.card import Card, FullCard, Listing, version_of, with_text
+from dibs.model.card import Card, FullCard, Listing, with_text
 from dibs.model.columns import CLOSED, Column, column_for
 from dibs.model.search import parts_hold, words_not_in
 from dibs.vault.ids import composed
@@ -37,7 +37,7 @@ def card_of(note: Note, task: Task, project: str, column: Column) -> Card:
 
 
 def full_card_of(note: Note, task: Task, project: str, column: Column) -> FullCard:
-    return with_text(card_of(note, task, project, column), task.body, (), version_of(note.data))
+    return with_text(card_of(note, task, project, column), task.body, (), note.data)
 
 
 def list_notes(
