@@ -50,10 +50,14 @@ def _rebase(person, alarms):
     output = _run(person, "rebase", BASE)
     person.team.counts["rebases"] += 1
     if "CONFLICT" in output:
+        person.team.counts["rebases that stopped, and were made as merges"] += 1
         head, replayed = (history.commit(person.sha(name)) for name in ("HEAD", "REBASE_HEAD"))
-        if advice.REFRESH in output and head.tree.is_sound():
+        if head.tree.is_sound():
             base = history.commit(replayed.parents[0])
-            Attempt(person, Pick(history, [base.tree], head.tree, replayed.tree), output).refresh()
+            attempt = Attempt(person, Pick(history, [base.tree], head.tree, replayed.tree), output)
+            attempt.count_conflicts()
+            if attempt.is_advised_to_refresh:
+                attempt.refresh()
         person.git("add", "--all")
         person.git("rebase", "--abort")
         return False

@@ -16,6 +16,9 @@ SETTINGS = {
     "init.templateDir": "",
     "gc.auto": "0",
     "maintenance.auto": "false",
+    "core.fsync": "none",
+    "core.compression": "0",
+    "pack.threads": "1",
 }
 ENVIRONMENT = {
     "GIT_CONFIG_NOSYSTEM": "1",

@@ -44,8 +44,12 @@ class Finding(NamedTuple):
     detail: str
     step: int
 
+    def __str__(self):
+        return f'step {self.step} breaks "{self.rule}": {self.detail}'
+
 
 class Run(NamedTuple):
+    setup: Setup
     #: What ended the run early, if anything did.
     fault: Finding | None
     #: False errors and needless conflicts, which miss a target and lose nothing.
@@ -55,8 +59,16 @@ class Run(NamedTuple):
     #: Each person's last commit.
     heads: tuple[str, ...]
 
+    @property
+    def findings(self):
+        return [*self.misses, self.fault] if self.fault else self.misses
+
     def finding(self, rule):
-        return next((f for f in (self.fault, *self.misses) if f and f.rule == rule), None)
+        return next((finding for finding in self.findings if finding.rule == rule), None)
+
+    def told(self, finding):
+        """A script for sh that takes the same steps, and ends by saying what was wrong."""
+        return "\n".join([self.script, *(f"# {line}" for line in str(finding).splitlines())])
 
 
 class Team:
@@ -155,7 +167,8 @@ def simulate(dibs, seed, steps):
             except CommandError as error:
                 fault = Finding("commands succeed", str(error), team.step)
         heads = tuple(person.sha() for person in team.people)
-        return Run(fault, team.misses, team.counts, "\n".join(team.shell.script), heads)
+        script = "\n".join(team.shell.script)
+        return Run(team.setup, fault, team.misses, team.counts, script, heads)
 
 
 def shrink(dibs, seed, steps, finding):

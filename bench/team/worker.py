@@ -4,6 +4,7 @@ It is started by the Python of the dibs under test. A fork shares the imports, w
 command's time, and nothing else.
 """
 
+import gc
 import importlib
 import json
 import os
@@ -14,6 +15,8 @@ import tempfile
 import traceback
 
 UNUSED = {"web", "mcp", "importers", "serve", "site", "imports", "sites"}
+#: dibs loads these only when it needs them, which most commands here do.
+LIBRARIES = ("difflib", "hashlib", "subprocess", "tomllib", "yaml")
 
 
 def import_all(name):
@@ -63,5 +66,8 @@ def run(request):
 
 if __name__ == "__main__":
     import_all("dibs")
+    for library in LIBRARIES:
+        importlib.import_module(library)
+    gc.freeze()
     for line in sys.stdin:
         print(json.dumps(run(json.loads(line))), flush=True)
