@@ -46,7 +46,7 @@ def test_a_notes_file_is_not_renamed_after_its_title(folder):
 def test_a_version_is_text_however_the_card_was_made(repo):
     workspace = dibs.open(repo)
     card = workspace.add("Export stalls")
-    version = hashlib.blake2b((repo / card.path).read_bytes(), digest_size=8).hexdigest()
+    version = hashlib.blake2b((repo.path / card.path).read_bytes(), digest_size=8).hexdigest()
     assert pickle.loads(pickle.dumps(card)).version == version
     assert dataclasses.asdict(workspace.show(card.id))["version"] == version
     assert workspace.show(card.id) == card
