@@ -161,6 +161,8 @@ def apply_change(person, step, command, before, after):
         attempt.refresh()
     if attempt.resolve_by_hand(step) and not attempt.still_wrong():
         person.commit()
+        # A pick that has left nothing to commit is still in progress.
+        person.git("reset", "-q")
     else:
         person.git("add", "--all")
         person.git("reset", "-q", "--hard", start)

@@ -9,6 +9,8 @@ import bench.team
 from bench.team.shell import Dibs
 from bench.team.simulation import all_steps, simulate
 
+ROOT = Path(bench.team.__file__).parents[2]
+
 
 @pytest.fixture(scope="module")
 def dibs():
@@ -17,8 +19,11 @@ def dibs():
 
 
 def test_a_seed_and_its_printed_steps_make_the_same_commits(dibs, tmp_path):
-    first, second = (simulate(dibs, 9, all_steps(20)) for _ in range(2))
-    assert first == second
+    first = simulate(dibs, 9, all_steps(20))
+    # In another process, sets come in another order.
+    again = [sys.executable, "-m", "bench.team", "--replay", "9", "--steps", "20"]
+    env = {**dibs.env, "PYTHONHASHSEED": "random"}
+    assert subprocess.check_output(again, cwd=ROOT, env=env, text=True) == f"{first.script}\n"
     script = f"{first.script}\nfor name in ada bo cy; do git -C ~/$name rev-parse HEAD; done"
     env = {"PATH": dibs.env["PATH"], "TMPDIR": str(tmp_path)}
     replayed = subprocess.run(["sh", "-c", script], env=env, capture_output=True, text=True)
@@ -39,6 +44,4 @@ def test_the_oracle_catches_a_driver_that_drops_one_side(tmp_path):
 
 def test_the_simulation_shares_no_code_with_dibs():
     probe = "import sys, bench.team.simulation; sys.exit('dibs' in sys.modules)"
-    subprocess.run(
-        [sys.executable, "-c", probe], cwd=Path(bench.team.__file__).parents[2], check=True
-    )
+    subprocess.run([sys.executable, "-c", probe], cwd=ROOT, check=True)
