@@ -12,7 +12,8 @@ from dibs.model.plan import plan_problems
 from dibs.tickets.check import TicketCheck
 from dibs.tickets.folder import TicketFolder
 from dibs.workspace.clashes.branch import Branch
-from dibs.workspace.clashes.branch_check import branch_problems, on_own_file
+from dibs.workspace.clashes.branch_check import branch_problems, on_own_file, outdated_citations
+from dibs.workspace.clashes.merges import Merges
 from dibs.workspace.clashes.other_branches import unmerged_clashes
 from dibs.workspace.clashes.unmerged import with_unmerged
 from dibs.workspace.mentions import files_that_may_hold, read_texts
@@ -35,6 +36,7 @@ def run_check(stores: Stores, base: str | None, *, all_branches: bool, strict: b
     for kind in (kind for kind in kinds if kind.home.root == home.root and home.in_git):
         archive = Archive(kind)
         problems = list(with_unmerged(archive, problems))
+        problems += outdated_citations(Merges(archive.repository, bases))
         for branch in (Branch(archive, each) for each in bases):
             problems = [on_own_file(branch, problem) for problem in problems]
             problems += branch_problems(branch)

@@ -1,5 +1,6 @@
 """Reporting plans of renames and edits."""
 
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from dibs.core.problems import DUPLICATE_ID, Problem
@@ -7,10 +8,23 @@ from dibs.model.plan import Plan
 from dibs.workspace.results import Location, Renamed, Repair
 
 
-def leave_unresolved(plan: Plan, path: str, message: str, hint: str) -> None:
-    plan.report["unresolved"].append(
-        Problem(DUPLICATE_ID, "error", path, None, message, hint).to_json()
-    )
+@dataclass
+class Report:
+    """What `refresh` has to say, gathered while it plans."""
+
+    renamed: list[Renamed] = field(default_factory=list)
+    undecided: list[Location] = field(default_factory=list)
+    unresolved: list[Problem] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    def leave_unresolved(
+        self, path: str, message: str, hint: str, code: str = DUPLICATE_ID
+    ) -> None:
+        self.unresolved.append(Problem(code, "error", path, None, message, hint))
+
+    def save_in(self, plan: Plan) -> None:
+        """A run that finishes the plan then reports the same."""
+        plan.report = asdict(self)
 
 
 def repair_of(*plans: Plan) -> Repair:

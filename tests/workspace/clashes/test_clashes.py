@@ -202,9 +202,6 @@ class TestADeletedTicketThatARebaseKeptUnderANewTitle:
         put_ticket(repo, "005zd00", "New", prose("a"))
         repo.commit()
         branch.git("merge", "-X", "find-renames=100%", "main", code=1)
-        assert "are one ticket" in branch.dibs("refresh", code=1).stderr
-        old = "docs/ticket/005zd00-old.md"
-        branch.write(old, branch.read(old).replace("# Old", "# New"))
         branch.dibs("refresh")
         assert [comment["body"] for comment in branch.json(ID)["comments"]] == ["Still needed."]
         assert len(branch.json("list")) == 1

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from dibs.formats.citations import TICKET_CITATION
 from dibs.model.card import Comment
 from dibs.tickets.comments import is_redacted
-from dibs.tickets.format import Ticket
+from dibs.tickets.format import Ticket, parse
 
 Version = Literal["base", "ours", "theirs"]
 
@@ -58,6 +58,13 @@ def entries_of(tickets: Mapping[Version, Ticket]) -> list[Entry]:
     for version, ticket in tickets.items():
         _enter(entries, version, ticket)
     return entries
+
+
+def new_numbers(before: str, after: str) -> dict[int, int]:
+    """The number that each comment of one version of a ticket has in a later version."""
+    entries = entries_of({"base": parse(before), "ours": parse(after)})
+    both = (list(entry.versions.values()) for entry in entries if len(entry.versions) == 2)
+    return {old.comment.n: new.comment.n for old, new in both}
 
 
 def _enter(entries: list[Entry], version: Version, ticket: Ticket) -> None:

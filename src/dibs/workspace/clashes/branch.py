@@ -12,9 +12,10 @@ from dibs.workspace.merging.archive import (
     Difference,
     Event,
     Version,
-    lineages,
     versions_of,
 )
+from dibs.workspace.merging.by_id import Outcome
+from dibs.workspace.merging.reading import Worktree
 
 # Reading a commit costs as much as listing the folder, so a long history of a big one is slow.
 _BIG_FOLDER = 2000
@@ -123,15 +124,11 @@ class Branch:
             record_id, self.new[record_id][0].path, (at_tip or theirs)[0].path, bool(at_tip)
         )
 
-    def on_base(self, record_id: str) -> list[Version]:
-        """The base's record with an id that it has changed: its latest version, then others."""
-        latest = self.base_changed.get(record_id, Difference([], [])).after[:1]
-        groups = lineages(self._base_events_since.get(record_id, ())) if latest else []
-        return [*latest, *(version for group in groups if latest[0] in group for version in group)]
-
     @cached_property
-    def _base_events_since(self) -> dict[str, list[Event]]:
-        return self.archive.events([self.base.commit, *(f"^{h}" for h in self.base.heads)], "-c")
+    def outcomes(self) -> list[Outcome]:
+        """The merge by id of the working tree with the base."""
+        here = Worktree(self.archive.kind.home.root, self.base.heads)
+        return self.archive.repository.merge(here, self.base.commit, self.base.commit)
 
     def is_reused(self, record_id: str) -> bool:
         """Whether an inherited id has both another title and another date now."""

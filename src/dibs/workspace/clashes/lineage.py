@@ -3,26 +3,19 @@
 import math
 from collections.abc import Iterable, Mapping, Sequence
 
-from dibs.git.base import Base, current_heads
-from dibs.workspace.merging.archive import (
-    EVERYWHERE,
-    Archive,
-    Descent,
-    Event,
-    Version,
-    slug_of,
-    versions_of,
-)
+from dibs.git.base import Base
+from dibs.workspace.clashes.merges import Merge
+from dibs.workspace.merging.archive import Archive, Event, Version, slug_of, versions_of
 
 
 class Past:
-    """One kind's whole history, read once for all the ids that `refresh` looks into."""
+    """One kind's history on this branch and its base, read once for all the ids in question."""
 
-    def __init__(self, archive: Archive, bases: Sequence[Base]) -> None:
+    def __init__(self, archive: Archive, bases: Sequence[Base], heads: Sequence[str]) -> None:
         self.archive = archive
         self.bases = bases
-        self.heads = current_heads(archive.kind.home) if archive.kind.home.in_git else ()
-        self.events = archive.events(self.heads, *EVERYWHERE) if self.heads else {}
+        self.heads = heads
+        self.events = archive.events(heads, "-m") if heads else {}
         #: What reached each base, and then this branch, in the order that it did.
         self.landed = [self._mainline(base.commit) for base in bases]
         self.mainlines = [*self.landed, *map(self._mainline, self.heads[:1])]
@@ -34,45 +27,32 @@ class Past:
 class Lineage:
     def __init__(self, past: Past, record_id: str, paths: Sequence[str]) -> None:
         self._past = past
-        self._archive = past.archive
-        self._record_id = record_id
+        self.archive = past.archive
+        self.record_id = record_id
         self._events = past.events.get(record_id, [])
         self._known = {*paths, *(version.path for version in versions_of(self._events))}
         self._names = {path: {path} for path in self._known}
-        self._deleted: set[str] = set()
-        for event in self._events:
-            self._follow(event)
-        at_head = self._archive.at(past.heads, self._known)
-        on_disk = [self._archive.on_disk(path) for path in paths]
-        self._join(_only_in(at_head, on_disk), _only_in(on_disk, at_head), surely=True)
+        self._plain = [event for event in self._events if len(event.commit.parents) < 2]
+        self._retitles = [event for event in self._plain if self._follow(event)]
+        at_head = self.archive.at(past.heads, self._known)
+        on_disk = [self.archive.on_disk(path) for path in paths]
+        self._join(_only_in(at_head, on_disk), _only_in(on_disk, at_head))
 
-    def _follow(self, event: Event) -> None:
-        """Join the names that one commit shows to be one record's."""
-        commit = event.commit
+    def _follow(self, event: Event) -> bool:
+        """Join two names if the commit is a retitle from one to the other."""
         gone, come = _only_in(event.before, event.after), _only_in(event.after, event.before)
-        if gone:
-            # A file whose slug comes back under another id was refreshed, not retitled.
-            added_slugs = {slug_of(change.path) for change in commit.changes if not change.old}
-            gone = [version for version in gone if slug_of(version.path) not in added_slugs]
         if gone and come:
-            self._join(gone, come, surely=len(commit.parents) < 2)
-        elif gone:
-            self._deleted.update(version.path for version in gone if len(commit.parents) < 2)
-            # This is what uniting two files of one record looks like.
-            self._join(gone, self._archive.at([commit.id], self._known), surely=False)
+            # A file whose slug comes back under another id was refreshed, not retitled.
+            added = {slug_of(change.path) for change in event.commit.changes if not change.old}
+            gone = [version for version in gone if slug_of(version.path) not in added - {""}]
+        return self._join(gone, come)
 
-    def _join(self, gone: Sequence[Version], come: Sequence[Version], *, surely: bool) -> None:
-        """With `surely`, one file that goes and one that comes are joined whatever they say."""
-        for old in gone:
-            alike = come
-            if not surely or len(gone) > 1 or len(come) > 1:
-                text = self._archive.gist(old).description
-                alike = [
-                    new for new in come if text and self._archive.gist(new).description == text
-                ]
-            if len(alike) == 1:
-                names = self._names[old.path] | self._names[alike[0].path]
-                self._names |= dict.fromkeys(names, names)
+    def _join(self, gone: Sequence[Version], come: Sequence[Version]) -> bool:
+        if len(gone) != 1 or len(come) != 1:
+            return False
+        names = self._names[gone[0].path] | self._names[come[0].path]
+        self._names |= dict.fromkeys(names, names)
+        return True
 
     def names(self, path: str) -> set[str]:
         """Every name that the record at `path` has had."""
@@ -81,49 +61,48 @@ class Lineage:
     def held(self, commits: Iterable[str]) -> Mapping[str, set[str]]:
         """The id's files in each of `commits`."""
         held: dict[str, set[str]] = {commit: set() for commit in commits}
-        for version in self._archive.at(held, self._known):
-            if self._archive.record_id(version) == self._record_id:
+        for version in self.archive.at(held, self._known):
+            if self.archive.record_id(version) == self.record_id:
                 held[version.source.partition(":")[0]].add(version.path)
         return held
 
-    def is_one_record(self, one: str, other: str) -> bool:
-        """Whether two files are one record that a merge left under two names."""
-        if not self._past.heads:
-            return False
-        if other in self.names(one):
-            return True
-        if self._were_side_by_side(one, other):
-            return False
-        sides = self.versions(one), self.versions(other)
-        was_deleted = not self._deleted.isdisjoint(self.names(one) | self.names(other))
-        return self._archive.same(*sides) or (was_deleted and self._archive.revives(*sides))
-
-    def _were_side_by_side(self, one: str, other: str) -> bool:
-        """Whether one was made next to the other, as a copy is, and not brought by a merge."""
-        ours, theirs = self.names(one), self.names(other)
-        plain = [e.commit for e in self._events if len(e.commit.parents) < 2]
-        held = self.held([*self._past.heads, *(c for p in plain for c in (p.id, *p.parents))])
+    def merges_that_joined(self, one: str, other: str) -> list[Merge]:
+        """The merge commits that had both files, where each parent had only one; newest first."""
+        commits = {e.commit.id: e.commit.parents for e in self._events if e.commit.parents[1:]}
+        held = self.held(name for c, parents in commits.items() for name in (c, *parents))
 
         def has_both(commit: str) -> bool:
-            return bool(held[commit] & ours and held[commit] & theirs)
+            paths = held[commit]
+            return len(paths) > 1 and bool(paths & self.names(one) and paths & self.names(other))
 
-        committed = set().union(*(held[head] for head in self._past.heads))
-        return not (committed & ours and committed & theirs) or any(
-            has_both(commit.id) and not any(map(has_both, commit.parents)) for commit in plain
-        )
+        return [
+            Merge(*parents[:2])
+            for commit, parents in commits.items()
+            if has_both(commit) and not any(map(has_both, parents))
+        ]
+
+    def versions_before_retitle(self, one: str, other: str) -> list[Version]:
+        """The versions up to the last commit that gave one of the two files its name."""
+        last = next((e for e in self._retitles if {one, other} & {v.path for v in e.after}), None)
+        if last is None:
+            return []
+        earlier = self._plain[self._plain.index(last) + 1 :]
+        versions = dict.fromkeys([*last.before, *versions_of(earlier)])
+        return [version for version in versions if version.path in self.names(one)]
+
+    def added_beside(self, older: str, newer: str) -> tuple[Version, Version] | None:
+        """Both files as first committed, if `newer` came after a change to `older`.
+
+        Only such a change makes git stop at a retitle and keep the old file.
+        """
+        events = self._plain[::-1]
+        added = next((n for n, e in enumerate(events) if e.after and e.after[0].path == newer), 0)
+        earlier = [v for event in events[:added] for v in event.after if v.path == older]
+        return (earlier[0], events[added].after[0]) if len(earlier) > 1 else None
 
     def versions(self, path: str) -> list[Version]:
         committed = [v for v in versions_of(self._events) if v.path in self.names(path)]
-        return [self._archive.on_disk(path), *committed]
-
-    def descent(self, one: str, other: str) -> Descent:
-        """How two files of one record came about."""
-        archive = self._archive
-        sides = (
-            map(archive.text, [archive.on_disk(path), *archive.at(self._past.heads, [path])])
-            for path in (one, other)
-        )
-        return archive.descent(self._events, *sides)
+        return [self.archive.on_disk(path), *committed]
 
     def arrival(self, path: str) -> tuple[float, ...]:
         """Sorts records by when they reached the base, then this branch; uncommitted ones last."""
@@ -149,13 +128,11 @@ class Lineage:
         """The last commit on the base, or else this branch, before the record arrived there."""
         for mainline in self._past.mainlines:
             if (position := self._position(mainline, path)) < math.inf:
-                return next(
-                    iter(mainline[self._record_id][-1 - int(position)].commit.parents), None
-                )
+                return next(iter(mainline[self.record_id][-1 - int(position)].commit.parents), None)
         return next(iter(self._past.heads), None)
 
     def _position(self, mainline: Mapping[str, list[Event]], path: str) -> float:
-        oldest_first = enumerate(reversed(mainline.get(self._record_id, [])))
+        oldest_first = enumerate(reversed(mainline.get(self.record_id, [])))
         names = self.names(path)
         return next((n for n, e in oldest_first if names & {v.path for v in e.after}), math.inf)
 

@@ -1,172 +1,207 @@
-"""Finding one kind's losers, and planning their new ids."""
+"""Planning one kind's repairs: first what merges got wrong, then a new id for each loser."""
 
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import combinations
 
 from dibs.core.errors import shell_word
+from dibs.core.paths import TreePath
 from dibs.git.base import Base
 from dibs.model.plan import Plan
 from dibs.model.records import RecordKind, Renumbering
-from dibs.workspace.clashes.attribution import Loser
 from dibs.workspace.clashes.branch import Branch
-from dibs.workspace.clashes.following import renumbered_in_merges, renumbered_on_base, twin_in_tree
+from dibs.workspace.clashes.following import landed_copy, renumbered_on_base
 from dibs.workspace.clashes.lineage import Lineage, Past
-from dibs.workspace.clashes.unite import unite
+from dibs.workspace.clashes.losers import (
+    AfterTheMerge,
+    AtOnePath,
+    BeforeTheMerge,
+    BothLanded,
+    Loser,
+    RenumberedOnBase,
+)
+from dibs.workspace.clashes.mending import Mender, written
+from dibs.workspace.clashes.merges import Merges
+from dibs.workspace.clashes.unite import Split, find_split, unite
 from dibs.workspace.clashes.unmerged import (
     Collision,
     added_by_both,
     collisions,
     conflicted_indexes,
 )
-from dibs.workspace.merging.archive import Archive, Descent
-from dibs.workspace.repairs import leave_unresolved
+from dibs.workspace.merging.archive import Archive
+from dibs.workspace.merging.by_id import Clashed
+from dibs.workspace.repairs import Report
+from dibs.workspace.results import Renamed
 
 
 class Planner:
-    def __init__(self, kind: RecordKind, plan: Plan, bases: Sequence[Base], dry_run: bool) -> None:
+    def __init__(
+        self, kind: RecordKind, plan: Plan, report: Report, bases: Sequence[Base], dry_run: bool
+    ) -> None:
         self.kind = kind
         self.losers: list[Loser] = []
         self.collisions: list[Collision] = []
         self._plan = plan
+        self._report = report
         self._bases = bases
         self._dry_run = dry_run
         self._archive = Archive(kind)
+        self.merges = Merges(self._archive.repository, bases)
+        self._mender = Mender(self._archive.repository, plan, report)
         self._records = kind.working_records()
 
     @cached_property
     def _past(self) -> Past:
-        return Past(self._archive, self._bases)
+        return Past(self._archive, self._bases, self.merges.heads)
 
     @cached_property
     def _branches(self) -> list[Branch]:
         return [Branch(self._archive, base) for base in self._bases]
 
-    def choose(self, paths: Sequence[str]) -> None:
-        """Plan for `paths` or, with none, for every clash."""
-        if pairs := added_by_both(self._archive):
-            for collision in collisions(self._past, self._plan, pairs):
-                if not paths or collision.path in paths:
-                    self._separate(collision)
-        for record_id, sharers in self._records.items() if paths else ():
+    def choose(self, paths: Sequence[TreePath]) -> None:
+        """Plan new ids for `paths` or, with none, every repair."""
+        if not paths:
+            self._mend_merges()
+        for collision in self._collisions():
+            if not paths or collision.path in paths:
+                self._separate(collision)
+        for record_id, sharers in self._records.items():
             for path in sharers:
                 if path in paths and not self._is_planned(path):
                     self._renumber(record_id, path, [p for p in sharers if p != path])
-        if not paths:
-            for record_id, sharers in self._records.items():
-                if len(sharers) > 1:
-                    self._settle(record_id, sharers)
-            for branch in self._branches:
-                self._give_way(branch)
-        self._plan.report["notes"] += (
+            if not paths and len(sharers) > 1:
+                self._settle(record_id, sharers)
+        for branch in () if paths else self._branches:
+            self._give_way(branch)
+        self._report.notes += (
             f"{path} is in conflict; to merge it: dibs init && git checkout -m {shell_word(path)}"
             for path in conflicted_indexes(self._archive, self._plan)
         )
 
+    def _mend_merges(self) -> None:
+        merges, mender = self.merges, self._mender
+        if merges.stopped:
+            mender.mend_stopped(merges.outcomes(merges.stopped))
+        for merge in merges.recent:
+            mender.name_kept(merges.outcomes(merge))
+        mender.settle_indexes()
+        for record_id, sharers in self._records.items():
+            self._records[record_id] = [path for path in sharers if mender.stays(path)]
+
+    def _collisions(self) -> list[Collision]:
+        pairs = added_by_both(self._archive)
+        if pairs and (stopped := self.merges.stopped):
+            clashed = (o for o in self.merges.outcomes(stopped) if isinstance(o, Clashed))
+            paths = {path for outcome in clashed for path in outcome.match.paths}
+            pairs = {path: blobs for path, blobs in pairs.items() if path in paths}
+        return list(collisions(self._past, self._plan, pairs)) if pairs else []
+
     def _give_way(self, branch: Branch) -> None:
         """Repair what only a comparison with the base shows."""
-        for loser in renumbered_on_base(branch):
-            if not self._is_planned(loser.change.path):
-                self._plan.move(loser.change.path, loser.change.new_path)
-                self._record(loser, None)
-        self.losers += renumbered_in_merges(branch)
+        for here, there in renumbered_on_base(branch):
+            if not self._is_planned(here.path):
+                change = self.kind.renumber(self._plan, here.path, (), dry_run=True, to=there.id)
+                self._record(RenumberedOnBase(change, branch.base.merge_bases))
         for clash in branch.clashes:
             for path in self._records.get(clash.record_id, ()):
                 if not self._is_planned(path):
                     rivals = [p for p in self._records[clash.record_id] if p != path]
                     self._renumber(clash.record_id, path, rivals)
 
-    def _settle(self, record_id: str, sharers: list[str]) -> None:
+    def _settle(self, record_id: str, sharers: list[TreePath]) -> None:
         """Repair an id that several files in the working tree have."""
         lineage = Lineage(self._past, record_id, sharers)
-        records = list(sharers)
-        for one, other in combinations(sharers, 2):
-            if one in records and other in records and lineage.is_one_record(one, other):
-                older, newer = sorted((one, other), key=lineage.arrival)
-                dropped = unite(self.kind, self._plan, older, newer, lineage.descent(older, newer))
-                if dropped is None:
+        arrivals = {path: lineage.arrival(path) for path in sharers}
+        records = sorted(sharers, key=arrivals.__getitem__)
+        for older, newer in combinations(list(records), 2):
+            both_left = older in records and newer in records
+            if both_left and (split := find_split(self.merges, lineage, older, newer)):
+                kept = self._unite(split, record_id, record_id)
+                if kept is None:
+                    self._records[record_id] = []
                     return
-                records.remove(dropped)
+                records.remove(newer if kept == older else older)
         self._records[record_id] = records
-        arrivals = {path: lineage.arrival(path) for path in records}
-        winner, *losers = sorted(records, key=arrivals.__getitem__)
+        winner, *losers = records
         if losers and arrivals[winner] == arrivals[losers[0]]:
             message = f"nothing shows which file had {record_id} first: {', '.join(records)}"
             hint = f"name the one to get a new id, as in: dibs refresh {shell_word(losers[0])}"
-            leave_unresolved(self._plan, losers[0], message, hint)
+            self._report.leave_unresolved(losers[0], message, hint)
             return
         for path in losers:
             self._renumber(record_id, path, [other for other in records if other != path], lineage)
+
+    def _unite(self, split: Split, older_id: str, newer_id: str) -> TreePath | None:
+        merger = self._archive.repository.merger()
+        kept = unite(merger, self._mender, self._report, split, (older_id, newer_id))
+        self._mender.settle_indexes()
+        return kept
 
     def _separate(self, collision: Collision) -> None:
         if not self.kind.id_only_in_name:
             # Its other files, such as attachments, are mixed up with the other record's by now.
             message = f"two different {self.kind.noun}s are at {collision.path}"
             hint = "repair it before merging: git merge --abort && dibs refresh"
-            leave_unresolved(self._plan, collision.path, message, hint)
+            self._report.leave_unresolved(collision.path, message, hint)
             return
         self._plan.write(collision.path, collision.loser)
         self.collisions.append(collision)
-        change = self._new_id(collision.path)
-        self._record(Loser(change, [collision.winner_head], same_name=True), collision.winner_head)
+        loser = AtOnePath(self._new_id(collision.path), [collision.winner_head])
+        self._record(loser, winner_at=collision.winner_head, winner_is_here=True)
 
     def _renumber(
-        self, record_id: str, path: str, rivals: list[str], lineage: Lineage | None = None
+        self, record_id: str, path: TreePath, rivals: list[TreePath], lineage: Lineage | None = None
     ) -> None:
         if not rivals:
             fresh = (b for b in self._branches if record_id in b.new or b.is_reused(record_id))
             shared = next((branch.base.merge_bases for branch in fresh), ())
-            self._record(Loser(self._new_id(path), shared), None)
+            self._record(BeforeTheMerge(self._new_id(path), shared))
             return
         lineage = lineage or Lineage(self._past, record_id, [path, *rivals])
-        change = self._unite_with_landed(record_id, path, lineage) or self._new_id(path)
-        if change.new == change.old:
+        change = self._new_place(lineage, path)
+        if change is None:
             return
+        loser: Loser
         if lineage.has_landed(path) or not all(map(lineage.has_landed, rivals)):
-            self._record(Loser(change, (), rivals, lineage), lineage.commit_before(path))
-            return
-        shared = tuple(commit for base in self._bases for commit in base.merge_bases)
-        inherited = any(lineage.held(shared).values())
-        copied_from = None if inherited else self._bases[0].commit
-        loser = Loser(
-            change,
-            shared,
-            rivals,
-            lineage,
-            copied_from=copied_from,
-            before_merge=lineage.before_merge(path, rivals),
-        )
-        self._record(loser, copied_from or shared[0])
+            loser, winner_at = BothLanded(change, rivals, lineage), lineage.commit_before(path)
+        else:
+            shared = tuple(commit for base in self._bases for commit in base.merge_bases)
+            copied_from = [] if any(lineage.held(shared).values()) else [self._bases[0].commit]
+            loser = AfterTheMerge(change, rivals, lineage, shared, copied_from)
+            winner_at = (*copied_from, *shared)[0]
+        self._record(loser, winner_at=winner_at, winner_is_here=True)
 
-    def _unite_with_landed(self, record_id: str, path: str, lineage: Lineage) -> Renumbering | None:
-        """Merge a record into the one that it is on the base. If they conflict, its id stays."""
-        others = {key: paths for key, paths in self._records.items() if key != record_id}
-        twin = twin_in_tree(self._archive, self._past, others, lineage.versions(path))
-        if twin is None or lineage.has_landed(path):
-            return None
-        new_id, version = twin
-        [kept] = others[new_id]
-        united = unite(
-            self.kind, self._plan, kept, path, Descent(self._archive.text(version), (set(), set()))
-        )
-        return Renumbering(record_id, new_id if united else record_id, path, kept)
+    def _new_place(self, lineage: Lineage, path: TreePath) -> Renumbering | None:
+        """A fresh id, or the one that the record has landed under. None if the two disagree."""
+        copy = landed_copy(self._past, lineage, path, self._records)
+        if copy is None or lineage.has_landed(path):
+            return self._new_id(path)
+        [landed] = self._records[copy.landed_id]
+        kept = self._unite(Split(landed, path, [copy.base]), copy.landed_id, lineage.record_id)
+        old, new = written(lineage.record_id), written(copy.landed_id)
+        return Renumbering(old, new, path, kept) if kept else None
 
-    def _new_id(self, path: str) -> Renumbering:
+    def _new_id(self, path: TreePath) -> Renumbering:
         taken = {*self._records, *(loser.change.new for loser in self.losers)}
         taken.update(*(branch.ids_on_base() for branch in self._branches))
         return self.kind.renumber(self._plan, path, taken, dry_run=self._dry_run)
 
-    def _record(self, loser: Loser, shared: str | None) -> None:
+    def _record(
+        self, loser: Loser, *, winner_at: str | None = None, winner_is_here: bool = False
+    ) -> None:
+        """`winner_at` is a commit that has the winner and not the loser."""
         change = loser.change
-        self.kind.reindex(self._plan, change, not (loser.rivals or loser.same_name), shared)
+        self.kind.reindex(self._plan, change, not winner_is_here, winner_at)
         self.losers.append(loser)
-        report = self._plan.report
-        report["renamed"].append({"old": change.old, "new": change.new, "path": change.new_path})
+        renamed = Renamed(change.old, change.new, change.new_path)
+        if renamed not in self._report.renamed:
+            self._report.renamed.append(renamed)
         if self._bases and self._bases[0].heads:
             own = (*self._bases[0].heads, *(f"^{base.commit}" for base in self._bases))
             args = ("log", "-i", "-F", f"--grep={change.old}", "--format=%h %s", *own, "--")
             for commit in filter(None, self._archive.git.text(*args).split("\n")):
-                report["notes"].append(f"this commit's message names {change.old}: {commit}")
+                self._report.notes.append(f"this commit's message names {change.old}: {commit}")
 
-    def _is_planned(self, path: str) -> bool:
-        return any(loser.change.path == path for loser in self.losers)
+    def _is_planned(self, path: TreePath) -> bool:
+        return path in self._mender.paths or any(each.change.path == path for each in self.losers)

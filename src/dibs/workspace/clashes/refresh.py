@@ -1,20 +1,21 @@
-"""`dibs refresh`: a new id for the loser of each clash, in its file and where it is cited."""
+"""`dibs refresh`: one plan that mends merges, gives losers new ids, and rewrites citations."""
 
 import os
 from collections.abc import Iterator, Sequence
 
-from dibs.core import files
 from dibs.core.errors import DibsError, InvalidInputError
-from dibs.core.paths import relative
+from dibs.core.paths import TreePath, relative
 from dibs.formats.citations import Citation, rewrite
 from dibs.git.base import Base, comparable_bases, why_not_compared
 from dibs.git.home import Home
-from dibs.model.plan import Plan, run_plan, unfinished_plan
+from dibs.model.plan import Plan, command_line, run_plan, unfinished_plan
 from dibs.model.records import RecordKind
-from dibs.workspace.clashes.attribution import Verdict, attribute
+from dibs.workspace.clashes.attribution import Citing
+from dibs.workspace.clashes.merges import command_with_commits_to_replay
+from dibs.workspace.clashes.outdated import outdated_comments, outdated_ids
 from dibs.workspace.clashes.planner import Planner
-from dibs.workspace.repairs import repair_of
-from dibs.workspace.results import Repair
+from dibs.workspace.repairs import Report, repair_of
+from dibs.workspace.results import Location, Repair
 from dibs.workspace.stores import Stores
 from dibs.workspace.team.claims import Claims
 
@@ -24,6 +25,8 @@ def refresh(stores: Stores, paths: Sequence[str], base: str | None, *, dry_run: 
     by_home: dict[str, list[RecordKind]] = {}
     for kind in chosen:
         by_home.setdefault(kind.home.root, []).append(kind)
+    typed = (path for of_kind in chosen.values() for path in of_kind)
+    command = command_line("refresh", *typed, *(["--base", base] if base else []))
     plans = []
     for kinds in by_home.values():
         home = kinds[0].home
@@ -31,12 +34,13 @@ def refresh(stores: Stores, paths: Sequence[str], base: str | None, *, dry_run: 
         def make(plan: Plan, kinds: list[RecordKind] = kinds) -> None:
             setting = stores.config.base if plan.home.root == stores.home.root else None
             bases = comparable_bases(plan.home, base, setting)
-            _fill(plan, {kind: chosen[kind] for kind in kinds}, bases, dry_run)
+            report = _fill(plan, {kind: chosen[kind] for kind in kinds}, bases, dry_run)
+            report.save_in(plan)
             if not dry_run and plan.home.root == stores.home.root:
-                new_paths = {row["old"]: row["path"] for row in plan.report["renamed"]}
+                new_paths = {renamed.old: renamed.path for renamed in report.renamed}
                 Claims(stores.tickets.folder).follow(new_paths, plan.final_path)
 
-        plans.append(run_plan(home, "refresh", make, dry_run=dry_run))
+        plans.append(run_plan(home, command, make, dry_run=dry_run))
     return repair_of(*plans)
 
 
@@ -76,46 +80,46 @@ def _was_renamed(home: Home, path: str) -> bool:
 
 def _fill(
     plan: Plan, chosen: dict[RecordKind, list[str]], bases: list[Base], dry_run: bool
-) -> None:
-    notes = [] if bases or not plan.home.in_git else [why_not_compared(plan.home)]
-    plan.report = {"renamed": [], "undecided": [], "notes": notes, "unresolved": []}
-    planners = [Planner(kind, plan, bases, dry_run) for kind in chosen]
+) -> Report:
+    report = Report(notes=[] if bases or not plan.home.in_git else [why_not_compared(plan.home)])
+    planners = [Planner(kind, plan, report, bases, dry_run) for kind in chosen]
     for planner in planners:
         planner.choose(chosen[planner.kind])
-    # All are judged before any is rewritten, since a rewritten line would look uncommitted.
-    found = [f for p in planners for loser in p.losers for f in attribute(p.kind, plan, loser)]
-    certain: dict[str, list[Citation]] = {}
-    for path, _, citation, verdict in found:
-        if verdict is Verdict.LOSER:
-            certain.setdefault(path, []).append(citation)
-    settled = {(f.path, f.citation.start) for f in found if f.verdict is Verdict.LOSER}
-    undecided = {
-        (plan.final_path(f.path), f.line)
-        for f in found
-        if f.verdict is Verdict.UNDECIDED and (f.path, f.citation.start) not in settled
-    }
-    for path, citations in certain.items():
+    if any(planner.losers for planner in planners):
+        _refuse_while_replaying(plan.home)
+    # All are found before any is rewritten, since a rewritten line would look uncommitted.
+    rewrites: dict[TreePath, list[Citation]] = {}
+    undecided: dict[tuple[TreePath, int], Location] = {}
+    for planner in planners:
+        for loser in planner.losers:
+            citing = Citing(planner.kind, plan, loser.change)
+            verdict = loser.judge(citing)
+            for place, citation in citing.citations:
+                if place in verdict.loser or loser.is_named_by(citation):
+                    rewrites.setdefault(place.path, []).append(citation)
+                elif place in verdict.undecided:
+                    undecided[place.path, citation.start] = place
+        for find in () if chosen[planner.kind] else (outdated_ids, outdated_comments):
+            for found in find(planner.merges, plan):
+                rewrites.setdefault(found.path, []).append(found.citation)
+                where = f"{plan.final_path(found.path)}:{found.line}"
+                report.notes.append(f"{where} cited {found.old}, which is now {found.new}")
+    for path, citations in rewrites.items():
         plan.write(path, rewrite(plan.read_text_file(path), citations))
-    if certain and not plan.report["renamed"]:
-        notes.append(f"citations now follow a ticket's new id in: {', '.join(certain)}")
+        for citation in citations:
+            undecided.pop((path, citation.start), None)
     for planner in planners:
         for collision in planner.collisions:
             plan.leave_behind(collision.path, collision.winner)
-    plan.report["undecided"] = [{"path": path, "line": line} for path, line in sorted(undecided)]
-    if plan.report["renamed"]:
-        _refuse_while_replaying(plan.home)
+    report.undecided += sorted(
+        {Location(plan.final_path(p.path), p.line) for p in undecided.values()}
+    )
+    report.notes = list(dict.fromkeys(report.notes))
+    return report
 
 
 def _refuse_while_replaying(home: Home) -> None:
-    def lines(name: str) -> list[bytes]:
-        data = files.read_state(os.path.join(home.git_dir, name)) if home.in_git else b""
-        return [line for line in data.split(b"\n") if line.strip() and not line.startswith(b"#")]
-
-    rebasing = lines("rebase-merge/git-rebase-todo") or lines("rebase-apply/next") != lines(
-        "rebase-apply/last"
-    )
-    command = "rebase" if rebasing else "cherry-pick" if lines("sequencer/todo")[1:] else None
-    if command:
+    if command := command_with_commits_to_replay(home):
         raise DibsError(
             f"a {command} has commits left to replay, and they would bring the old id back",
             f"finish it first (git {command} --continue); if it is stuck on the clash, "

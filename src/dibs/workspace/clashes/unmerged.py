@@ -1,7 +1,7 @@
 """Records that a merge in progress has left in conflict, such as two at one path."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -65,17 +65,30 @@ def _way_out(archive: Archive, path: str, blobs: dict[str, str]) -> str | None:
         return None
     # Merging again would discard whatever has been typed in the file since.
     every_side = "".join(map(archive.text, sides.values()))
-    if not _is_as_the_merge_left_it(archive.text(archive.on_disk(path)), every_side):
+    if not is_as_the_merge_left_it(archive.text(archive.on_disk(path)), every_side):
         return None
     again = f"git checkout -m {shell_word(f':/{path}')}"
     return f"this clone has no merge driver yet, so merge it again: dibs init && {again}"
 
 
-def _stages(archive: Archive) -> dict[str, dict[str, str]]:
+def base_of_removed(archive: Archive, paths: Collection[str]) -> Version | None:
+    """The base of one of `paths`, if git has stopped because one side removed it and the other
+    changed it. After `git stash pop`, nothing else says what was merged.
+    """
+    stages = _stages(archive)
+    if archive.kind.home.in_git and archive.git.text(
+        "rev-parse", "-q", "--verify", "AUTO_MERGE", ok=(0, 1)
+    ):
+        stages = _stages(archive, "--resolve-undo") | stages  # those that `git add` has cleared
+    removed = (path for path in paths if "1" in stages.get(path, ()) and len(stages[path]) < 3)
+    return next((Version(path, stages[path]["1"]) for path in removed), None)
+
+
+def _stages(archive: Archive, which: str = "--unmerged") -> dict[str, dict[str, str]]:
     if not archive.kind.home.in_git:
         return {}
     stages: dict[str, dict[str, str]] = {}
-    for row in archive.git.fields("ls-files", "-z", "--unmerged", "--", *archive.paths):
+    for row in archive.git.fields("ls-files", "-z", which, "--", *archive.paths):
         meta, _, path = row.partition("\t")
         _, blob, stage = meta.split(" ")
         if archive.kind.holds(path) or archive.kind.is_index(path):
@@ -89,10 +102,9 @@ def collisions(past: Past, plan: Plan, pairs: dict[str, tuple[str, str]]) -> Ite
         ours, theirs = (Version(path, blob) for blob in blobs)
         record_id = archive.record_id(ours) or ""
         texts = [archive.text(ours)], [archive.text(theirs)]
-        related = archive.descent(past.events.get(record_id, []), *texts).shared
-        if related or archive.same([ours], [theirs]):
+        if archive.same([ours], [theirs]):
             continue
-        if not _is_as_the_merge_left_it(plan.read_text_file(path), "".join(texts[0] + texts[1])):
+        if not is_as_the_merge_left_it(plan.read_text_file(path), "".join(texts[0] + texts[1])):
             continue
         landed = [
             [
@@ -111,7 +123,7 @@ def collisions(past: Past, plan: Plan, pairs: dict[str, tuple[str, str]]) -> Ite
             yield Collision(path, their_raw, our_raw, past.heads[0])
 
 
-def _is_as_the_merge_left_it(raw: str, both_sides: str) -> bool:
+def is_as_the_merge_left_it(raw: str, both_sides: str) -> bool:
     """False once somebody has resolved the conflict, or typed in the file."""
     lines = set(clean(raw).split("\n"))
     markers = {line for line in lines if re.match(r"([<=>|])\1{6}", line)}

@@ -12,6 +12,7 @@ from dibs.git.log import Change, Commit, log_changes
 from dibs.model.merging import same_record
 from dibs.model.plan import raw_text
 from dibs.model.records import Gist, RecordKind
+from dibs.workspace.merging.reading import Repository
 
 #: For `events`: every commit. The reflog still has a retitle that a squash or a rebase flattened.
 EVERYWHERE = ("--all", "--reflog", "-m")
@@ -50,6 +51,7 @@ class Archive:
         self.kind = kind
         self.git = kind.home.git
         self.paths = [pathspec(kind.folder)]
+        self.repository = Repository(kind)
         self._texts: dict[str, str] = {}
 
     def files_of(self, path: str) -> str:
