@@ -177,7 +177,7 @@ class RfdRecords:
     def merge_patterns(self) -> Sequence[str]:
         layout = self._layout
         # A site's patterns are given even before there is one, so that `init` is needed only once.
-        patterns = [_pattern(layout.site_folder(), f"/{name}") for name in MAIN_NAMES]
+        patterns = [_pattern(layout.site_folder(), f"/{name}") for name in (*MAIN_NAMES, DETAILS)]
         if layout.plain and layout.exists(layout.folder):
             patterns.append(_pattern(layout.folder, ".md"))
         return ["SERIALS.usda", "SERIALS-*.usda", *patterns]

@@ -18,6 +18,7 @@ from dibs.workspace.clashes.other_branches import unmerged_clashes
 from dibs.workspace.clashes.unmerged import with_unmerged
 from dibs.workspace.mentions import files_that_may_hold, read_texts
 from dibs.workspace.merging.archive import Archive
+from dibs.workspace.merging.problems import merge_problems, with_the_drivers_advice
 from dibs.workspace.results import CheckReport
 from dibs.workspace.stores import Stores
 
@@ -36,6 +37,8 @@ def run_check(stores: Stores, base: str | None, *, all_branches: bool, strict: b
     for kind in (kind for kind in kinds if kind.home.root == home.root and home.in_git):
         archive = Archive(kind)
         problems = list(with_unmerged(archive, problems))
+        problems = with_the_drivers_advice(archive.repository, problems)
+        problems += merge_problems(archive.repository, bases)
         problems += outdated_citations(Merges(archive.repository, bases))
         for branch in (Branch(archive, each) for each in bases):
             problems = [on_own_file(branch, problem) for problem in problems]

@@ -1,12 +1,11 @@
 """What `check` says of a branch: its clashes with the base, and two traps that look like none."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Literal
 
 from dibs.core.errors import shell_word
 from dibs.core.problems import DUPLICATE_ID, Problem
-from dibs.git.log import Change, diff_changes, working_changes
 from dibs.model.plan import Plan
 from dibs.model.records import Renumbering
 from dibs.workspace.clashes.attribution import Citing
@@ -20,7 +19,6 @@ from dibs.workspace.clashes.outdated import (
     outdated_comments,
     outdated_ids,
 )
-from dibs.workspace.merging.archive import Difference, Version
 from dibs.workspace.results import Location
 
 _RENUMBERED = "renumbered-on-base"
@@ -41,7 +39,6 @@ def branch_problems(branch: Branch) -> Iterator[Problem]:
         yield from _not_yet_followed(branch, each)
     yield from _comments_that_would_move(branch)
     yield from _reused_ids(branch)
-    yield from _false_renames(branch, old_ids)
 
 
 def outdated_citations(merges: Merges) -> Iterator[Problem]:
@@ -103,57 +100,3 @@ def _reused_ids(branch: Branch) -> Iterator[Problem]:
         noun = branch.archive.kind.noun
         hint = f"if this is another {noun}, give it its own id: dibs refresh {shell_word(after)}"
         yield Problem("reused-id", "warning", after, None, message, hint)
-
-
-def _false_renames(branch: Branch, renumbered: set[str]) -> Iterator[Problem]:
-    """git may take a deleted record and a new one for a rename, and merge edits into the new."""
-    archive, since, base = branch.archive, branch.merge_bases[0], branch.base
-    merge = f"git merge -X find-renames=100% {base.name}"
-    hint = f"merge so that only exact renames count, then dibs refresh: {merge}"
-    if _deletes_and_adds(branch.changed):
-        changes = working_changes(archive.git, since, archive.paths, "-M", "--diff-filter=R")
-        for old_id, change in _mispaired(branch, changes, on_disk=True):
-            message = f"git takes this for a rename of {change.old_path}"
-            if old_id in branch.base_changed and branch.base_changed[old_id].after:
-                message += f", and would merge {base.name}'s edits of that one into it"
-                yield Problem("false-rename", "error", change.path, None, message, hint)
-            else:
-                calm = f"harmless unless {base.name} edits that one; a description here clears it"
-                yield Problem("false-rename", "warning", change.path, None, message, calm)
-    edited = {key for key, (before, after) in branch.changed.items() if before and after}
-    if edited and _deletes_and_adds(branch.base_changed):
-        changes = diff_changes(
-            archive.git, since, base.commit, archive.paths, "-M", "--diff-filter=R"
-        )
-        for old_id, change in _mispaired(branch, changes, on_disk=False):
-            if old_id in edited and old_id not in renumbered:
-                message = f"git would merge these edits into {change.path} on {base.name}"
-                yield Problem("false-rename", "error", change.old_path, None, message, hint)
-
-
-def _deletes_and_adds(changed: dict[str, Difference]) -> bool:
-    before, after = ({v.path for sides in changed.values() for v in sides[n]} for n in (0, 1))
-    return bool(before - after and after - before)
-
-
-def _mispaired(
-    branch: Branch, changes: Sequence[Change], *, on_disk: bool
-) -> Iterator[tuple[str, Change]]:
-    archive = branch.archive
-    pairs = {
-        change: (
-            Version(change.old_path, change.old),
-            archive.on_disk(change.path) if on_disk else Version(change.path, change.new),
-        )
-        for change in changes
-        if archive.kind.holds(change.old_path) and archive.kind.holds(change.path)
-    }
-    archive.load(version for pair in pairs.values() for version in pair)
-    for change, (old, new) in pairs.items():
-        old_id = archive.record_id(old)
-        if not old_id or old_id == archive.record_id(new):
-            continue
-        successors = (branch.changed if on_disk else branch.base_changed)[old_id].after
-        retitled = any(version.path != old.path for version in successors)
-        if retitled or not archive.same([old], [new]):
-            yield old_id, change

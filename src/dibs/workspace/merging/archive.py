@@ -14,9 +14,6 @@ from dibs.model.plan import raw_text
 from dibs.model.records import Gist, RecordKind
 from dibs.workspace.merging.reading import Repository
 
-#: For `events`: every commit. The reflog still has a retitle that a squash or a rebase flattened.
-EVERYWHERE = ("--all", "--reflog", "-m")
-
 
 class Version(NamedTuple):
     path: str
@@ -35,13 +32,6 @@ class Event(NamedTuple):
     commit: Commit
     before: list[Version]
     after: list[Version]
-
-
-class Descent(NamedTuple):
-    #: The latest text that both sides come from; empty if there is none.
-    shared: str
-    #: Every text that each side has had.
-    earlier: tuple[set[str], set[str]]
 
 
 class Archive:
@@ -139,24 +129,6 @@ class Archive:
                 events.setdefault(record_id, []).append(Event(commit, *difference))
         return events
 
-    def descent(
-        self, events: Sequence[Event], ours: Iterable[str], theirs: Iterable[str]
-    ) -> Descent:
-        """How two texts came about, followed by content, and so through squashes and picks too."""
-        self.load(versions_of(events))
-        parents: dict[str, set[str]] = {}
-        for event in events:
-            for version in event.after:
-                in_place = [old for old in event.before if old.path == version.path]
-                earlier = map(self.text, in_place or event.before)
-                parents.setdefault(self.text(version), set()).update(earlier)
-        sides = _ancestors(parents, ours), _ancestors(parents, theirs)
-        shared = sides[0] & sides[1]
-        latest = shared - _ancestors(parents, (text for t in shared for text in parents.get(t, ())))
-        # A change that was undone makes a loop, in which no text is the latest.
-        ranked = ((len(_ancestors(parents, [text])), text) for text in latest or shared)
-        return Descent(max(ranked, default=(0, ""))[1], sides)
-
 
 def versions_of(events: Iterable[Event]) -> list[Version]:
     return list(dict.fromkeys(v for event in events for v in (*event.after, *event.before)))
@@ -179,16 +151,6 @@ def slug_of(path: str) -> str:
     if name in ("README.md", "index.md"):  # the record is its folder
         name = f"{folder.rpartition('/')[2]}/{name}"
     return name.partition("-")[2]
-
-
-def _ancestors(parents: dict[str, set[str]], texts: Iterable[str]) -> set[str]:
-    found = set(texts)
-    waiting = list(found)
-    while waiting:
-        new = parents.get(waiting.pop(), set()) - found
-        found |= new
-        waiting += new
-    return found
 
 
 def _read(path: str) -> bytes:

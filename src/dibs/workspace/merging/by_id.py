@@ -12,7 +12,7 @@ from dibs.core.text import BOM, clean, restyle
 from dibs.formats.line_merge import merge_lines
 from dibs.model.records import Merged, MovedComment, RecordKind, Sides
 from dibs.workspace.merging.matching import Match, Rivals
-from dibs.workspace.merging.records import MAIN, Blob, Reader, Record
+from dibs.workspace.merging.records import Blob, Reader, Record
 
 
 @dataclass(frozen=True, slots=True)
@@ -144,9 +144,14 @@ class Merger:
             return ours, Merged("", True, [f"both sides changed {path}, which is not text"])
         was, mine, other = map(clean, raws)
         sides = Sides(was, mine, other, self.merge_text, lambda: self.landed(match))
-        by_field = try_merge(self.reader.kind, path, sides) if name == MAIN else None
-        merged = by_field or Merged(*merge_lines(self.merge_text, was, mine, other))
+        merged = merge_file(self.reader.kind, path, sides)
         return contents.keep(in_merged_style(merged.text, *raws)), merged
+
+
+def merge_file(kind: RecordKind, path: TreePath, sides: Sides) -> Merged:
+    """By field where the kind can read the three texts, and otherwise by line."""
+    by_field = try_merge(kind, path, sides)
+    return by_field or Merged(*merge_lines(sides.merge_text, sides.base, sides.ours, sides.theirs))
 
 
 def try_merge(kind: RecordKind, path: TreePath, sides: Sides) -> Merged | None:

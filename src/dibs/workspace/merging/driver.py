@@ -1,4 +1,4 @@
-"""The merge driver: what git runs when both sides have changed a record."""
+"""The merge driver: what git runs when both sides have changed a file that it has paired."""
 
 import os
 from collections.abc import Iterator
@@ -6,14 +6,19 @@ from functools import cache, partial
 
 from dibs.core import files
 from dibs.core.errors import DibsError
-from dibs.core.text import BOM, clean, restyle
+from dibs.core.paths import DiskPath, TreePath
+from dibs.core.text import raw_bytes, raw_text
 from dibs.git.base import find_bases
-from dibs.model.merging import same_record
-from dibs.model.plan import raw_bytes, raw_text
 from dibs.model.records import Merged, RecordKind, Sides
-from dibs.workspace.merging.archive import Archive
-from dibs.workspace.merging.pairing import Versions
+from dibs.workspace.merging.by_id import in_merged_style, merge_file
+from dibs.workspace.merging.matching import Match
+from dibs.workspace.merging.pairing import Objection, Paired, judge
+from dibs.workspace.merging.reading import Repository
+from dibs.workspace.merging.records import MAIN, Record
 from dibs.workspace.stores import Stores
+
+#: `git merge` sets a variable of this name, followed by the commit, for each one that it merges.
+_MERGED_HEAD = "GITHEAD_"
 
 
 def merge_files(base: str, ours: str, theirs: str, marker_size: int, path: str) -> Merged | None:
@@ -22,89 +27,69 @@ def merge_files(base: str, ours: str, theirs: str, marker_size: int, path: str) 
     raws = [raw_text(files.read(name)) for name in names]
     if any("\0" in raw for raw in raws):
         return None
-    for kind, named_base in _kinds_at(path):
-        if kind.holds(path) or kind.is_index(path):
-            merge_text = partial(kind.home.git.merge_text, marker_size=marker_size)
-            landed = cache(partial(_landed_text, kind, named_base, path))
-            sides = Sides(clean(raws[0]), clean(raws[1]), clean(raws[2]), merge_text, landed)
-            past = Versions(kind, path, dict(zip(map(clean, raws), names, strict=True)))
-            merged = _merge(kind, path, sides, past, marker_size)
-            if merged:
-                # If only they changed the line ends, that is a change to keep.
-                model = (
-                    raws[2] if _habits(raws[1]) == _habits(raws[0]) != _habits(raws[2]) else raws[1]
-                )
-                files.write(names[1], raw_bytes(restyle(model, merged.text)))
-                return merged
+    for repository, named_base in _repositories_at(path):
+        if repository.owns(path):
+            paired = _paired(repository, path, names, raws)
+            merged = _merge(repository, paired, named_base, marker_size)
+            files.write(names[1], raw_bytes(in_merged_style(merged.text, *raws)))
+            return merged
     return None
 
 
-def _habits(raw: str) -> tuple[bool, bool, bool]:
-    return raw.startswith(BOM), "\r\n" in raw, raw.endswith("\n") or not raw
-
-
-def _kinds_at(path: str) -> Iterator[tuple[RecordKind, str | None]]:
-    """The kinds in the settings, then those that `init --dir` or `--vault` may have meant."""
+def _repositories_at(path: TreePath) -> Iterator[tuple[Repository, str | None]]:
+    """For the kinds in the settings, then those that `init --dir` or `--vault` may have meant."""
     folder = os.path.dirname(os.path.abspath(path))
     start = folder if os.path.isdir(folder) else os.curdir
     stores = Stores(start)
-    for kind in stores.record_kinds(unused=True):
-        yield kind, stores.config.base
-    yield Stores(start, tickets_dir=folder).tickets.records(), stores.config.base
-    if vault := Stores(start, vault=start).vault:
-        yield vault.records(), stores.config.base
+
+    def kinds() -> Iterator[RecordKind]:
+        yield from stores.record_kinds(unused=True)
+        yield Stores(start, tickets_dir=folder).tickets.records()
+        if vault := Stores(start, vault=start).vault:
+            yield vault.records()
+
+    return ((Repository(kind), stores.config.base) for kind in kinds())
+
+
+def _paired(
+    repository: Repository, path: TreePath, names: list[DiskPath], raws: list[str]
+) -> Paired:
+    blobs = repository.git.text("hash-object", "--no-filters", "--", *names).split()
+    base, ours, theirs = map(repository.contents.keep, raws, blobs)
+    return Paired(path, base if raws[0] else "", ours, theirs)
 
 
 def _merge(
-    kind: RecordKind, path: str, sides: Sides, past: Versions, marker_size: int
-) -> Merged | None:
-    if kind.is_index(path):
-        return try_merge(kind, path, sides)
-    descent = cache(partial(past.descent, sides))
-    if sides.base and past.is_of_two_records(sides):
-        note = (
-            f"git took two different {kind.noun}s for one that was renamed; "
-            "abort, and merge again with: -X find-renames=100%"
-        )
-        return Merged(_whole_conflict(sides, marker_size), True, [note])
-    merged = try_merge(kind, path, sides) if sides.base else None
-    if merged and not merged.conflicted:
-        return merged
-    # After a squash or a cherry-pick, the sides share a later version than git knows of.
-    shared = descent().shared
-    if shared and (retried := try_merge(kind, path, sides._replace(base=shared))):
-        return merged if merged and retried.conflicted else retried
-    if sides.base:
-        return merged
-    if same_record(kind.gist(path, sides.ours), kind.gist(path, sides.theirs)):
-        return try_merge(kind, path, sides)
-    first = "" if kind.id_only_in_name else "abort the merge, then "
-    note = f"two different {kind.noun}s have this id; {first}give one a new id: dibs refresh"
-    return Merged(_whole_conflict(sides, marker_size), True, [note])
+    repository: Repository, paired: Paired, named_base: str | None, marker_size: int
+) -> Merged:
+    contents = repository.contents
+    ours, theirs = contents.text(paired.ours), contents.text(paired.theirs)
+    verdict = judge(repository, paired, _matches_in_progress(repository))
+    if isinstance(verdict, Objection):
+        opening, middle, closing = (mark * marker_size for mark in "<=>")
+        whole = f"{opening} ours\n{ours}{middle}\n{theirs}{closing} theirs\n"
+        return Merged(whole, True, [f"{verdict.reason}; {verdict.hint}"])
+    base = contents.text(verdict.base) if verdict.base else ""
+    merge_text = partial(repository.git.merge_text, marker_size=marker_size)
+    landed = cache(partial(_landed_text, repository, named_base, paired))
+    return merge_file(repository.kind, paired.path, Sides(base, ours, theirs, merge_text, landed))
 
 
-def try_merge(kind: RecordKind, path: str, sides: Sides) -> Merged | None:
+def _matches_in_progress(repository: Repository) -> list[Match]:
+    """The records of the two commits that `git merge` is merging; none under other commands."""
+    merged = [n.removeprefix(_MERGED_HEAD) for n in os.environ if n.startswith(_MERGED_HEAD)]
+    if len(merged) != 1:
+        return []
+    # On Windows, the names of variables come in capitals.
+    ours, theirs = repository.git.commit("HEAD"), repository.git.commit(merged[0].lower())
+    return repository.matches(ours, theirs) if ours and theirs else []
+
+
+def _landed_text(repository: Repository, named_base: str | None, paired: Paired) -> str | None:
+    """The record as the base branch has it, which says only whose comments keep their numbers."""
     try:
-        return kind.merge(path, sides)
-    except DibsError:
-        return None
-
-
-def _whole_conflict(sides: Sides, size: int) -> str:
-    return f"{'<' * size} ours\n{sides.ours}{'=' * size}\n{sides.theirs}{'>' * size} theirs\n"
-
-
-def _landed_text(kind: RecordKind, named_base: str | None, path: str) -> str | None:
-    """The record as the base has it, if there is a base and it has it."""
-    git = kind.home.git
-    try:
-        commit = find_bases(kind.home, named_base)[0].commit
+        commit = find_bases(repository.kind.home, named_base)[0].commit
     except (DibsError, IndexError):
         return None
-    archive = Archive(kind)
-    found = archive.at([commit], [path])
-    if not found and not kind.id_in_text:
-        wanted = kind.record_id(path, "")
-        paths = filter(kind.holds, git.tree(commit, kind.folder))
-        found = archive.at([commit], [p for p in paths if kind.record_id(p, "") == wanted])
-    return archive.text(found[0]) if found else None
+    record_id = repository.reader.id_of(paired.path, paired.ours) or paired.path
+    return repository.text_at(commit, Record(record_id, paired.path, {MAIN: paired.ours}))

@@ -2,11 +2,13 @@
 
 import os
 import re
+from collections.abc import Iterable
 
 from dibs.core import files
 from dibs.core.text import clean, restyle
 from dibs.git.command import Git
 from dibs.model.plan import raw_bytes, raw_text
+from dibs.model.records import RecordKind
 from dibs.workspace.stores import Stores
 
 #: The driver's exit code for a conflict that it has marked. Any other failure may be a crash.
@@ -30,19 +32,25 @@ def install(stores: Stores, *, undo: bool) -> tuple[str, ...]:
     kinds = stores.record_kinds(unused=True)
     home = kinds[0].home
     git = home.require_git("the merge driver")
-    patterns = (p for kind in kinds if kind.home.root == home.root for p in kind.merge_patterns())
-    lines = (
-        [] if undo else [f"{_quoted(pattern)} {_ATTRIBUTE}" for pattern in dict.fromkeys(patterns)]
-    )
+    lines = [] if undo else attribute_lines(kind for kind in kinds if kind.home.root == home.root)
     with home.lock():
         files.sweep(home.root, files.names_in(home.root))
-        return (*_set_attributes(home.root, lines), *_set_driver(git, undo))
+        # The setting first, so that a repository which git refuses is left as it was.
+        settings = _set_driver(git, undo)
+        return (*files.redoing(lambda: _set_attributes(home.root, lines)), *settings)
+
+
+def attribute_lines(kinds: Iterable[RecordKind]) -> list[str]:
+    """The lines of `.gitattributes` that send these kinds' files to the driver."""
+    patterns = dict.fromkeys(pattern for kind in kinds for pattern in kind.merge_patterns())
+    return [f"{_quoted(pattern)} {_ATTRIBUTE}" for pattern in patterns]
 
 
 def _set_attributes(root: str, wanted: list[str]) -> list[str]:
     """Add the missing ones of `wanted` or, with none, remove all of dibs's lines."""
     path = os.path.join(root, ".gitattributes")
-    raw = raw_text(files.read_if_present(path, root) or b"")
+    seen = files.read_if_present(path, root)
+    raw = raw_text(seen or b"")
     lines = clean(raw).split("\n")[:-1]
     ours = [line for line in lines if line.split()[-1:] == [_ATTRIBUTE] and line[0] != "#"]
     added = [line for line in wanted if line not in ours]
@@ -53,9 +61,10 @@ def _set_attributes(root: str, wanted: list[str]) -> list[str]:
         if line not in removed or _has_other_attributes(line)
     ]
     if removed and not kept:
-        files.remove(path)
+        files.remove(path, seen=seen)
     elif added or removed:
-        files.write(path, raw_bytes(restyle(raw, "".join(f"{line}\n" for line in kept + added))))
+        text = restyle(raw, "".join(f"{line}\n" for line in kept + added))
+        files.replace(path, raw_bytes(text), seen=seen)
     return [
         *(f"added to .gitattributes: {line}" for line in added),
         *(f"removed from .gitattributes: {line}" for line in removed),

@@ -1,62 +1,132 @@
-"""What history says of the three texts that git hands to the merge driver."""
+r"""Whether the three texts that git wants merged are one record's.
 
-from collections.abc import Iterable, Mapping
-from functools import cache
+git pairs files by their content, and short tickets are much alike:
 
+    o---D   one side deletes T-a and adds T-b, which git takes for a rename
+     \
+      E     the other edits T-a, and git would merge that into T-b
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from dibs.core.paths import TreePath
+from dibs.git.command import pattern_starting
 from dibs.git.log import log_changes
-from dibs.model.merging import same_title
-from dibs.model.records import RecordKind, Sides
-from dibs.workspace.merging.archive import EVERYWHERE, Archive, Descent, Event, versions_of
+from dibs.model.merging import same_record
+from dibs.workspace.merging.matching import Match, Rivals, Squashed
+from dibs.workspace.merging.reading import Repository
+from dibs.workspace.merging.records import Blob, Record
+
+PUT_RIGHT = "put each change under its own id: dibs refresh"
 
 
-class Versions:
-    """The committed versions of the record at one path, read only if they are asked for."""
+class Paired(NamedTuple):
+    """What git hands the driver: where the result goes, and the versions. `base` may be empty."""
 
-    def __init__(self, kind: RecordKind, path: str, files: Mapping[str, str]) -> None:
-        """`files` names the temporary file that holds each of the texts."""
-        self._archive = Archive(kind)
-        self._path = path
-        self._files = files
-        self._events = cache(lambda: self._events_at([path]))
+    path: TreePath
+    base: Blob
+    ours: Blob
+    theirs: Blob
 
-    def descent(self, sides: Sides) -> Descent:
-        return self._archive.descent(self._events(), [sides.ours], [sides.theirs])
 
-    def is_of_two_records(self, sides: Sides) -> bool:
-        """Whether git paired a deleted record with a new one that only looks like it."""
-        kind, archive = self._archive.kind, self._archive
-        if kind.id_in_text:
-            ids = {kind.record_id(self._path, text) for text in (sides.ours, sides.theirs)}
-            if len(ids) == 1:
-                return False
-        if same_title(*(kind.gist(self._path, text) for text in (sides.ours, sides.theirs))):
-            return False
-        versions = versions_of(self._events())
-        archive.load(versions)
-        own = set(map(archive.text, versions))
-        strangers = {sides.ours, sides.theirs} - own
-        if not own or not strangers:
-            return False
-        if sides.base not in own:
-            return self._began_as_another(self._events(), sides.base)
-        # When both sides rename, git gives the old path, so their new ones must be looked up.
-        histories = (self._events_at(self._paths_with(text)) for text in strangers)
-        return any(events and self._began_as_another(events, sides.base) for events in histories)
+class OneRecord(NamedTuple):
+    #: What to merge from, which is git's base unless a squash or a pick left a later one.
+    base: Blob
 
-    def _began_as_another(self, events: list[Event], base: str) -> bool:
-        """A record that got a new id and then a new title has still had the base's title."""
-        archive, versions = self._archive, versions_of(events)
-        archive.load(versions)
-        gist = archive.kind.gist(self._path, base)
-        return not any(same_title(gist, archive.gist(version)) for version in versions)
 
-    def _paths_with(self, text: str) -> set[str]:
-        archive = self._archive
-        blob = archive.git.text("hash-object", "--no-filters", "--", self._files[text])
-        commits = log_changes(archive.git, (), archive.paths, *EVERYWHERE, f"--find-object={blob}")
-        return {change.path for commit in commits for change in commit.changes}
+class Objection(NamedTuple):
+    """Why the texts must not be merged."""
 
-    def _events_at(self, paths: Iterable[str]) -> list[Event]:
-        patterns = [self._archive.files_of(path) for path in paths]
-        by_id = self._archive.events((), *EVERYWHERE, paths=patterns) if patterns else {}
-        return [event for events in by_id.values() for event in events]
+    reason: str
+    hint: str
+
+
+def judge(
+    repository: Repository, paired: Paired, matches: Sequence[Match]
+) -> OneRecord | Objection:
+    """`matches` are those of the two commits that are being merged, or empty if not known."""
+    for match in matches:
+        if (name := _name_in(match, paired)) is None:
+            continue
+        if isinstance(match, Rivals):
+            return _clash(repository)
+        shared = match.base.files.get(name) if isinstance(match, Squashed) and match.base else None
+        return OneRecord(shared or paired.base)
+    ours = _holder([match.ours for match in matches], paired.ours)
+    theirs = _holder([match.theirs for match in matches], paired.theirs)
+    if ours and theirs and not repository.kind.is_index(paired.path):
+        return _two_records(repository, ours, theirs)
+    return _judge_texts(repository, paired)
+
+
+def _name_in(match: Match, paired: Paired) -> str | None:
+    """Which of the record's files git has paired, if both texts are this record's."""
+    ours, theirs = (record.files if record else {} for record in (match.ours, match.theirs))
+    for name, blob in ours.items():
+        is_pair = (blob, theirs.get(name)) == (paired.ours, paired.theirs)
+        if is_pair and any(record.path_of(name) == paired.path for record in match.versions):
+            return name
+    return None
+
+
+def _holder(records: Sequence[Record | None], blob: Blob) -> Record | None:
+    return next((record for record in records if record and blob in record.files.values()), None)
+
+
+def _two_records(repository: Repository, ours: Record, theirs: Record) -> Objection:
+    reader, noun = repository.reader, repository.kind.noun
+    if ours.id != theirs.id and reader.slug(ours) == reader.slug(theirs):
+        return Objection(f"git took {ours.id} and {theirs.id} for one {noun}", PUT_RIGHT)
+    return Objection(f"git took two different {noun}s for one that was renamed", PUT_RIGHT)
+
+
+def _clash(repository: Repository) -> Objection:
+    reason = f"two different {repository.kind.noun}s have this id"
+    return Objection(reason, "give one a new id: dibs refresh")
+
+
+def _judge_texts(repository: Repository, paired: Paired) -> OneRecord | Objection:
+    """A rebase, a pick, a revert and a stash don't name their commit, so doubt is a conflict."""
+    kind, text = repository.kind, repository.contents.text
+    if kind.is_index(paired.path):
+        return OneRecord(paired.base)
+    base_id, *side_ids = (kind.stated_id(text(blob) if blob else "") for blob in paired[1:])
+    ids_differ = len({base_id, *side_ids} - {None}) > 1
+    if not paired.base:
+        ours, theirs = (kind.gist(paired.path, text(b)) for b in (paired.ours, paired.theirs))
+        return _clash(repository) if ids_differ or not same_record(ours, theirs) else OneRecord("")
+    all_state_it = bool(base_id and all(side_ids))
+    if not ids_differ and (all_state_it or _head_vouches_for(repository, paired)):
+        return OneRecord(paired.base)
+    reason = f"git may have taken two different {kind.noun}s for one that was renamed"
+    return Objection(reason, PUT_RIGHT)
+
+
+def _head_vouches_for(repository: Repository, paired: Paired) -> bool:
+    """Whether HEAD, which is our side, has both our text and the base's under the result's id."""
+    kind, path = repository.kind, paired.path
+    if not kind.holds(path) or not repository.git.commit("HEAD"):
+        return True
+    tree = repository.git.tree("HEAD", kind.folder)
+    # Our text is in no commit if a stash is applied over staged changes.
+    places = [place for place, blob in tree.items() if blob == paired.ours] or tree
+    record_id = kind.record_id(path, "")
+    if path not in places and not any(
+        kind.holds(place) and kind.record_id(place, "") == record_id for place in places
+    ):
+        return False
+
+    def identity(blob: Blob) -> tuple[str, str]:
+        gist = kind.gist(path, repository.contents.text(blob))
+        return gist.title, gist.date
+
+    if identity(paired.ours) == identity(paired.base):
+        return True
+    slug = "" if kind.id_in_text else kind.slug(path, "")
+    under_any_title = pattern_starting(path.rpartition(slug)[0] if slug else path)
+    commits = log_changes(repository.git, ["HEAD"], [under_any_title], "-c")
+    changes = (change for commit in commits for change in commit.changes)
+    had = {c.new for c in changes if c.new and kind.holds(c.path)}
+    repository.contents.load(had)
+    return identity(paired.base) in map(identity, had)

@@ -2,16 +2,17 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
+from copy import copy
 from functools import partial
 from typing import NamedTuple
 
 from dibs.core import files
 from dibs.core.errors import FileError
 from dibs.core.paths import DiskPath, TreePath, absolute
+from dibs.core.text import clean, raw_text
 from dibs.git import search
 from dibs.git.command import Git, pathspec
-from dibs.git.log import diff_changes, log_changes, working_changes
-from dibs.model.plan import raw_text
+from dibs.git.log import Change, diff_changes, log_changes, working_changes
 from dibs.model.records import RecordKind
 from dibs.workspace.merging.by_id import Clashed, Merger, Outcome
 from dibs.workspace.merging.matching import Match, match_records
@@ -37,14 +38,22 @@ Tip = str | Worktree
 class Repository:
     """One kind's records in git. Every merge takes a fixed number of git processes to read."""
 
-    def __init__(self, kind: RecordKind, git: Git | None = None) -> None:
+    def __init__(self, kind: RecordKind) -> None:
         self.kind = kind
-        self.git = git or kind.home.git
+        self.git = kind.home.git
         self.contents = Contents(self.git.objects)
         self.reader = Reader(kind, self.contents)
         self._paths = [pathspec(kind.folder), *kind.index_pathspecs()]
         self._changes: dict[tuple[str, Tip], Changes] = {}
         self._logs: dict[tuple[str, ...], OwnCommits] = {}
+
+    def through(self, git: Git) -> "Repository":
+        """The same records, read by a git that sees more objects. What is known is shared."""
+        other = copy(self)
+        other.git = git
+        other.contents = self.contents.fetched_by(git.objects)
+        other.reader = Reader(self.kind, other.contents)
+        return other
 
     def merge(self, ours: Tip, theirs: Tip, landed: str | None = None) -> list[Outcome]:
         """What becomes of each record that either side has changed.
@@ -85,6 +94,19 @@ class Repository:
         start = {**self._bystanders(anchor, changes), **start}
         return [applied(start, side) for side in changes]
 
+    def prefetch(self, ours: str, theirs: str) -> None:
+        """In a partial clone, get in one fetch what merging two commits will read."""
+        if not self.git.is_partial():
+            return
+        wanted: list[Change] = []
+        for base in self.merge_bases([ours], [theirs]):
+            mine, other = (diff_changes(self.git, base, tip, []) for tip in (ours, theirs))
+            both = {change.path for change in mine} & {change.path for change in other}
+            wanted += (c for c in (*mine, *other) if c.path in both or self.owns(c.path))
+        for heads, others in (([ours], [theirs]), ([theirs], [ours])):
+            wanted += (change for commit in self.own_commits(heads, others) for change in commit)
+        self.git.prefetch(blob for change in wanted for blob in (change.old, change.new))
+
     def merge_bases(self, ours: Sequence[str], theirs: Sequence[str]) -> list[str]:
         if not (ours and theirs):
             return []
@@ -98,17 +120,16 @@ class Repository:
                 found = self._changes_on_disk(old, new.root)
             else:
                 diff = diff_changes(self.git, old, new, self._paths) if old != new else []
-                found = {c.path: (c.old, c.new) for c in diff if self._is_own(c.path)}
+                found = {c.path: (c.old, c.new) for c in diff if self.owns(c.path)}
             self._changes[old, new] = {path: b for path, b in found.items() if b[0] != b[1]}
         return self._changes[old, new]
 
     def records_at(self, tip: Tip, known: Tree, known_at: str) -> list[Record]:
-        """The records that a tip has among `known`, a commit's files, or has changed since."""
-        changes = self.changes(known_at, tip)
-        start = {**self._bystanders(known_at, [changes]), **known}
-        return self.reader.records(applied(start, changes))
+        """The records of `known`, some of a commit's files, as a later tip has them."""
+        return self.reader.records(applied(known, self.changes(known_at, tip)))
 
-    def _is_own(self, path: TreePath) -> bool:
+    def owns(self, path: TreePath) -> bool:
+        """Whether a file could be one of the kind's records, part of one, or an index."""
         return self.kind.holds(path) or self.kind.is_index(path) or bool(self.kind.folder_of(path))
 
     def _changes_on_disk(self, old: str, root: DiskPath) -> Changes:
@@ -117,7 +138,7 @@ class Repository:
         untracked = git.fields("ls-files", "-z", "-o", "--exclude-standard", "--", *self._paths)
         before = dict.fromkeys(untracked, "") | {c.path: c.old for c in tracked}
         staged = {change.path: change.new for change in tracked if change.new}
-        paths = [p for p in before if self._is_own(p) and not os.path.islink(absolute(p, root))]
+        paths = [p for p in before if self.owns(p) and not os.path.islink(absolute(p, root))]
         unread = (path for path in paths if path not in staged and "\n" not in path)
         data = {path: found for path in unread if (found := _read(path, root)) is not None}
         # git names them, so that a file that its filters leave as it was has the blob that it had.
@@ -182,20 +203,34 @@ class Repository:
         revisions = (*heads, *(f"^{commit}" for commit in others))
         if revisions not in self._logs:
             commits = log_changes(self.git, revisions, self._paths, "--topo-order", "-c")
-            own = ([c for c in commit.changes if self._is_own(c.path)] for commit in commits)
+            own = ([c for c in commit.changes if self.owns(c.path)] for commit in commits)
             self._logs[revisions] = list(filter(None, own))
         return self._logs[revisions]
 
-    def _landed_text(self, commit: str | None, match: Match) -> str | None:
-        names = [f"{commit}:{record.path}" for record in match.versions] if commit else []
-        found = self.git.objects(names)
-        blobs = (self.contents.keep(raw_text(found[name])) for name in names if name in found)
+    def text_at(self, commit: str, record: Record) -> str | None:
+        """The clean text that a commit has for a record, under this name or another."""
+        name = f"{commit}:{record.path}"
+        if (data := self.git.objects([name]).get(name)) is not None:
+            return clean(raw_text(data))
+        tree = {} if self.kind.id_in_text else self.git.tree(commit, self.kind.folder)
+        mains = (path for path in tree if self.kind.holds(path))
+        blobs = (tree[path] for path in mains if self.kind.record_id(path, "") == record.id)
         return next(map(self.contents.text, blobs), None)
+
+    def _landed_text(self, commit: str | None, match: Match) -> str | None:
+        texts = (self.text_at(commit, record) for record in match.versions) if commit else ()
+        return next(filter(None, texts), None)
 
 
 def applied(tree: Tree, changes: Changes) -> dict[TreePath, Blob]:
     changed = {**tree, **{path: new for path, (_, new) in changes.items()}}
     return {path: blob for path, blob in changed.items() if blob}
+
+
+def our_files(outcomes: Iterable[Outcome]) -> Tree:
+    """Our side's files, as far as the merge concerns them."""
+    ours = (outcome.match.ours for outcome in outcomes)
+    return {path: blob for record in ours if record for path, blob in record.tree.items()}
 
 
 def _heads(tip: Tip) -> tuple[str, ...]:

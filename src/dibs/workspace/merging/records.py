@@ -4,14 +4,14 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 
 from dibs.core.paths import TreePath
-from dibs.core.text import clean
-from dibs.model.plan import raw_text
+from dibs.core.text import clean, raw_text
 from dibs.model.records import Gist, RecordKind
 
 #: Names a file's bytes. Files with one blob are equal.
 Blob = str
 #: Some or all of the files of a commit or a worktree.
 Tree = Mapping[TreePath, Blob]
+Fetch = Callable[[Iterable[Blob]], Mapping[Blob, bytes]]
 #: The name that `Record.files` gives to the main file, whatever it is called.
 MAIN = ""
 
@@ -37,9 +37,14 @@ class Record:
 class Contents:
     """The text of blobs, each fetched once, and many at a time where `load` is told of them."""
 
-    def __init__(self, fetch: Callable[[Iterable[Blob]], Mapping[Blob, bytes]]) -> None:
+    def __init__(self, fetch: Fetch) -> None:
         self._fetch = fetch
         self._raw: dict[Blob, str] = {}
+
+    def fetched_by(self, fetch: Fetch) -> "Contents":
+        other = Contents(fetch)
+        other._raw = self._raw
+        return other
 
     def load(self, blobs: Iterable[Blob]) -> None:
         if wanted := set(blobs) - self._raw.keys():

@@ -1,0 +1,149 @@
+"""Where the result of a merge differs from the merge by id."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from dibs.core.paths import TreePath
+from dibs.workspace.merging.by_id import Clashed, Kept, Outcome, Taken
+from dibs.workspace.merging.matching import Squashed
+from dibs.workspace.merging.records import Reader, Record
+from dibs.workspace.merging.side import by_id
+
+
+class Deviation(NamedTuple):
+    expected: Outcome
+    #: The record as the merge has it.
+    found: Record | None
+
+    @property
+    def paths(self) -> set[TreePath]:
+        return {*self.expected.match.paths, *(self.found.tree if self.found else ())}
+
+
+@dataclass(frozen=True, slots=True)
+class Fault:
+    #: The record that comes out wrong.
+    wrong: Deviation
+
+    @property
+    def deviations(self) -> tuple[Deviation, ...]:
+        return (self.wrong,)
+
+
+@dataclass(frozen=True, slots=True)
+class Misdirected(Fault):
+    r"""An edit of one record is in another.
+
+    o---D   deletes T-a and adds T-b, which git takes for a rename
+     \
+      E     edits T-a, and git merges that into T-b
+    """
+
+    #: The record that was edited, and lacks the edit.
+    source: Deviation
+
+    @property
+    def deviations(self) -> tuple[Deviation, ...]:
+        return self.wrong, self.source
+
+
+@dataclass(frozen=True, slots=True)
+class Dropped(Fault):
+    """An edited record is gone, and no other record shows the edit.
+
+    git paired it with a file that is no record, or with one that already had the same change.
+    """
+
+
+@dataclass(frozen=True, slots=True)
+class Undone(Fault):
+    """A record is there, but a change to it is lost. `Squashed` shows the usual way."""
+
+
+class _Edit(NamedTuple):
+    added: Counter[str]
+    removed: Counter[str]
+
+
+def find_faults(
+    reader: Reader, outcomes: Sequence[Outcome], records: Sequence[Record]
+) -> list[Fault]:
+    """`records` are the merge's. Whether git also reported a conflict is for the caller to ask."""
+    deviations = list(_deviations(reader, outcomes, records))
+    edits = [_edit(reader, each.expected.result, each.found) for each in deviations]
+    faults: list[Fault] = []
+    for source in deviations:
+        match = source.expected.match
+        sides = (side for side in (match.ours, match.theirs) if side and match.base)
+        made = [_edit(reader, match.base, side) for side in sides]
+        lacks = _edit(reader, source.found, source.expected.result)
+        # Lines are compared exactly: this finds where an edit went, and never moves one.
+        lost = [_Edit(e.added & lacks.added, e.removed) for e in made]
+        faults += (
+            Misdirected(target, source)
+            for target, stray in zip(deviations, edits, strict=True)
+            if target is not source and target.found and target.expected.result
+            if _may_receive(target.expected, source)
+            if any(e.added & stray.added or e.removed & stray.removed for e in lost)
+        )
+    explained = [deviation for fault in faults for deviation in fault.deviations]
+    for deviation, edit in zip(deviations, edits, strict=True):
+        expected = deviation.expected
+        if deviation in explained:
+            continue
+        if expected.result and not deviation.found and not isinstance(expected.match, Squashed):
+            faults.append(Dropped(deviation))
+        elif isinstance(expected.match, Squashed) or (any(edit) and not _has_one_author(expected)):
+            faults.append(Undone(deviation))
+    return faults
+
+
+def _may_receive(target: Outcome, source: Deviation) -> bool:
+    """git pairs an old file only with one that a side has put in a new place, or in the old's."""
+    old, match = source.expected.match.base, target.match
+    if not old or (match.base and match.base.tree.keys() == match.paths):
+        return False
+    sides = (source.expected.match.ours, source.expected.match.theirs)
+    return any(not side or side.path != old.path or side.id != old.id for side in sides)
+
+
+def _has_one_author(outcome: Outcome) -> bool:
+    """Such a record differs only if git brought edits from a file that is no record of this kind.
+
+    That is right after a move of the folder, or a migration.
+    """
+    return isinstance(outcome, Taken | Kept)
+
+
+def _deviations(
+    reader: Reader, outcomes: Sequence[Outcome], records: Sequence[Record]
+) -> Iterator[Deviation]:
+    merged = by_id(records)
+    due = {(each.id, each.result.path) for each in outcomes if each.result}
+    candidates = []
+    for outcome in outcomes:
+        if isinstance(outcome, Clashed) or reader.kind.is_index(outcome.id):
+            continue
+        path = outcome.result.path if outcome.result else None
+        under_id = sorted(merged[outcome.id], key=lambda record: record.path != path)
+        own = (r for r in under_id if r.path == path or (r.id, r.path) not in due)
+        found = next((r for r in own if r.path == path or r.path in outcome.match.paths), None)
+        if found != outcome.result:
+            candidates.append(Deviation(outcome, found))
+    versions = (r for c in candidates for r in (c.found, *c.expected.match.versions) if r)
+    reader.contents.load(blob for record in versions for blob in record.files.values())
+    return (each for each in candidates if not reader.same_files(each.found, each.expected.result))
+
+
+def _edit(reader: Reader, old: Record | None, new: Record | None) -> _Edit:
+    before, after = (
+        Counter(
+            line
+            for blob in (record.files.values() if record else ())
+            for line in reader.contents.text(blob).splitlines()
+        )
+        for record in (old, new)
+    )
+    return _Edit(after - before, before - after)

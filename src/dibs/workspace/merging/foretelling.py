@@ -1,0 +1,92 @@
+"""What merging the base would do, with the driver and without it, beside the merge by id."""
+
+from collections.abc import Iterator, Sequence
+from enum import Enum, auto
+from typing import NamedTuple
+
+from dibs.core.paths import TreePath
+from dibs.model.records import Sides
+from dibs.workspace.merging.by_id import Clashed, Outcome, merge_file
+from dibs.workspace.merging.faults import Fault, find_faults
+from dibs.workspace.merging.install import attribute_lines
+from dibs.workspace.merging.matching import Match, Squashed
+from dibs.workspace.merging.pairing import Objection, Paired, judge
+from dibs.workspace.merging.reading import Repository, our_files
+from dibs.workspace.merging.trial import Trial
+
+
+class Stops(Enum):
+    """Which way of merging stops at a conflict."""
+
+    BOTH = auto()
+    #: A forge's merge button, or a clone in which `dibs init` was not run.
+    PLAIN_GIT = auto()
+    DRIVER = auto()
+
+
+class Conflict(NamedTuple):
+    outcome: Outcome
+    stops: Stops
+
+
+class Forecast(NamedTuple):
+    outcomes: Sequence[Outcome] = ()
+    conflicts: Sequence[Conflict] = ()
+    #: What plain git gets wrong, and the paths at which it at least reports a conflict.
+    faults: Sequence[Fault] = ()
+    marked: frozenset[TreePath] = frozenset()
+
+
+def foretell(repository: Repository, trial: Trial, ours: str, theirs: str) -> Forecast:
+    """`repository` reads through `trial`, and `theirs` is the base branch's tip."""
+    matches = repository.matches(ours, theirs)
+    outcomes = repository.merger(theirs).outcomes(matches)
+    if not _may_meet(matches):
+        return Forecast(outcomes)
+    plain = trial.without_driver(ours, theirs)
+    records = repository.records_at(plain.tree, our_files(outcomes), ours)
+    faults = find_faults(repository.reader, outcomes, records)
+    driven, requests = trial.with_driver(ours, theirs, attribute_lines([repository.kind]))
+    repository.contents.load(blob for request in requests for blob in request[1:] if blob)
+    driven |= {r.path for r in requests if _driver_conflicts(repository, r, matches)}
+    conflicts = list(_conflicts(outcomes, plain.conflicts, driven))
+    return Forecast(outcomes, conflicts, faults, plain.conflicts)
+
+
+def _may_meet(matches: Sequence[Match]) -> bool:
+    """False if git can only take each side's files as they are.
+
+    A file that is new on one side still meets a rename of its folder on the other.
+    """
+    ours = [match for match in matches if match.ours != match.base]
+    theirs = [match for match in matches if match.theirs != match.base]
+    if any(isinstance(match, Squashed) for match in matches):
+        return True
+    our_paths, their_paths = ({p for m in side for p in m.paths} for side in (ours, theirs))
+    moves = (m for m in matches if m.base and len({r and r.path for r in (m.ours, m.theirs)}) > 1)
+    return not our_paths.isdisjoint(their_paths) or bool(ours and theirs and any(moves))
+
+
+def _driver_conflicts(repository: Repository, paired: Paired, matches: Sequence[Match]) -> bool:
+    if not repository.owns(paired.path):
+        return False
+    verdict = judge(repository, paired, matches)
+    if isinstance(verdict, Objection):
+        return True
+    blobs = (verdict.base, paired.ours, paired.theirs)
+    base, ours, theirs = (repository.contents.text(blob) if blob else "" for blob in blobs)
+    sides = Sides(base, ours, theirs, repository.git.merge_text, lambda: theirs)
+    return merge_file(repository.kind, paired.path, sides).conflicted
+
+
+def _conflicts(
+    outcomes: Sequence[Outcome], plain: frozenset[TreePath], driven: frozenset[TreePath]
+) -> Iterator[Conflict]:
+    for outcome in outcomes if plain or driven else ():
+        paths = outcome.match.paths
+        if isinstance(outcome, Clashed):
+            continue  # reported as a clash
+        if paths & plain:
+            yield Conflict(outcome, Stops.BOTH if paths & driven else Stops.PLAIN_GIT)
+        elif paths & driven:
+            yield Conflict(outcome, Stops.DRIVER)

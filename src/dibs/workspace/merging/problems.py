@@ -1,0 +1,155 @@
+"""What `check` says of merges: the coming one, those made, and the conflicts of one in progress."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Literal
+
+from dibs.core.errors import shell_word
+from dibs.core.problems import Problem
+from dibs.git.base import Base
+from dibs.git.command import pathspec
+from dibs.workspace.merging.audit import WrongMerge, wrong_merges
+from dibs.workspace.merging.by_id import Conflicted, Kept
+from dibs.workspace.merging.faults import Dropped, Fault, Misdirected
+from dibs.workspace.merging.foretelling import Conflict, Forecast, Stops, foretell
+from dibs.workspace.merging.pairing import PUT_RIGHT, Objection, Paired, judge
+from dibs.workspace.merging.reading import Repository, Worktree
+from dibs.workspace.merging.renames import false_renames, may_be_renumbered
+from dibs.workspace.merging.trial import trial_in
+
+Severity = Literal["error", "warning"]
+
+
+def merge_problems(repository: Repository, bases: Sequence[Base]) -> list[Problem]:
+    heads = repository.kind.home.heads()
+    made = wrong_merges(repository, heads, bases[0].commit if bases else None)
+    problems = [_made(repository, each) for each in made]
+    if len(heads) == 1:
+        for base in bases:
+            problems += _coming(repository, heads[0], base)
+    return problems
+
+
+def with_the_drivers_advice(repository: Repository, problems: Sequence[Problem]) -> list[Problem]:
+    """Resolving a conflict between two records by hand would fuse them."""
+    marked = {problem.path for problem in problems if problem.code == "conflict-markers"}
+    heads = repository.kind.home.heads()
+    paths = [pathspec(path) for path in marked if repository.owns(path)]
+    stages: dict[str, dict[str, str]] = {}
+    for row in repository.git.fields("ls-files", "-z", "--unmerged", "--", *paths) if paths else ():
+        meta, _, path = row.partition("\t")
+        _, blob, stage = meta.split(" ")
+        stages.setdefault(path, {})[stage] = blob
+    matches = repository.matches(*heads) if stages and len(heads) == 2 else []
+    hints = {}
+    for path, blobs in stages.items():
+        if len(blobs) == 3:
+            verdict = judge(repository, Paired(path, blobs["1"], blobs["2"], blobs["3"]), matches)
+            if isinstance(verdict, Objection):
+                hints[path] = f"{verdict.reason}; {verdict.hint}"
+    return [
+        replace(p, hint=hints.get(p.path, p.hint)) if p.code == "conflict-markers" else p
+        for p in problems
+    ]
+
+
+def _coming(committed: Repository, head: str, base: Base) -> Iterator[Problem]:
+    kind = committed.kind
+    uncommitted = committed.changes(head, Worktree(kind.home.root, (head,)))
+    if not base.merge_bases or not (uncommitted or committed.own_commits([head], [base.commit])):
+        return
+    committed.prefetch(head, base.commit)
+    with trial_in(kind.home) as trial:
+        ours = trial.commit_of_worktree(head, uncommitted)
+        repository = committed.through(trial.git)
+        forecast = foretell(repository, trial, ours, base.commit)
+        problems = list(_foretold(repository, forecast, ours, base))
+        yield from problems
+        named = {problem.path for problem in problems if problem.code == "false-rename"}
+        for rename in false_renames(repository, forecast.outcomes, base.merge_bases[0], ours):
+            if rename.path not in named:
+                message = f"git takes this for a rename of {rename.old_path}"
+                hint = f"harmless unless {base.name} edits that one; a description here clears it"
+                yield Problem("false-rename", "warning", rename.path, None, message, hint)
+
+
+def _foretold(
+    repository: Repository, forecast: Forecast, ours: str, base: Base
+) -> Iterator[Problem]:
+    merge = f"git merge {shell_word(base.name)}"
+    hint = f"{merge}, then {PUT_RIGHT}"
+    for fault in forecast.faults:
+        path = _our_path(fault)
+        is_silent = forecast.marked.isdisjoint(fault.wrong.paths)
+        if isinstance(fault, Misdirected):
+            in_doubt = may_be_renumbered(repository, fault, ours, base.commit)
+            severity = "warning" if in_doubt else _severity(repository, fault)
+            source, target = fault.source.expected, fault.wrong.expected
+            pair = f"{_path(fault)} for a rename of {source.match.versions[-1].path}"
+            if not in_doubt and source.old_id is None:
+                yield Problem("false-rename", severity, path, None, f"git takes {pair}", hint)
+            if is_silent:
+                message = f"merging {base.name} would put edits of {source.id} into {target.id}"
+                message += f" ({_path(fault)}), with no conflict"
+                yield Problem("misdirected-edit", severity, path, None, message, hint)
+        elif is_silent:
+            code, what = _loss(fault)
+            message = f"merging {base.name} would lose {what}, with no conflict"
+            yield Problem(code, "warning", path, None, message, hint)
+    yield from (_conflict(repository, conflict, base, merge) for conflict in forecast.conflicts)
+
+
+def _conflict(repository: Repository, conflict: Conflict, base: Base, merge: str) -> Problem:
+    outcome = conflict.outcome
+    subject = "this" if repository.kind.is_index(outcome.id) else outcome.id
+    message = f"{subject} will conflict with {base.name}"
+    hint = f"{merge}, then dibs refresh"
+    if conflict.stops is Stops.PLAIN_GIT:
+        message += ", but only without the driver, as on a forge's merge button"
+        hint = f"merge here first: dibs init && {merge}"
+    elif isinstance(outcome, Conflicted):
+        message += ": both sides changed one part of it"
+        unpaired = len({record.path for record in outcome.match.versions}) > 1
+        hint = f"{merge}, then {'dibs refresh, and ' * unpaired}resolve the conflict"
+    elif isinstance(outcome, Kept):
+        message += ": one side deleted it, and the other changed it"
+    else:
+        message += ": git won't pair its files rightly"
+    return Problem("merge-conflict", "warning", outcome.match.versions[0].path, None, message, hint)
+
+
+def _made(repository: Repository, wrong: WrongMerge) -> Problem:
+    result, fault = wrong.merge.result, wrong.fault
+    merge = "the merge in progress" if isinstance(result, Worktree) else f"the merge {result[:12]}"
+    path = next((mend.now.path for mend in wrong.mends if mend.now), _path(fault))
+    if isinstance(fault, Misdirected):
+        source, target = fault.source.expected.id, fault.wrong.expected.id
+        message = f"{merge} put edits of {source} into {target}"
+        severity = _severity(repository, fault)
+        return Problem("misdirected-edit", severity, path, None, message, PUT_RIGHT)
+    code, what = _loss(fault)
+    return Problem(code, "warning", path, None, f"{merge} lost {what}", PUT_RIGHT)
+
+
+def _loss(fault: Fault) -> tuple[str, str]:
+    """The code, and what is lost."""
+    record_id = fault.wrong.expected.id
+    if isinstance(fault, Dropped):
+        return "misdirected-edit", f"{record_id}, whose edits git takes to another file"
+    return "merge-undoes", f"a change to {record_id}"
+
+
+def _severity(repository: Repository, fault: Misdirected) -> Severity:
+    """A note with no `id` may really have been renamed, and then git is right."""
+    edited = fault.source.expected.match.versions[-1]
+    return "warning" if repository.reader.is_only_a_path(edited) else "error"
+
+
+def _path(fault: Fault) -> str:
+    return (fault.wrong.found or fault.wrong.expected.match.versions[0]).path
+
+
+def _our_path(fault: Fault) -> str:
+    """A file that this branch has, where a pull request can show the problem."""
+    ours = (deviation.expected.match.ours for deviation in fault.deviations)
+    return next((record.path for record in ours if record), _path(fault))
