@@ -7,6 +7,7 @@ from fastapi.responses import RedirectResponse
 from pydantic import BaseModel
 
 from dibs.core.errors import DibsError
+from dibs.core.later import Later
 from dibs.model.query import parse_query
 from dibs.web.api import schemas, writes
 from dibs.web.api.served import Boards, ServedBoard
@@ -19,7 +20,11 @@ from dibs.web.snapshots import Snapshots
 from dibs.workspace.api import Workspace
 
 if TYPE_CHECKING:
-    from dibs.web.pages.views import Pages
+    from dibs.web.pages import catalog, views
+else:
+    # Templates and Markdown are slow to import, and the API needs neither.
+    catalog = Later("dibs.web.pages.catalog")
+    views = Later("dibs.web.pages.views")
 
 router = APIRouter(include_in_schema=False)
 _MOST_MENTIONS = 50
@@ -127,12 +132,8 @@ def error_page(request: Request, status: int, error: DibsError) -> Response:
     return _html(_pages(request.app.state.snapshots).error(status, error), status)
 
 
-def _pages(boards: Snapshots) -> "Pages":
-    # Templates and Markdown are slow to import, and the API needs neither.
-    from dibs.web.pages.catalog import Catalog
-    from dibs.web.pages.views import Pages
-
-    return Pages(Catalog(boards), LiveUrls())
+def _pages(boards: Snapshots) -> "views.Pages":
+    return views.Pages(catalog.Catalog(boards), LiveUrls())
 
 
 def _html(page: bytes, status: int = 200) -> Response:

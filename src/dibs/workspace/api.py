@@ -20,14 +20,27 @@ from dibs.workspace.cards import Cards
 from dibs.workspace.stores import Stores
 
 if TYPE_CHECKING:
-    from dibs.workspace import overview, results, rfd_tickets
+    from dibs.workspace import check, mentions, migrate, overview, promote, results, rfd_tickets
     from dibs.workspace import projects as vault_library
     from dibs.workspace import rfds as rfd_library
+    from dibs.workspace.clashes import refresh
+    from dibs.workspace.merging import install
+    from dibs.workspace.team import history, upkeep
+    from dibs.workspace.team import next as next_card
 else:
+    check = Later("dibs.workspace.check")
+    history = Later("dibs.workspace.team.history")
+    install = Later("dibs.workspace.merging.install")
+    mentions = Later("dibs.workspace.mentions")
+    migrate = Later("dibs.workspace.migrate")
+    next_card = Later("dibs.workspace.team.next")
     overview = Later("dibs.workspace.overview")
+    promote = Later("dibs.workspace.promote")
+    refresh = Later("dibs.workspace.clashes.refresh")
     results = Later("dibs.workspace.results")
     rfd_library = Later("dibs.workspace.rfds")
     rfd_tickets = Later("dibs.workspace.rfd_tickets")
+    upkeep = Later("dibs.workspace.team.upkeep")
     vault_library = Later("dibs.workspace.projects")
 
 _BY_ARGUMENT = {field.argument: field for field in FIELDS}
@@ -156,19 +169,15 @@ class Workspace:
 
     def history(self, id: str) -> results.History:
         """A card's commits and when it was closed, from git."""
-        from dibs.workspace.team.history import card_history
-
         board = self._stores.board_of(id, self._project)
-        return card_history(
+        return history.card_history(
             self._stores.records_of(board), board.root, board.get(id), board.columns()
         )
 
     def cited_by(self, id: str) -> tuple[results.Location, ...]:
         """The lines of other files that name a card or link to it."""
-        from dibs.workspace.mentions import find_mentions
-
         board = self._stores.board_of(id, self._project)
-        return find_mentions(self._stores.records_of(board), board.root, board.get(id))
+        return mentions.find_mentions(self._stores.records_of(board), board.root, board.get(id))
 
     def edit(
         self,
@@ -281,8 +290,6 @@ class Workspace:
         base: str | None = None,
     ) -> results.Next:
         """The first card that is ready to work on. `claim` also starts it, in the same step."""
-        from dibs.workspace.team.next import choose_next
-
         query = parse_query(
             status=status,
             kind=kind,
@@ -294,13 +301,12 @@ class Workspace:
             sort=sort,
         )
         boards, start = self._stores.boards(self._project), self._cards.start if claim else None
-        return choose_next(self._stores, boards, query, base, start)
+        return next_card.choose_next(self._stores, boards, query, base, start)
 
     def claims(self, *, base: str | None = None) -> tuple[Claim, ...]:
         """The claims that still hold. Those that don't are dropped."""
-        from dibs.workspace.team.upkeep import keep_up
-
-        return tuple(keep_up(self._stores.tickets, base or self._stores.config.base).values())
+        held = upkeep.keep_up(self._stores.tickets, base or self._stores.config.base)
+        return tuple(held.values())
 
     def release(self, id: str) -> Claim:
         """Drop a claim, whichever worktree made it."""
@@ -310,23 +316,17 @@ class Workspace:
         self, *, base: str | None = None, all_branches: bool = False, strict: bool = False
     ) -> results.CheckReport:
         """What is wrong with tickets, vault and RFDs, or would be after merging into the base."""
-        from dibs.workspace.check import run_check
-
-        return run_check(self._stores, base, all_branches=all_branches, strict=strict)
+        return check.run_check(self._stores, base, all_branches=all_branches, strict=strict)
 
     def refresh(
         self, *paths: str, base: str | None = None, dry_run: bool = False
     ) -> results.Repair:
         """Give the loser of each clash, or the records at `paths`, a new id."""
-        from dibs.workspace.clashes.refresh import refresh
-
-        return refresh(self._stores, paths, base, dry_run=dry_run)
+        return refresh.refresh(self._stores, paths, base, dry_run=dry_run)
 
     def init(self, *, undo: bool = False) -> tuple[str, ...]:
         """Opt the clone in to the merge driver, and say what that changed."""
-        from dibs.workspace.merging.install import install
-
-        return install(self._stores, undo=undo)
+        return install.install(self._stores, undo=undo)
 
     def promote(
         self,
@@ -337,15 +337,11 @@ class Workspace:
         site: int | None = None,
     ) -> rfd_tickets.Promotion:
         """Start an RFD from a ticket's text, or with `to` name one, and close the ticket."""
-        from dibs.workspace.promote import promote
-
-        return promote(self._stores, id, to=to, reserve=reserve, site=site)
+        return promote.promote(self._stores, id, to=to, reserve=reserve, site=site)
 
     def migrate(self, *, base: str | None = None, dry_run: bool = False) -> results.Repair:
         """Give counter-numbered tickets their ids."""
-        from dibs.workspace.migrate import migrate
-
-        return migrate(self._stores, base, dry_run=dry_run)
+        return migrate.migrate(self._stores, base, dry_run=dry_run)
 
 
 def stores_of(workspace: Workspace) -> tuple[Stores, str | None]:

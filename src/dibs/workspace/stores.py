@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from dibs.core.config import Config, find_config
 from dibs.core.errors import InvalidInputError, NotFoundError, shell_word
+from dibs.core.later import Later
 from dibs.core.paths import DiskPath, confined, is_inside, upwards
 from dibs.core.problems import Problem
 from dibs.git.home import Home
@@ -17,8 +18,13 @@ from dibs.tickets.values import PROJECT
 
 if TYPE_CHECKING:
     from dibs.model.records import RecordKind
-    from dibs.rfds.store import RfdStore
-    from dibs.vault.store import Vault
+    from dibs.rfds import records as rfd_records
+    from dibs.rfds import store as rfd_store
+    from dibs.vault import store as vault_store
+else:
+    rfd_records = Later("dibs.rfds.records")
+    rfd_store = Later("dibs.rfds.store")
+    vault_store = Later("dibs.vault.store")
 
 DEFAULT_TICKETS_DIR = "docs/ticket"
 
@@ -58,28 +64,26 @@ class Stores:
         return TicketBoard(folder, self.config.tickets, memo=self._memo)
 
     @cached_property
-    def vault(self) -> "Vault | None":
+    def vault(self) -> "vault_store.Vault | None":
         if self._vault_dir:
             path = self._from_start(self._vault_dir)
         elif "dir" in self.config.vault:
             path = self._real(self.config.path(self.config.vault["dir"]))
         else:
             return None
-        from dibs.vault.store import Vault
-
         beside = self.has_tickets
         # A vault at the top of the repository holds the other kinds' folders too.
         skip = [self.tickets.folder.path] if beside else []
         if os.path.realpath(path) == self.home.root and self.rfds.in_use():
             skip.append(os.path.join(self.home.root, self.rfds.layout().folder))
         skip = [folder for folder in map(os.path.normpath, skip) if folder != self.home.root]
-        return Vault(path, self._vault_settings, memo=self._memo, beside_tickets=beside, skip=skip)
+        return vault_store.Vault(
+            path, self._vault_settings, memo=self._memo, beside_tickets=beside, skip=skip
+        )
 
     @cached_property
-    def rfds(self) -> "RfdStore":
-        from dibs.rfds.store import RfdStore
-
-        return RfdStore(self.home, self.config)
+    def rfds(self) -> "rfd_store.RfdStore":
+        return rfd_store.RfdStore(self.home, self.config)
 
     @property
     def has_tickets(self) -> bool:
@@ -162,15 +166,13 @@ class Stores:
         if self.vault_is_here:
             kinds.insert(0, self.tickets.records())
             if unused or self.rfds.in_use():
-                from dibs.rfds.records import RfdRecords
-
-                kinds.append(RfdRecords(self.rfds))
+                kinds.append(rfd_records.RfdRecords(self.rfds))
         return kinds
 
     def records_of(self, board: Board) -> "RecordKind":
         return (self.tickets if board is self.tickets or not self.vault else self.vault).records()
 
-    def _chosen_vault(self, project: str | None) -> "Vault | None":
+    def _chosen_vault(self, project: str | None) -> "vault_store.Vault | None":
         if project is None and not self._vault_dir and self.has_tickets:
             return None
         if project == PROJECT and self.has_tickets:
