@@ -1,6 +1,7 @@
 """Options, tools and labels come from the declared fields, and a doubtful value gets a warning."""
 
 import pytest
+import yaml
 
 from dibs.mcp.server import TOOLS
 from dibs.model.fields import FIELDS
@@ -66,3 +67,28 @@ def test_a_terminal_has_the_declared_labels_and_a_pipe_those_that_scripts_know(f
     shown = without_colour(on_terminal(folder, "show", "Plan", "--vault", "."))
     labels = [line.split()[0] for line in shown.splitlines()[1:] if line.strip()]
     assert labels == ["Status", "Planned", "Colour", "Created", "Updated", "File"]
+
+
+def test_a_change_of_case_alone_in_tags_is_saved(repo, agent):
+    repo.dibs("edit", ID, "--set", "tags=export, UI")
+    repo.dibs("edit", ID, "--set", "tags=Export, ui")
+    assert repo.json("show", ID)["tags"] == ["Export", "ui"]
+    agent.call("ticket_edit", id=ID, set={"tags": ["EXPORT", "Ui"]})
+    assert repo.json("show", ID)["tags"] == ["EXPORT", "Ui"]
+
+
+@pytest.mark.parametrize(
+    ("written", "title"),
+    [
+        (">-\n  Poll for\n  uploads", "Poll for uploads"),
+        ("'Don''t poll'", "Don't poll"),
+        ('"Say \\"hi\\": ok"', 'Say "hi": ok'),
+    ],
+)
+def test_an_adrs_title_is_read_and_written_as_yaml(repo, agent, written, title):
+    repo.write("docs/decisions/0001-old.md", f"---\ntitle: {written}\n---\n\nText.\n")
+    assert repo.json("rfd", "list")[0]["title"] == title
+    assert agent.call("rfd_list")["rfds"][0]["title"] == title
+    new = 'It\'s "late": #1'
+    path = repo.json("rfd", "retitle", "1", new)["path"]
+    assert yaml.safe_load(repo.read(path).split("---\n")[1]) == {"title": new}

@@ -1,7 +1,7 @@
 """`dibs board` and `dibs projects`."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -10,7 +10,13 @@ from dibs.cli.filters import filter_options
 from dibs.cli.options import board_options, examples, workspace_options
 from dibs.cli.output import Output
 from dibs.cli.plain import card_lines, safe_line
+from dibs.core.later import Later
 from dibs.model.query import unknown_keys
+
+if TYPE_CHECKING:
+    from dibs.cli.terminal import board as terminal
+else:
+    terminal = Later("dibs.cli.terminal.board")
 
 
 @click.command(epilog=examples("dibs board", "dibs board --group-by assignee --kind bug"))
@@ -24,9 +30,7 @@ def board(workspace: Workspace, out: Output, group_by: str | None, **filters: An
     if out.as_json:
         out.json([column.to_json() for column in columns])
     elif out.is_terminal:
-        from dibs.cli.terminal.board import print_board
-
-        print_board(columns, group_by)
+        terminal.print_board(columns, group_by)
     else:
         for text in _plain_columns(columns, group_by):
             out.write(text)

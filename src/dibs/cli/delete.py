@@ -29,3 +29,4 @@ def delete(workspace: Workspace, out: Output, id: str, yes: bool) -> None:
     card = workspace.delete(id, if_version=None if yes else card.version)
     cited_by = [place.to_json() for place in citations]
     out.result(card.to_json() | {"cited_by": cited_by}, [f"{card.id} deleted"])
+    out.problems(card.warnings)

@@ -1,7 +1,7 @@
 """`dibs edit`."""
 
 import sys
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -10,8 +10,15 @@ from dibs.cli.body import body_options, read_body
 from dibs.cli.fields import Pairs, field_options, library_arguments, warn_of_dropped
 from dibs.cli.options import board_options, examples, force_option, id_argument, list_option
 from dibs.cli.output import Output
+from dibs.core.later import Later
 from dibs.core.text import fold
 from dibs.workspace.api import stores_of
+
+if TYPE_CHECKING:
+    from dibs.workspace import drafts, mentions
+else:
+    drafts = Later("dibs.workspace.drafts")
+    mentions = Later("dibs.workspace.mentions")
 
 
 @click.command(
@@ -56,10 +63,8 @@ def edit(
 
 
 def _warn_of_broken_links(workspace: Workspace, out: Output, old_path: str, card: FullCard) -> None:
-    from dibs.workspace.mentions import files_naming
-
     board = stores_of(workspace)[0].board_of(card.id, card.project)
-    if linking := files_naming(board.home, old_path):
+    if linking := mentions.files_naming(board.home, old_path):
         hint = f"point them at {card.path}, or cite {card.id}, which never changes"
         out.warn(f"these files link to the old name, {old_path}", hint, linking)
 
@@ -69,10 +74,8 @@ def _in_editor(workspace: Workspace, card_id: str) -> FullCard:
         raise click.UsageError(
             "there is no terminal for an editor: say what to change, with --title, --body or --set"
         )
-    from dibs.workspace.drafts import Draft
-
     stores, project = stores_of(workspace)
-    draft = Draft(stores.board_of(card_id, project), card_id)
+    draft = drafts.Draft(stores.board_of(card_id, project), card_id)
     try:
         click.edit(filename=draft.path)
     except click.ClickException as error:

@@ -4,14 +4,21 @@ import json
 import os
 import sys
 from collections.abc import Iterable, Sequence
-from typing import Any, TextIO
+from typing import TYPE_CHECKING, Any, TextIO
 
 import click
 
 from dibs.cli.plain import card_lines, safe_line
 from dibs.core.errors import DibsError
+from dibs.core.later import Later
 from dibs.core.problems import Problem
 from dibs.model.card import Card, FullCard, Listing
+
+if TYPE_CHECKING:
+    from dibs.cli.terminal import table as terminal
+else:
+    # Rich is slow to load, and a pipe has no use for it.
+    terminal = Later("dibs.cli.terminal.table")
 
 _MOST_WARNINGS = 20
 
@@ -72,9 +79,7 @@ class Output:
     def table(self, rows: Sequence[Sequence[str]], header: Sequence[str] = ()) -> None:
         """Aligned under `header` on a terminal; otherwise tab-separated, one row a line."""
         if self.is_terminal and rows:
-            from dibs.cli.terminal.table import print_table
-
-            print_table(rows, header)
+            terminal.print_table(rows, header)
         else:
             self.write("\n".join("\t".join(map(safe_line, row)) for row in rows))
 
@@ -120,8 +125,6 @@ class Output:
 
     def _rows(self, cards: Sequence[Card]) -> None:
         if self.is_terminal:
-            from dibs.cli.terminal.table import print_cards
-
-            print_cards(cards)
+            terminal.print_cards(cards)
         else:
             self.write("\n".join(card_lines(cards)))

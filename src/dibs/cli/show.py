@@ -1,5 +1,7 @@
 """`dibs show`, which an id alone runs too."""
 
+from typing import TYPE_CHECKING
+
 import click
 
 import dibs
@@ -8,6 +10,12 @@ from dibs.cli.options import board_options, examples, id_argument
 from dibs.cli.output import Output
 from dibs.cli.plain import card_page
 from dibs.core.errors import did_you_mean
+from dibs.core.later import Later
+
+if TYPE_CHECKING:
+    from dibs.cli.terminal import page as terminal
+else:
+    terminal = Later("dibs.cli.terminal.page")
 
 
 @click.command(epilog=examples("dibs show T-02wt0kx --history", "dibs 02wt0kx"))
@@ -26,17 +34,15 @@ def show(workspace: Workspace, out: Output, id: str, history: bool) -> None:
     past = workspace.history(id) if history else None
     if out.as_json:
         out.json(card.to_json() | (past.to_json() if past else {}))
-        return
-    print_card(out, card)
-    if past:
-        out.lines(_history_lines(past))
+    else:
+        print_card(out, card)
+        out.lines(_history_lines(past) if past else ())
+    out.problems(card.warnings)
 
 
 def print_card(out: Output, card: FullCard) -> None:
     if out.is_terminal:
-        from dibs.cli.terminal.page import print_page
-
-        print_page(card)
+        terminal.print_page(card)
     else:
         out.write(card_page(card))
 

@@ -53,7 +53,7 @@ def ticket_list(
 def ticket_show(workspace: Workspace, id: str) -> Answer:
     """Read one ticket with its description and comments. Use it before you work on or edit one."""
     card = workspace.show(id)
-    return card.to_json() | _file(workspace, card)
+    return card.to_json() | _file(workspace, card) | warnings(card.warnings)
 
 
 def ticket_comment(workspace: Workspace, id: str, body: str, **options: Any) -> Answer:

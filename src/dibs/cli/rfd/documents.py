@@ -9,9 +9,13 @@ from dibs.cli.body import read_body
 from dibs.cli.options import boardless_options, combined, examples
 from dibs.cli.output import Output, paint
 from dibs.cli.plain import safe, safe_line
+from dibs.core.later import Later
 
 if TYPE_CHECKING:
+    from dibs.cli.terminal import page as terminal
     from dibs.rfds.values import FullRfd, Rfd
+else:
+    terminal = Later("dibs.cli.terminal.page")
 
 number_options = combined(
     click.option("--reserve", is_flag=True, help="Also claim the number on the remote."),
@@ -72,9 +76,7 @@ def show(workspace: Workspace, out: Output, number: str) -> None:
     out.write(f"{paint(f'RFD {rfd.number}', 'cyan')} {safe_line(rfd.title)}\n")
     out.lines([*_facts(rfd), ""])
     if out.is_terminal:
-        from dibs.cli.terminal.page import print_markdown
-
-        print_markdown(rfd.body)
+        terminal.print_markdown(rfd.body)
     else:
         out.write(safe(rfd.body))
 

@@ -1,13 +1,21 @@
 """A note's two parts: front matter and body. All text here is clean."""
 
 import re
+from typing import TYPE_CHECKING
 
 from dibs.core.errors import FileError
+from dibs.core.later import Later
 from dibs.core.text import line_at
 from dibs.formats.conflicts import refuse_conflict_markers
 from dibs.formats.markdown import front_matter
 from dibs.formats.yaml.scalars import Raw
 from dibs.formats.yaml.simple import read_simple
+
+if TYPE_CHECKING:
+    from dibs.formats.yaml import nodes
+else:
+    # PyYAML is slow to load, and simple front matter is read without it.
+    nodes = Later("dibs.formats.yaml.nodes")
 
 MAX_FRONT_MATTER = 1024 * 1024
 EMPTY = "---\n---\n"
@@ -22,9 +30,7 @@ def read(text: str) -> tuple[dict[str, Raw], str]:
         raise FileError("", "has front matter over the limit of 1 MiB", "move the bulk to the body")
     values = read_simple(lines)
     if values is None:
-        from dibs.formats.yaml.nodes import parse
-
-        root = parse(text[:end])
+        root = nodes.parse(text[:end])
         values = root.raw if root and isinstance(root.raw, dict) else {}
     return values, without_blank_start(text[rest:])
 

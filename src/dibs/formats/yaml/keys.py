@@ -8,15 +8,24 @@ where the whole is not YAML each key is read alone, and one that still isn't is 
 import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from dibs.core.errors import FileError
+from dibs.core.later import Later
 from dibs.core.text import line_at
 from dibs.formats.markdown import Span, front_matter
 from dibs.formats.yaml import frontmatter
 from dibs.formats.yaml.scalars import Quoted, Raw, typed
 from dibs.formats.yaml.simple import Located, locate_simple
 from dibs.formats.yaml.spelling import inline
+
+if TYPE_CHECKING:
+    from dibs.formats.yaml import editor as editing
+    from dibs.formats.yaml import nodes
+else:
+    # PyYAML is slow to load, and simple front matter is read without it.
+    editing = Later("dibs.formats.yaml.editor")
+    nodes = Later("dibs.formats.yaml.nodes")
 
 _RULE = "---\n"
 # A line, and those that carry it on: indented ones, items, comments and empty ones.
@@ -95,12 +104,10 @@ def _valid_keys(text: str, lines: Span) -> Iterator[WrittenKey]:
 
 
 def _parsed(lines: str) -> list[Located]:
-    from dibs.formats.yaml.nodes import key_name, parse  # PyYAML is slow to load
-
     source, shift = _RULE + lines, len(_RULE)
-    root = parse(source)
+    root = nodes.parse(source)
     return [
-        (key_name(source, key), value.raw, value.start - shift, value.end - shift)
+        (nodes.key_name(source, key), value.raw, value.start - shift, value.end - shift)
         for key, value in (root.entries() if root else ())
     ]
 
@@ -170,9 +177,7 @@ def _values(lines: str) -> dict[str, Raw]:
 
 
 def _edited(lines: str, values: Mapping[str, Any]) -> str:
-    from dibs.formats.yaml.editor import Editor  # PyYAML is slow to load
-
-    editor = Editor(_RULE + lines + _RULE)
+    editor = editing.Editor(_RULE + lines + _RULE)
     for name, value in values.items():
         editor.set(name, value)
     return editor.text[len(_RULE) : -len(_RULE)]
