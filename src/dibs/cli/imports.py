@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+import dibs
 from dibs import Workspace
 from dibs.cli.options import boardless_options, dry_run_option, examples
 from dibs.cli.output import Output, complain
@@ -64,10 +65,8 @@ def github(
     """
     if bool(numbers) == bool(every or state):
         raise click.UsageError("give either issue numbers, or --all with or without --state")
-    from dibs.importers.github import import_github
-
     with _progress(out) as progress:
-        report = import_github(
+        report = dibs.import_github(
             workspace,
             numbers,
             repo=repo,
@@ -86,10 +85,8 @@ def github(
 @boardless_options
 def backlog(workspace: Workspace, out: Output, folder: str, dry_run: bool) -> None:
     """Turn the tasks of a Backlog.md folder into tickets."""
-    from dibs.importers.backlog import import_backlog
-
     with _progress(out) as progress:
-        report = import_backlog(workspace, folder, dry_run=dry_run, progress=progress)
+        report = dibs.import_backlog(workspace, folder, dry_run=dry_run, progress=progress)
     _finish(out, report, " (a dry run: nothing was written)" if dry_run else "")
 
 

@@ -2,12 +2,18 @@
 
 import gc
 import signal
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from dibs.cli.options import examples, place_options, start_folder
+from dibs.core.later import Later
 from dibs.mcp.worktrees import Worktrees
+
+if TYPE_CHECKING:
+    from dibs.mcp import server
+else:
+    server = Later("dibs.mcp.server")
 
 
 @click.command(epilog=examples("dibs mcp", "dibs -C ~/src/app mcp --vault notes"))
@@ -18,8 +24,7 @@ def mcp(**places: Any) -> None:
     """Serve coding agents over MCP, on stdin and stdout."""
     worktrees = Worktrees(start_folder(), **places)
     # The SDK takes a second to load, so wrong options are refused before it.
-    from dibs.mcp.server import serve
-
+    serve = server.serve
     # A server lives long enough to need the collector, which can pass over all that is imported.
     gc.freeze()
     gc.enable()

@@ -2,15 +2,21 @@
 
 from collections.abc import Callable, Sequence
 from functools import wraps
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 import dibs
 from dibs.cli.output import Output
 from dibs.cli.plain import safe_line
+from dibs.core.later import Later
 from dibs.core.text import split_commas
 from dibs.workspace.api import stores_of
+
+if TYPE_CHECKING:
+    from click import shell_completion
+else:
+    shell_completion = Later("click.shell_completion")
 
 Function = Callable[..., None]
 Decorator = Callable[[Function], Function]
@@ -38,8 +44,6 @@ def start_folder() -> str:
 
 def complete_id(ctx: click.Context, _: click.Parameter | None, typed: str) -> list[Any]:
     """The ids that start with what was typed. Only a shell that completes loads click's part."""
-    from click.shell_completion import CompletionItem
-
     places = {name: value for name in PLACE_OPTIONS if (value := ctx.params.get(name))}
     try:
         workspace = dibs.open(ctx.find_root().params.get("folder") or ".", **places)
@@ -51,7 +55,7 @@ def complete_id(ctx: click.Context, _: click.Parameter | None, typed: str) -> li
     # A shell only adds to what was typed, so a bare start gets the bare id.
     prefix = "T-" if typed[:1].isdigit() else ""
     return [
-        CompletionItem(card_id, help=safe_line(card.title))
+        shell_completion.CompletionItem(card_id, help=safe_line(card.title))
         for card in cards
         if (card_id := card.id.removeprefix(prefix)).isprintable()
         and card_id.casefold().startswith(typed.casefold())

@@ -2,13 +2,19 @@
 
 import gc
 import webbrowser
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from dibs.cli.options import examples, json_option, place_options, start_folder
 from dibs.cli.output import Output
+from dibs.core.later import Later
 from dibs.workspace.stores import Stores
+
+if TYPE_CHECKING:
+    from dibs.web import server as web
+else:
+    web = Later("dibs.web.server")
 
 # Cards are many and long-lived, so collecting as often as usual would slow every first reading.
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 200_000
@@ -25,9 +31,7 @@ def serve(
     port: int | None, host: str, no_open: bool, project: str | None, as_json: bool, **places: Any
 ) -> None:
     """Open a live board in the browser, with a REST API."""
-    from dibs.web.server import Server
-
-    server = Server(Stores(start_folder(), memo=True, **places), project, host, port)
+    server = web.Server(Stores(start_folder(), memo=True, **places), project, host, port)
     lines = [f"The board is at {server.link}"]
     if server.token:
         lines.append(f"Scripts must send this header: Authorization: Bearer {server.token}")

@@ -2,14 +2,20 @@
 
 import sys
 import time
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from dibs.cli.options import examples, json_option, place_options, start_folder
 from dibs.cli.output import Output
 from dibs.cli.serve import collect_seldom
+from dibs.core.later import Later
 from dibs.workspace.stores import Stores
+
+if TYPE_CHECKING:
+    from dibs.web import site as web
+else:
+    web = Later("dibs.web.site")
 
 
 @click.command(epilog=examples("dibs site _site", "dibs site public --skip-missing"))
@@ -19,8 +25,7 @@ from dibs.workspace.stores import Stores
 @json_option
 def site(folder: str, skip_missing: bool, as_json: bool, **places: Any) -> None:
     """Write the board, cards and RFDs as a static site."""
-    from dibs.web.site import build_site
-
+    build_site = web.build_site  # loaded first, so that the collector passes over it
     collect_seldom()
     stores, out = Stores(start_folder(), **places), Output(as_json)
     built = build_site(stores, folder, skip_missing=skip_missing, progress=_Progress().show)

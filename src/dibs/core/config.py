@@ -2,11 +2,17 @@
 
 import os
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from dibs.core import files
 from dibs.core.errors import FileError, did_you_mean
+from dibs.core.later import Later
 from dibs.core.text import decode
+
+if TYPE_CHECKING:
+    import tomllib
+else:
+    tomllib = Later("tomllib")
 
 # A type, a tuple of the words allowed, or a table; "*" stands for any key.
 SCHEMA: Mapping[str, Any] = {
@@ -65,8 +71,6 @@ def _may_have_settings(data: bytes) -> bool:
 
 
 def _parse(data: bytes, path: str) -> dict[str, Any]:
-    import tomllib
-
     try:
         return tomllib.loads(decode(data, path))
     except (tomllib.TOMLDecodeError, RecursionError) as error:

@@ -1,6 +1,16 @@
 """The errors that dibs raises: each is a kind, a message and a hint."""
 
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from dibs.core.later import Later
+
+if TYPE_CHECKING:
+    import difflib
+    import shlex
+else:
+    difflib = Later("difflib")
+    shlex = Later("shlex")
 
 
 class DibsError(Exception):
@@ -71,13 +81,9 @@ class FileError(DibsError):
 
 def did_you_mean(word: str, choices: Iterable[str]) -> str | None:
     """The choice nearest to a mistyped word, if any is near."""
-    from difflib import get_close_matches
-
-    return next(iter(get_close_matches(word, list(choices), n=1)), None)
+    return next(iter(difflib.get_close_matches(word, list(choices), n=1)), None)
 
 
 def shell_word(text: str) -> str:
     """`text` quoted so that a hint can be pasted into a shell."""
-    from shlex import quote
-
-    return quote(text)
+    return shlex.quote(text)

@@ -6,10 +6,16 @@ import stat
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from dibs.core.errors import ChangedMeanwhileError, FileError, shell_word
+from dibs.core.later import Later
 from dibs.core.paths import DiskPath, ShownPath, TreePath, confined, is_inside, relative, shown
+
+if TYPE_CHECKING:
+    import shutil
+else:
+    shutil = Later("shutil")
 
 MAX_FILE_SIZE = 16 * 1024 * 1024
 TEMPORARY_PREFIX = ".tmp_dibs-"
@@ -193,8 +199,6 @@ def remove_empty_folders(folder: DiskPath, root: DiskPath) -> None:
 
 def remove_tree(folder: DiskPath) -> None:
     """Remove a folder that dibs made, with all that is in it."""
-    import shutil
-
     with writing(folder), suppress(FileNotFoundError):
         shutil.rmtree(folder)
 

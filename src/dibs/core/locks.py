@@ -5,9 +5,20 @@ import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
 from dibs.core.files import make_folder, writing
+from dibs.core.later import Later
 from dibs.core.paths import DiskPath
+
+if TYPE_CHECKING:
+    import fcntl
+
+    import filelock
+else:
+    # Windows has no fcntl, and only Windows needs filelock.
+    fcntl = Later("fcntl")
+    filelock = Later("filelock")
 
 
 class _HeldLocks(threading.local):
@@ -36,13 +47,9 @@ def locked(path: DiskPath) -> Iterator[None]:
 def _os_lock(path: DiskPath) -> Iterator[None]:
     make_folder(os.path.dirname(path))
     if sys.platform == "win32":
-        from filelock import FileLock
-
-        with FileLock(path):
+        with filelock.FileLock(path):
             yield
     else:
-        import fcntl
-
         with writing(path):
             descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o666)
         try:

@@ -5,9 +5,18 @@ the result the original file's habits again.
 """
 
 import re
+from typing import TYPE_CHECKING
 
 from dibs.core.errors import FileError, InvalidInputError
+from dibs.core.later import Later
 from dibs.core.paths import ShownPath
+
+if TYPE_CHECKING:
+    import difflib
+    import unicodedata
+else:
+    difflib = Later("difflib")
+    unicodedata = Later("unicodedata")
 
 BOM = "\ufeff"
 MAX_TITLE_LENGTH = 1000
@@ -68,8 +77,6 @@ def _restore_line_ends(original: str, text: str) -> str:
     if ends.count(usual) == len(ends):
         return text.replace("\n", usual)
 
-    from difflib import SequenceMatcher
-
     old, new = clean(original).split("\n")[:-1], text.split("\n")[:-1]
     ends.append(usual)
     new_ends = [usual] * len(new)
@@ -78,7 +85,9 @@ def _restore_line_ends(original: str, text: str) -> str:
     tail = _shared_length(old[head:][::-1], new[head:][::-1])
     new_ends[:head] = ends[:head]
     new_ends[len(new) - tail :] = ends[len(old) - tail : len(old)]
-    matcher = SequenceMatcher(None, old[head : len(old) - tail], new[head : len(new) - tail])
+    matcher = difflib.SequenceMatcher(
+        None, old[head : len(old) - tail], new[head : len(new) - tail]
+    )
     for _, old_from, old_to, new_from, new_to in matcher.get_opcodes():
         for step in range(min(old_to - old_from, new_to - new_from)):
             new_ends[head + new_from + step] = ends[head + old_from + step]
@@ -152,15 +161,12 @@ def searchable(text: str) -> str:
     """`text` as a search compares it: in any case, with accents composed."""
     if text.isascii():
         return text.lower()
-    from unicodedata import normalize
-
-    return normalize("NFC", text).casefold()
+    return unicodedata.normalize("NFC", text).casefold()
 
 
 def slugify(title: str) -> str:
     """The part of a ticket's or an RFD's file name that comes from its title."""
     if not title.isascii():
-        from unicodedata import combining, normalize
-
-        title = "".join(char for char in normalize("NFKD", title) if not combining(char))
+        decomposed = unicodedata.normalize("NFKD", title)
+        title = "".join(char for char in decomposed if not unicodedata.combining(char))
     return re.sub(r"[^a-z0-9_]+", "-", title.lower()).strip("-")[:60].rstrip("-") or "untitled"

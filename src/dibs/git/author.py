@@ -2,17 +2,25 @@
 
 import os
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from dibs.core.errors import GitError
+from dibs.core.later import Later
 from dibs.core.text import typed_line
 from dibs.git.home import Home
 
+if TYPE_CHECKING:
+    import getpass
+
+    from dibs.git import command
+else:
+    getpass = Later("getpass")
+    command = Later("dibs.git.command")
+
 
 def git_user_name(home: Home) -> str:
-    from dibs.git.command import Git
-
     try:
-        return Git(home.root if home.in_git else os.curdir).config("user.name")
+        return command.Git(home.root if home.in_git else os.curdir).config("user.name")
     except GitError:
         return ""
 
@@ -30,9 +38,7 @@ def find_author(
 
 
 def _login_name() -> str:
-    from getpass import getuser
-
     try:
-        return getuser()
+        return getpass.getuser()
     except (KeyError, OSError):  # a container's user may have no name
         return "unknown"

@@ -6,11 +6,19 @@ import re
 import subprocess
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
 from dibs.core import files
 from dibs.core.errors import GitError
+from dibs.core.later import Later
 from dibs.core.paths import DiskPath, TreePath
 from dibs.git import settings
+
+if TYPE_CHECKING:
+    import tempfile
+else:
+    # Slow to load, and few commands need it.
+    tempfile = Later("tempfile")
 
 _FATAL = 128
 
@@ -244,9 +252,7 @@ class Git:
 
 @contextmanager
 def _as_files(*texts: str) -> Iterator[list[DiskPath]]:
-    from tempfile import TemporaryDirectory  # slow to import, and few commands get here
-
-    with TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as folder:
         paths = [os.path.join(folder, str(n)) for n in range(len(texts))]
         for path, text in zip(paths, texts, strict=True):
             files.write_unsynced(path, text.encode(errors="surrogateescape"))

@@ -8,11 +8,15 @@ from typing import TYPE_CHECKING
 from dibs.core import files
 from dibs.core.errors import GitError
 from dibs.core.hashing import short_hash
+from dibs.core.later import Later
 from dibs.core.locks import locked
 from dibs.core.paths import DiskPath, is_inside, upwards
 
 if TYPE_CHECKING:
+    from dibs.git import command
     from dibs.git.command import Git
+else:
+    command = Later("dibs.git.command")
 
 
 class Home:
@@ -34,9 +38,7 @@ class Home:
 
     @property
     def git(self) -> "Git":
-        from dibs.git.command import Git
-
-        return Git(self.root, self.common_dir)
+        return command.Git(self.root, self.common_dir)
 
     def require_git(self, job: str) -> "Git":
         if not self.in_git:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from dibs.core import clock, files
 from dibs.core.errors import DibsError, FileError, InvalidInputError
+from dibs.core.later import Later
 from dibs.core.paths import DiskPath
 from dibs.core.text import decode, encode_like, line_at
 from dibs.git.author import find_author, git_user_name
@@ -28,6 +29,9 @@ from dibs.tickets.values import COLUMNS, KINDS, PROJECT, TICKET_FIELDS
 
 if TYPE_CHECKING:
     from dibs.model.records import RecordKind
+    from dibs.tickets import records
+else:
+    records = Later("dibs.tickets.records")
 
 
 class _File(NamedTuple):
@@ -75,9 +79,7 @@ class TicketBoard:
         return COLUMNS
 
     def records(self) -> "RecordKind":
-        from dibs.tickets.records import TicketRecords
-
-        return TicketRecords(self.folder)
+        return records.TicketRecords(self.folder)
 
     @cached_property
     def _scanner(self) -> Scanner:

@@ -3,9 +3,16 @@
 import re
 from collections.abc import Callable
 from datetime import datetime
+from typing import TYPE_CHECKING
 from unicodedata import combining, normalize
 
 from dibs.core.errors import InvalidInputError
+from dibs.core.later import Later
+
+if TYPE_CHECKING:
+    import ulid
+else:
+    ulid = Later("ulid")
 
 SUFFIX = ".md"
 MAX_NAME_BYTES = 255
@@ -93,15 +100,13 @@ def free_slug(title: str, is_taken: Callable[[str], bool], random: Callable[[int
 
 def next_ulid(moment: datetime, last: str, random: Callable[[int], bytes]) -> str:
     """A ULID for `moment` that sorts after `last`, if that was made in the same millisecond."""
-    from ulid import ULID
-
     millisecond = max(0, round(moment.timestamp() * 1_000_000) // 1000)
     try:
-        previous = int(ULID.from_str(last))
+        previous = int(ulid.ULID.from_str(last))
     except ValueError:
         previous = -1
     if previous >> _RANDOM_BITS == millisecond:
         # A random step, so that two copies of one vault don't go on to the same ids.
-        return str(ULID.from_int(previous + 1 + int.from_bytes(random(5))))
+        return str(ulid.ULID.from_int(previous + 1 + int.from_bytes(random(5))))
     # The top bit stays clear, which leaves room for any number of steps.
-    return str(ULID.from_int(millisecond << _RANDOM_BITS | int.from_bytes(random(10)) >> 1))
+    return str(ulid.ULID.from_int(millisecond << _RANDOM_BITS | int.from_bytes(random(10)) >> 1))

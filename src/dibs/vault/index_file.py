@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from dibs.core import files
 from dibs.core.errors import FileError
+from dibs.core.later import Later
 from dibs.core.memo import FileMemo
 from dibs.core.paths import TreePath, confined
 from dibs.core.text import decode, encode_like
@@ -14,7 +15,11 @@ from dibs.vault.layout import MANIFEST_NAMES, Layout, join
 from dibs.vault.manifest import Manifest
 
 if TYPE_CHECKING:
+    from dibs.formats.yaml import editor as editing
     from dibs.formats.yaml.editor import Editor
+else:
+    # PyYAML is slow to load.
+    editing = Later("dibs.formats.yaml.editor")
 
 Result = TypeVar("Result")
 
@@ -46,12 +51,10 @@ class IndexFile:
         return files.redoing(lambda: self._edit(change))
 
     def _edit(self, change: Callable[["Editor"], Result]) -> Result:
-        from dibs.formats.yaml.editor import Editor  # PyYAML is slow to load
-
         path, data = self.path, self.data()
         try:
             before = "---\ntype: project\n---\n" if data is None else decode(data, path)
-            editor = Editor(before)
+            editor = editing.Editor(before)
             result = change(editor)
         except FileError as error:
             raise error.at(path) from None

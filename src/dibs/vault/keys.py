@@ -1,5 +1,6 @@
 """The keys that a note knows: the declared fields, as notes spell and hold them."""
 
+import json
 import re
 from collections.abc import Callable
 from typing import Any
@@ -116,8 +117,6 @@ def items_of(key: str, raw: Raw) -> list[Raw]:
     if key != "attachments":
         return [part.strip() for part in raw.split(",")]
     if raw.startswith("["):
-        import json
-
         try:
             return [None if name is None else str(name) for name in json.loads(raw)]
         except (ValueError, RecursionError):

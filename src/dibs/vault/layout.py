@@ -1,5 +1,6 @@
 """Which folders of a vault are projects, and which files are notes."""
 
+import json
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -152,8 +153,6 @@ def _template_folders(root: str) -> list[str]:
     globs = []
     for path, key in _TEMPLATE_SETTINGS.items():
         if data := _read_quietly(os.path.join(root, path), root):
-            import json
-
             try:
                 folder = json.loads(data)[key].strip("/")
             except (ValueError, LookupError, TypeError, AttributeError, RecursionError):

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from dibs.core import files
 from dibs.core.errors import InvalidInputError, NotFoundError, did_you_mean, shell_word
+from dibs.core.later import Later
 from dibs.core.problems import Problem
 from dibs.git.home import Home
 from dibs.model.board import Patch
@@ -17,6 +18,10 @@ from dibs.vault.project import Project
 
 if TYPE_CHECKING:
     from dibs.model.records import RecordKind
+    from dibs.vault import check, records
+else:
+    check = Later("dibs.vault.check")
+    records = Later("dibs.vault.records")
 
 __all__ = ["Project", "Vault"]
 
@@ -117,14 +122,10 @@ class Vault:
         return source.move_task(card_id, target, patch, if_version)
 
     def check(self) -> list[Problem]:
-        from dibs.vault.check import check_vault
-
-        return check_vault(self.layout, self.projects())
+        return check.check_vault(self.layout, self.projects())
 
     def records(self) -> "RecordKind":
-        from dibs.vault.records import TaskRecords
-
-        return TaskRecords(self.layout, self.home, self.settings)
+        return records.TaskRecords(self.layout, self.home, self.settings)
 
     def _name_of(self, folder: str) -> str:
         if folder == _TICKETS and self._beside_tickets:

@@ -4,8 +4,10 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from dibs.core.errors import InvalidInputError, NotFoundError, shell_word
+from dibs.core.later import Later
 from dibs.core.problems import Problem
 from dibs.core.text import searchable
 from dibs.model.board import Board, Patch, Place, refuse_shared_ids
@@ -15,6 +17,13 @@ from dibs.model.fields import BLOCKED_BY, STATUS, Field, field_named
 from dibs.model.query import Query, unknown_keys
 from dibs.workspace.stores import Stores
 from dibs.workspace.team.claims import Claims
+
+if TYPE_CHECKING:
+    from dibs.workspace.team import elsewhere
+    from dibs.workspace.team import next as next_card
+else:
+    elsewhere = Later("dibs.workspace.team.elsewhere")
+    next_card = Later("dibs.workspace.team.next")
 
 
 class Cards:
@@ -46,9 +55,7 @@ class Cards:
             _refuse_unknown_kinds(board, query, listing)
             problems += [*self.stores.missing_folder(board), *listing.problems]
             if ready:
-                from dibs.workspace.team.next import Readiness
-
-                cards += Readiness(self.stores, board, base).select(listing)
+                cards += next_card.Readiness(self.stores, board, base).select(listing)
             else:
                 cards += listing.cards
         if unknown_keys(query.keys_used(), cards):
@@ -72,9 +79,8 @@ class Cards:
             card = board.get(card_id)
         except NotFoundError as error:
             if "claims" in board.supports:
-                from dibs.workspace.team.elsewhere import with_whereabouts
-
-                raise with_whereabouts(error, self.stores.tickets.folder, card_id) from None
+                folder = self.stores.tickets.folder
+                raise elsewhere.with_whereabouts(error, folder, card_id) from None
             raise
         return self._claimed(board, card)
 

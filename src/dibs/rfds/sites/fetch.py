@@ -8,11 +8,14 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from dibs.core import files
 from dibs.core.errors import FileError
+from dibs.core.later import Later
 from dibs.core.paths import DiskPath, ShownPath, relative
 from dibs.core.text import decode
 
 if TYPE_CHECKING:
     import httpx
+else:
+    httpx = Later("httpx")
 
 #: Where a layer lives: a `DiskPath` or a URL.
 Location: TypeAlias = str
@@ -64,8 +67,6 @@ def read_layer(location: Location, name: str) -> str:
 
 
 def _download(location: Location, name: str) -> bytes:
-    import httpx
-
     deadline = time.monotonic() + TIMEOUT_SECONDS
     try:
         url = httpx.URL(location)

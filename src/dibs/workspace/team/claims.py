@@ -5,14 +5,21 @@ import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from dibs.core import clock
 from dibs.core.errors import ClaimedError, NotFoundError
+from dibs.core.later import Later
 from dibs.model.card import Card, Claim
 from dibs.model.columns import ACTIVE, CLOSED, OPEN, Stage
 from dibs.tickets.folder import TicketFolder
 from dibs.tickets.ids import parse_id
 from dibs.workspace.team.claim_file import ClaimFile, Held
+
+if TYPE_CHECKING:
+    from dibs.workspace.team import upkeep
+else:
+    upkeep = Later("dibs.workspace.team.upkeep")
 
 
 class Claims(ClaimFile):
@@ -53,9 +60,7 @@ class Claims(ClaimFile):
         entry = self.read().get(card.id)
         if entry is None or self._is_mine(entry.claim, card):
             return None
-        from dibs.workspace.team.upkeep import if_live
-
-        live = if_live(self._folder, entry, self._base)
+        live = upkeep.if_live(self._folder, entry, self._base)
         return live.claim if live and not self._is_mine(live.claim, card) else None
 
     def refuse_if_held(self, card: Card) -> None:
