@@ -35,7 +35,15 @@ def test_a_tickets_own_text_under_a_fields_key_is_kept_with_one_warning(repo, ke
     assert [(p.code, p.severity, p.line) for p in workspace.check().problems] == [
         ("invalid-value", "warning", 8)
     ]
-    assert len(workspace.list(where={key: text})) == len(workspace.list(where={key: ""})) == 1
+    assert len(workspace.list(where={key: text})) == len(workspace.list(priority="none")) == 1
+    assert len(workspace.list(where={key: ""})) == 0
+
+
+@pytest.mark.parametrize("vault", [None, "."])
+def test_a_due_day_is_stored_without_its_time(folder, vault):
+    card = dibs.open(folder, vault=vault).add("Export", due="2026-12-24T10:17:00Z")
+    assert card.due_date == "2026-12-24"
+    assert "10:17" not in folder.read(card.path)
 
 
 @pytest.mark.parametrize(

@@ -79,3 +79,24 @@ def test_a_key_that_only_other_cards_have_gets_none(workspace):
 def test_a_value_that_no_card_could_have_is_refused(workspace, filters):
     with pytest.raises(dibs.InvalidInputError, match="'soon' is not a"):
         workspace.list(**filters)
+
+
+def test_stage_is_the_columns_unless_the_cards_have_that_key(workspace):
+    def lanes():
+        columns = workspace.board(group_by="stage")
+        return [(each.lane, titles(each.cards)) for each in columns if each.cards]
+
+    assert titles(workspace.list(where={"stage": "closed"})) == "D"
+    assert titles(workspace.list(sort="-stage")) == "DABC"
+    assert lanes() == [("open", "ABC"), ("closed", "D")]
+    workspace.edit(workspace.list()[1].id, fields={"Stage": "beta"})
+    found = [titles(workspace.list(where={"stage": value})) for value in ("beta", "", "open")]
+    assert found == ["B", "ACD", ""]
+    assert lanes() == [("beta", "B"), ("", "AC"), ("", "D")]
+
+
+@pytest.mark.parametrize("key", ["due", "blocked_by", "priority"])
+def test_a_note_with_its_own_text_under_a_fields_name_does_not_lack_the_key(folder, key):
+    folder.write("A.md", "---\ndue: 2026-12-24\nblockedBy: [x]\nPriority: P1\n---\n")
+    folder.write("B.md", "Plain.\n")
+    assert titles(dibs.open(folder, vault=".").list(where={key: ""})) == "B"

@@ -113,8 +113,11 @@ class Card:
         return ()
 
 
-#: A card's attributes that can be asked for as keys, by their folded names.
-OWN_KEYS = {fold(f.name): f.name for f in fields(Card) if f.name not in ("details", "extra")}
+#: A card's attributes that can be asked for as keys, by their folded names. Not `stage`, since
+#: teams have a key of that name: see `ordering.means_stage`.
+OWN_KEYS = {
+    fold(f.name): f.name for f in fields(Card) if f.name not in ("details", "extra", "stage")
+}
 #: The declared fields that a card has in `details`.
 DETAILS = tuple(each for each in FIELDS if fold(each.name) not in OWN_KEYS)
 _LISTED_DETAILS = tuple(each.name for each in DETAILS if each.listed)

@@ -7,7 +7,7 @@ from typing import Any
 
 from dibs.core.text import fold, searchable, split_commas
 from dibs.model.card import Card
-from dibs.model.columns import Column, find_column
+from dibs.model.columns import STAGES, Column, find_column
 from dibs.model.fields import field_named
 
 #: Keys whose values name columns.
@@ -21,6 +21,17 @@ def items_under(card: Card, key: str) -> Sequence[str]:
     if fold(key) in _NEVER_LISTS:
         return texts
     return [item for text in texts for item in split_commas(text)]
+
+
+def means_stage(key: str, cards: Sequence[Card]) -> bool:
+    """`stage` is that of a card's column, unless the cards have a key of that name themselves."""
+    return fold(key) == "stage" and not any(card.values(key) for card in cards)
+
+
+def _reader(key: str, cards: Sequence[Card]) -> Callable[[Card], Sequence[str]]:
+    if means_stage(key, cards):
+        return lambda card: (card.stage,)
+    return lambda card: items_under(card, key)
 
 
 def comparable(key: str) -> Callable[[str], str]:
@@ -39,8 +50,8 @@ def sorted_cards(cards: list[Card], keys: Sequence[str], columns: Sequence[Colum
     """`-KEY` reverses. Cards without a key come last either way, and ties keep their order."""
     for signed in reversed(keys):
         key, reverse = signed.removeprefix("-"), signed.startswith("-")
-        rank = _rank(key, columns)
-        ranked = [(min(map(rank, items_under(c, key)), default=None), c) for c in cards]
+        rank, read = _rank(key, columns), _reader(key, cards)
+        ranked = [(min(map(rank, read(c)), default=None), c) for c in cards]
         having = [(at, card) for at, card in ranked if at is not None]
         having.sort(key=lambda pair: pair[0], reverse=reverse)
         cards = [card for _, card in having] + [card for at, card in ranked if at is None]
@@ -49,12 +60,12 @@ def sorted_cards(cards: list[Card], keys: Sequence[str], columns: Sequence[Colum
 
 def lanes(cards: Sequence[Card], key: str, columns: Sequence[Column]) -> dict[str, list[Card]]:
     """Cards by each of their values, under its commonest spelling. "", for none, is last."""
-    same, rank = comparable(key), _rank(key, columns)
+    same, rank, read = comparable(key), _rank(key, columns), _reader(key, cards)
     members: dict[str, list[Card]] = {}
     spellings: dict[str, Counter[str]] = {}
     without = []
     for card in cards:
-        items = {same(item): item for item in items_under(card, key)}
+        items = {same(item): item for item in read(card)}
         for value, item in items.items():
             members.setdefault(value, []).append(card)
             spellings.setdefault(value, Counter())[item] += 1
@@ -77,7 +88,8 @@ def _rank(key: str, columns: Sequence[Column]) -> Callable[[str], tuple[Any, ...
             return (places[column.name], "") if column else (len(columns), fold(text))
 
         return by_column
-    places = {word: at for at, word in enumerate(field.type.choices if field else ())}
+    choices = field.type.choices if field else STAGES if fold(key) == "stage" else ()
+    places = {word: at for at, word in enumerate(choices)}
     return lambda text: (places.get(same(text), len(places)), *_natural(same(text)))
 
 

@@ -12,7 +12,7 @@ from dibs.formats import dates
 from dibs.model.card import OWN_KEYS, Card, FullCard
 from dibs.model.columns import ACTIVE, OPEN, Column, Stage, find_column, require_column
 from dibs.model.fields import DUE, FIELDS, PRIORITY, field_named
-from dibs.model.ordering import COLUMN_KEYS, comparable, sorted_cards, tag_name
+from dibs.model.ordering import COLUMN_KEYS, comparable, means_stage, sorted_cards, tag_name
 from dibs.model.search import card_holds
 
 #: One value, or several.
@@ -25,23 +25,27 @@ class Condition(NamedTuple):
     key: str
     values: Sequence[str]
     negated: bool = False
+    #: Whether "" also stands for a value that the field can't hold, as in `Due: soon`.
+    unusable_is_none: bool = False
 
     def select(self, cards: list[Card], columns: Sequence[Column]) -> list[Card]:
         same, field = comparable(self.key), field_named(self.key)
         values = [value.strip() for value in self.values]
+        says_none = bool(field and "" in field.spelt_out(list(filter(None, values))))
+        unusable_too = field.name if field and (says_none or self.unusable_is_none) else ""
         # As typed too, since a field of a team's own may really hold `today` or `none`.
         values += field.spelt_out(values) if field else []
         if fold(self.key) in COLUMN_KEYS:
             values += [found.name for value in values if (found := find_column(columns, value))]
         wanted = set(map(same, values))
+        stages = wanted if means_stage(self.key, cards) else ()
 
         def holds(card: Card) -> bool:
             held = card.values(self.key)
             parts = (same(part) for text in held for part in (text, *split_commas(text)))
-            if not wanted.isdisjoint(parts):
+            if not wanted.isdisjoint(parts) or card.stage in stages:
                 return True
-            # With `Due: soon`, a card has no due date.
-            return "" in wanted and not (held and getattr(card, field.name if field else "", True))
+            return "" in wanted and not (held and getattr(card, unusable_too, True))
 
         return [card for card in cards if holds(card) != self.negated]
 
@@ -180,12 +184,13 @@ def _conditions(where: Mapping[str, Texts]) -> list[Condition]:
 
 def unknown_keys(keys: Iterable[str], cards: Sequence[Card]) -> list[Problem]:
     """A warning for each key that is no field and that no card has: it is likely misspelt."""
-    doubtful = [key for key in keys if not field_named(key) and fold(key) not in OWN_KEYS]
+    known = {*OWN_KEYS, "stage"}
+    doubtful = [key for key in keys if not field_named(key) and fold(key) not in known]
     if not doubtful:
         return []
     present = {str(key).lower() for key in {key for card in cards for key in card.extra}}
     folded = set(map(fold, present))
-    choices = sorted({*present, *OWN_KEYS.values(), *(field.name for field in FIELDS)})
+    choices = sorted({*present, *OWN_KEYS.values(), "stage", *(field.name for field in FIELDS)})
     problems = []
     for key in dict.fromkeys(key for key in doubtful if fold(key) not in folded):
         nearest = did_you_mean(key.lower()[:200], choices)

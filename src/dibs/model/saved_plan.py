@@ -18,7 +18,7 @@ from dibs.core import files
 from dibs.core.errors import DibsError, FileError, shell_word
 from dibs.core.paths import DiskPath
 from dibs.git.home import Home, path_key
-from dibs.model.steps import Step, Work
+from dibs.model.steps import PlanWork, Step
 
 
 class Origin(NamedTuple):
@@ -66,8 +66,8 @@ class SavedPlan:
         files.remove(_path(self.home))
 
     @property
-    def work(self) -> Work:
-        return Work(self.home, self.steps)
+    def work(self) -> PlanWork:
+        return PlanWork(self.home, self.steps)
 
     def was_begun_by(self, command: str) -> bool:
         # Version 0.1.0 saved `refresh` and `migrate` without their arguments.

@@ -54,7 +54,7 @@ def raw_text_at(home: Home, path: TreePath) -> str | None:
     return None if data is None else raw_text(data)
 
 
-class Work:
+class PlanWork:
     """Steps, in their order, set against the files as they are now."""
 
     def __init__(self, home: Home, steps: Sequence[Step]) -> None:

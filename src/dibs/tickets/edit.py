@@ -6,7 +6,7 @@ from dibs.core.text import fold, trim_blank_lines
 from dibs.formats.markdown import Fences
 from dibs.model.card import Comment
 from dibs.tickets.escaping import TEXT_FOLLOWS, closing, escape, needs_separator
-from dibs.tickets.field_lines import Field, field_line
+from dibs.tickets.field_lines import FieldLine, field_line
 from dibs.tickets.format import COMMENTS_HEADING, KEYS, is_comments_heading, parse, parse_head
 
 
@@ -43,7 +43,7 @@ def set_field(text: str, key: str, value: str | None) -> str:
     return set_value(remove_fields(text, present[1:]), present[0], value)
 
 
-def set_value(text: str, field: Field, value: str) -> str:
+def set_value(text: str, field: FieldLine, value: str) -> str:
     if value == field.value:
         return text
     space = "" if text[field.value_start - 1] in " \t\xa0" else " "
@@ -69,7 +69,7 @@ def add_field(text: str, key: str, *values: str) -> str:
     return _with_fields(text, text[:at] + lines + text[at:], len(head.fields) + len(values))
 
 
-def remove_fields(text: str, unwanted: Sequence[Field]) -> str:
+def remove_fields(text: str, unwanted: Sequence[FieldLine]) -> str:
     if not unwanted:
         return text
     fields = parse_head(text).fields

@@ -18,7 +18,7 @@ _FIELD = re.compile(
 REPEATABLE = ("label", "labels", "blockedby")
 
 
-class Field(NamedTuple):
+class FieldLine(NamedTuple):
     key: str
     #: The key, folded for comparing.
     name: str
@@ -30,9 +30,9 @@ class Field(NamedTuple):
     value_end: int
 
 
-def read_fields(text: str, position: int, known: Collection[str]) -> list[Field]:
+def read_fields(text: str, position: int, known: Collection[str]) -> list[FieldLine]:
     """The block that starts at `position`, after any blank lines."""
-    fields: list[Field] = []
+    fields: list[FieldLine] = []
     seen: set[str] = set()
     spaced = bulleted = False
     while match := _FIELD.match(text, position):
@@ -53,7 +53,7 @@ def read_fields(text: str, position: int, known: Collection[str]) -> list[Field]
             name = "labels" if name == "label" else name
         start, position = match.start(4), match.end()
         end = start + len(raw.rstrip())
-        fields.append(Field(key.strip(), name, value, match.end(1), position, start, end))
+        fields.append(FieldLine(key.strip(), name, value, match.end(1), position, start, end))
         seen.add(name)
         bulleted = bool(bullet)
     return fields
@@ -67,5 +67,5 @@ def field_line(key: str, value: str) -> str:
     return f"- **{key}**: {value}\n"
 
 
-def first_value(fields: Collection[Field], name: str) -> str | None:
+def first_value(fields: Collection[FieldLine], name: str) -> str | None:
     return next((field.value for field in fields if field.name == name), None)

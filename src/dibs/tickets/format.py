@@ -10,7 +10,7 @@ from dibs.formats.markdown import Fences, front_matter, title_at, visible_from
 from dibs.model.card import Comment
 from dibs.model.fields import FIELDS
 from dibs.tickets.escaping import ALMOST_A_COMMENT, unescape
-from dibs.tickets.field_lines import Field, first_value, read_fields
+from dibs.tickets.field_lines import FieldLine, first_value, read_fields
 
 #: The keys that the format defines, by their folded names, in the order that dibs writes them.
 KEYS = {
@@ -28,7 +28,7 @@ UNHIDE_HINT = "put five dashes and a blank line above it, and close any code fen
 class Head(NamedTuple):
     title: str
     title_start: int
-    fields: list[Field]
+    fields: list[FieldLine]
     #: Where the fields end or, if there are none, the title's line.
     end: int
 
@@ -37,7 +37,7 @@ class Block(NamedTuple):
     """A comment's place: its rule starts at `start`, and its text runs to `end`."""
 
     start: int
-    fields: list[Field]
+    fields: list[FieldLine]
     end: int
 
     @property
@@ -119,7 +119,7 @@ def _find_comments(text: str, start: int) -> list[Block]:
     return [Block(begins, fields, end) for (begins, fields), end in zip(found, ends, strict=False)]
 
 
-def comment_fields(text: str, position: int) -> list[Field] | None:
+def comment_fields(text: str, position: int) -> list[FieldLine] | None:
     """The field block at `position`, if it is a comment's."""
     fields = read_fields(text, position, COMMENT_KEYS)
     return fields if {"from", "date"} <= {field.name for field in fields} else None

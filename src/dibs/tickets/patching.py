@@ -14,7 +14,7 @@ from dibs.core.text import (
 )
 from dibs.model.board import Patch
 from dibs.model.columns import require_column
-from dibs.model.fields import field_named
+from dibs.model.fields import DUE, field_named
 from dibs.model.ordering import tag_name
 from dibs.tickets import edit
 from dibs.tickets.format import KEYS, REQUIRED_KEYS, parse_head
@@ -127,7 +127,10 @@ def _changes(patch: Patch) -> dict[str, Any]:
             hint = "an id is final" if name == "id" else f"use --{name} instead"
             raise InvalidInputError(f"{key} is not a field", hint)
         field = field_under(key)
-        changes[name] = (key, field.spelt_out(value) if field else value)
+        spelt = field.spelt_out(value) if field else value
+        if field is DUE and given == DUE.name and spelt and isinstance(spelt, str):
+            spelt = DUE.type.read(spelt)  # without a time, as a task has it
+        changes[name] = (key, spelt)
     return dict(changes.values())
 
 

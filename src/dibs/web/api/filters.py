@@ -97,17 +97,17 @@ class Filters:
             limit=self._count("limit"),
         )
         any_tag = [Condition(TAGS.name, tags)] if tags and mode == "any" else []
+        is_undated = self._flag("has_due_date") is False
+        undated = [Condition(DUE.name, [""], unusable_is_none=True)] if is_undated else []
         return query._replace(
             stages=list(map(_stage, self._list("stage"))),
-            where=[*query.where, *any_tag],
+            where=[*query.where, *any_tag, *undated],
             ranges=list(self._ranges()),
             offset=self._count("offset") or 0,
         )
 
     def _where(self) -> dict[str, list[str]]:
         where = {name: self._all(name) for name in _OTHER_FIELDS if name in self._given}
-        if self._flag("has_due_date") is False:
-            where.setdefault(DUE.name, []).append("")
         if None in self._periods:
             where[PLANNED.name] = [""]
         for pair in self._all("where"):

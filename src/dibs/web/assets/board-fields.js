@@ -32,7 +32,7 @@ const board = { data: JSON.parse(dibs.byId("board-data").textContent), element: 
   const NOT_OFFERED = [
     builtIn("id", "ID", (card) => [card.id], { same: (id) => id, rank: (id) => [id] }),
     builtIn("title", "Title", (card) => [card.title]),
-    builtIn("stage", "Stage", (card) => one(board.column(card.column)?.stage)),
+    builtIn("stage", "Stage", (card) => one(board.column(card.column)?.stage), { choices: ["open", "active", "closed"] }),
   ];
   const tagName = (tag) => searchable(tag).replace(/^#+/, "") || tag;
 
@@ -73,7 +73,7 @@ const board = { data: JSON.parse(dibs.byId("board-data").textContent), element: 
   board.having = (cards, name, values) => {
     const field = board.field(name);
     const wanted = new Set(values.map(field.same));
-    const lacks = (card) => !field.read(card).length || card.unusable?.includes(field.name);
+    const lacks = (card) => !field.read(card).length;
     return cards.filter((card) => field.read(card).some((value) => wanted.has(field.same(value))) || (wanted.has("") && lacks(card)));
   };
 

@@ -16,7 +16,6 @@ from dibs.web.snapshots import Snapshot
 
 _HEAD = 30
 _BOX = re.compile(r"(?m)^[ \t>]*+(?:[-*+]|\d{1,9}[.)])[ \t]++\[([ xX])\][ \t]++\S")
-_ATTRIBUTES = [field.name for field in LANE_FIELDS if fold(field.name) in OWN_KEYS]
 _DECLARED = [
     {
         "name": field.name,
@@ -93,8 +92,6 @@ def _face(card: FullCard) -> dict[str, Any]:
         "comments": len(card.comments),
         "attachments": len(card.details.get("attachments", ())),
         "fields": fields,
-        # With `Due: soon`, a card stands in that lane, but has no due date.
-        "unusable": [key for key in _ATTRIBUTES if not getattr(card, key) and fold(key) in fields],
     }
     always = {"id": card.id, "path": card.path, "title": card.title, "column": card.column}
     return always | {key: value for key, value in face.items() if value}
