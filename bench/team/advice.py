@@ -16,6 +16,7 @@ MERGE_CODES = CLASH_CODES | {
     "moved-comment",
 }
 REFRESH = "dibs refresh"
+ABORT = "--abort"
 EXACT_RENAMES = "find-renames=100%"
 
 

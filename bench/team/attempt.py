@@ -16,6 +16,13 @@ class FaultError(Exception):
     """dibs has broken the rule that is the first argument."""
 
 
+class SentBackError(FaultError):
+    """`refresh` said to abort, and to repair a clash before merging.
+
+    It is a fault unless the caller can do that, and it works.
+    """
+
+
 def hold(rule, wrongs, excused):
     if faults := [wrong.what for wrong in wrongs if not wrong.refs & excused]:
         raise FaultError(rule, "\n".join(faults))
@@ -81,6 +88,8 @@ class Attempt:
         self.team.counts["refreshes"] += 1
         self._undecided |= {p["path"] for p in json.loads(done.out or "{}").get("undecided", ())}
         result = self.person.tree()
+        if done.code and advice.ABORT in done.err and self.merge.has_a_clash():
+            raise SentBackError(REFRESH_MENDS, done.err)
         # dibs knows a note with no id by its path, so it keeps both files of one that was renamed.
         excused |= {
             r.ref for r in result.records if r.is_known_by_path and result.copies(r.ref)[1:]

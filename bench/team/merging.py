@@ -1,7 +1,9 @@
 """How a person merges, doing as the manual and dibs's own hints say."""
 
+from contextlib import suppress
+
 from bench.team import advice
-from bench.team.attempt import CLEAN_IS_RIGHT, Attempt, hold, refs_of
+from bench.team.attempt import CLEAN_IS_RIGHT, Attempt, SentBackError, hold, refs_of
 from bench.team.oracle import BranchMerge, Merge, Pick, Rebase
 
 BASE = "origin/main"
@@ -24,7 +26,17 @@ def take_in_base(person, step, alarms=None):
         alarms = advice.check(person)
     own = map(history.commit, history.only_in(person.sha(), theirs))
     can_rebase = all(len(c.parents) == 1 for c in own) and not advice.advises_refresh(alarms)
-    return (wants_rebase and can_rebase and _rebase(person, alarms)) or _merge(person, step, alarms)
+    if wants_rebase and can_rebase and _rebase(person, alarms):
+        return True
+    try:
+        return _merge(person, step, alarms)
+    except SentBackError:
+        person.team.counts["merges aborted, as refresh said, to repair a clash first"] += 1
+        person.git("add", "--all")
+        person.git("merge", "--abort")
+    if not _repair_first(person, ()):
+        return _give_up(person)
+    return _merge(person, step, advice.check(person))
 
 
 def _repair_first(person, clashes):
@@ -57,7 +69,8 @@ def _rebase(person, alarms):
             attempt = Attempt(person, Pick(history, [base.tree], head.tree, replayed.tree), output)
             attempt.count_conflicts()
             if attempt.is_advised_to_refresh:
-                attempt.refresh()
+                with suppress(SentBackError):
+                    attempt.refresh()
         person.git("add", "--all")
         person.git("rebase", "--abort")
         return False
@@ -157,9 +170,12 @@ def apply_change(person, step, command, before, after):
     elif any(not wrong.refs & attempt.conflicted for wrong in attempt.wrongs):
         # No part of dibs runs, before or during it, so this is git's own result.
         team.counts["picks, reverts and stashes with no driver that were clean and wrong"] += 1
-    if attempt.is_advised_to_refresh:
-        attempt.refresh()
-    if attempt.resolve_by_hand(step) and not attempt.still_wrong():
+    is_settled = False
+    with suppress(SentBackError):
+        if attempt.is_advised_to_refresh:
+            attempt.refresh()
+        is_settled = attempt.resolve_by_hand(step) and not attempt.still_wrong()
+    if is_settled:
         person.commit()
         # A pick that has left nothing to commit is still in progress.
         person.git("reset", "-q")

@@ -134,6 +134,9 @@ class Merge:
         is_clash = any(Conflict.CLASH in self._reasons(ref) for ref in rfds)
         return Conflict.CLASH if is_clash else Conflict.SHARED_FILE
 
+    def has_a_clash(self):
+        return any(Conflict.CLASH in self._reasons(ref) for ref in self.refs)
+
     def needs_a_person(self, ref):
         return ref in self.refs and bool(
             {Conflict.TWO_WAYS, Conflict.DELETION} & {*self._reasons(ref)}
