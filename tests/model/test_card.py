@@ -1,6 +1,7 @@
 from dataclasses import FrozenInstanceError, replace
 
 import pytest
+from pydantic import TypeAdapter
 
 import dibs
 
@@ -23,3 +24,10 @@ def test_a_card_that_is_made_without_a_stage_has_that_of_its_column():
     full = dibs.FullCard(*AS_RELEASED, "Text", (), "1f")
     assert (full.stage, full.body, full.version) == ("closed", "Text", "1f")
     assert dibs.BoardColumn("tickets", None, "todo", "Todo", None, 0, ()).stage == "open"
+
+
+def test_a_library_that_reads_the_annotations_can_serialise_a_full_card(repo):
+    workspace = dibs.open(repo)
+    card = workspace.add("Export stalls")
+    dumped = TypeAdapter(dibs.FullCard).dump_python(workspace.show(card.id), mode="json")
+    assert (dumped["version"], dumped["stage"]) == (card.version, "open")

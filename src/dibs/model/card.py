@@ -147,7 +147,7 @@ def as_texts(value: object) -> tuple[str, ...]:
     return () if value is None or value == "" else (str(value),)
 
 
-class _Version:
+class _LazyHash:
     """A field that may be given a file's bytes, and then hashes them when it is first read.
 
     Most commands never show a version, and loading the hash would add a quarter to their memory.
@@ -171,7 +171,7 @@ class FullCard(Card):
 
     body: str
     comments: tuple[Comment, ...]
-    version: _Version = _Version()
+    version: str = cast(str, _LazyHash())
     #: What was doubtful about the write that returned this card.
     warnings: tuple[Problem, ...] = field(default=(), kw_only=True, compare=False)
 
@@ -187,7 +187,7 @@ class FullCard(Card):
 
 def with_text(card: Card, body: str, comments: tuple[Comment, ...], data: bytes) -> FullCard:
     """`data` is the card's whole file."""
-    return FullCard(**vars(card), body=body, comments=comments, version=data)
+    return FullCard(**vars(card), body=body, comments=comments, version=cast(str, data))
 
 
 def version_of(data: bytes) -> str:
