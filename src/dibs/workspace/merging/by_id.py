@@ -4,14 +4,14 @@ Nothing here reads a repository. `reading` gives these functions commits and wor
 """
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from dibs.core.errors import DibsError
 from dibs.core.paths import TreePath
 from dibs.core.text import BOM, clean, restyle
 from dibs.formats.line_merge import merge_lines
 from dibs.model.records import Merged, MovedComment, RecordKind, Sides
-from dibs.workspace.merging.matching import Match, Rivals
+from dibs.workspace.merging.matching import Match, RenumberedTwice, Rivals
 from dibs.workspace.merging.records import Blob, Reader, Record
 
 
@@ -82,6 +82,8 @@ class Merger:
         return [self.outcome(match) for match in matches]
 
     def outcome(self, match: Match) -> Outcome:
+        if isinstance(match, RenumberedTwice) and self._has_landed(match.ours):
+            match = replace(match, base=match.base_under_their_id)
         base, ours, theirs = match.base, match.ours, match.theirs
         if isinstance(match, Rivals):
             return Clashed(match, ours)
@@ -92,6 +94,10 @@ class Merger:
         if not (ours and theirs):
             return Kept(match, ours or theirs)
         return self._combined(match, ours, theirs)
+
+    def _has_landed(self, record: Record | None) -> bool:
+        text = self.landed(Match(None, record, None))
+        return bool(record and text and self.reader.kind.record_id(record.path, text) == record.id)
 
     def _combined(self, match: Match, ours: Record, theirs: Record) -> Outcome:
         place = self._place(match.base, ours, theirs)

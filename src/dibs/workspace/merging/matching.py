@@ -52,6 +52,21 @@ class Rivals(Match):
     """
 
 
+@dataclass(frozen=True, slots=True)
+class RenumberedTwice(Match):
+    r"""Each side has repaired one clash by itself, and so one record has two new ids.
+
+    o---W---L'--Q   theirs: W adds the winner, L' is L picked, and Q renumbers it
+     \
+      L---R         ours: L adds the loser, and R renumbers it
+
+    `base` is the version that both had, under our id, so that their id reads as a change.
+    """
+
+    #: The base to use instead if it is our id that has landed.
+    base_under_their_id: Record
+
+
 def match_records(reader: Reader, base: Tree, ours: Side, theirs: Side) -> list[Match]:
     """The trees may leave out any record that all three have unchanged."""
     inherited = reader.records(base)
@@ -62,7 +77,7 @@ def match_records(reader: Reader, base: Tree, ours: Side, theirs: Side) -> list[
     shared = _SharedVersions(reader, mine, other)
     matches = [Match(old, mine.heir(old), other.heir(old)) for old in inherited]
     matches += _additions(reader, mine, other, shared)
-    return [shared.as_base_of(match) for match in matches]
+    return list(map(shared.as_base_of, _with_twice_renumbered(reader, mine, other, matches)))
 
 
 def _additions(
@@ -96,6 +111,74 @@ def _additions(
     yield from lone.values()
 
 
+def _with_twice_renumbered(
+    reader: Reader, mine: Work, other: Work, matches: Sequence[Match]
+) -> Iterator[Match]:
+    """`matches`, but a record to which the sides gave different new ids is one match."""
+    ours, theirs = [], []
+    for match in matches:
+        base, one, two = match.base, match.ours, match.theirs
+        if base and one and two and len({bare(record.id) for record in match.versions}) == 3:
+            yield _twice(reader, base, one, two)
+        elif one and not two and one.id != (base and base.id):
+            ours.append(match)
+        elif two and not one and two.id != (base and base.id):
+            theirs.append(match)
+        else:
+            yield match
+    # A squash may hide one side's renumbering, so each side's is looked for.
+    for shared, one, two in _take_copies(reader, mine, ours, other, theirs):
+        yield _twice(reader, shared, one, two)
+    for shared, two, one in _take_copies(reader, other, theirs, mine, ours):
+        yield _twice(reader, shared, one, two)
+    yield from (*ours, *theirs)
+
+
+def _take_copies(
+    reader: Reader, work: Work, lone: list[Match], other: Work, other_lone: list[Match]
+) -> Iterator[tuple[Record, Record, Record]]:
+    """Takes out each record that `work` renumbered and its copy, after the version that both had."""
+    for match in list(lone) if other_lone else ():
+        former = work.former_versions(match.versions[0])
+        for candidate in other_lone if former else ():
+            copy = candidate.versions[0]
+            versions = (*other.versions(copy), *other.former_versions(copy))
+            if copy.id != former[0].id and (shared := _first_in_common(reader, former, versions)):
+                lone.remove(match)
+                other_lone.remove(candidate)
+                # Only git's base has the other files of a record's folder.
+                whole = (b for b in (match.base, candidate.base) if b and b.path == shared.path)
+                files = {**next(whole, shared).files, **shared.files}
+                yield replace(shared, files=files), match.versions[0], copy
+                break
+
+
+def _twice(reader: Reader, shared: Record, ours: Record, theirs: Record) -> RenumberedTwice:
+    our_base, their_base = (_under_id_of(reader, now, shared) for now in (ours, theirs))
+    return RenumberedTwice(our_base, ours, theirs, their_base)
+
+
+def _first_in_common(
+    reader: Reader, versions: Sequence[Record], others: Sequence[Record]
+) -> Record | None:
+    """The first of `versions` that one of `others` equals in all but its id."""
+    for version in versions:
+        namesakes = (other for other in others if reader.slug(other) == reader.slug(version))
+        if any(reader.text_under(version.id, other) == reader.text(version) for other in namesakes):
+            return version
+    return None
+
+
+def _under_id_of(reader: Reader, now: Record, version: Record) -> Record:
+    """An earlier version, as it would be with the id that the record has now."""
+    path = now.path
+    if not reader.kind.id_in_text:
+        start, _, end = path.rpartition(reader.slug(now) or "\0")
+        path = start + reader.slug(version) + end if start else path
+    texts = {name: reader.text_under(now.id, version, name) for name in version.files}
+    return Record(now.id, path, {name: reader.contents.keep(text) for name, text in texts.items()})
+
+
 def _are_one(reader: Reader, ours: Sequence[Record], theirs: Sequence[Record]) -> bool:
     """The one question that likeness answers: whether two additions of an id are no clash."""
     reader.contents.load(record.files[MAIN] for record in (*ours, *theirs))
@@ -119,11 +202,8 @@ def _renumbered_copy(
     slugs = set(map(reader.slug, versions))
     for record in added:
         copies = [copy for copy in work.versions(record) if reader.slug(copy) in slugs]
-        for version in versions if copies else ():
-            old, new = bare(version.id), bare(record.id)
-            text = reader.text(version)
-            if any(reader.text(copy).replace(new, old) == text for copy in copies):
-                return version, record
+        if copies and (version := _first_in_common(reader, versions, copies)):
+            return version, record
     return None
 
 
@@ -138,7 +218,7 @@ class _SharedVersions:
         return (record.id, MAIN) in self._files
 
     def as_base_of(self, match: Match) -> Match:
-        if isinstance(match, Rivals | Squashed) or match.ours == match.theirs:
+        if isinstance(match, Rivals | Squashed | RenumberedTwice) or match.ours == match.theirs:
             return match
         # A version from before a new id was given may be the other record's.
         first, *others = {record.id for record in match.versions}

@@ -98,6 +98,10 @@ class Reader:
     def text(self, record: Record) -> str:
         return self.contents.text(record.files[MAIN])
 
+    def text_under(self, record_id: str, record: Record, name: str = MAIN) -> str:
+        """One of a record's files, as it would read if the record had another id."""
+        return self.contents.text(record.files[name]).replace(bare(record.id), bare(record_id))
+
     def gist(self, record: Record) -> Gist:
         return self.kind.gist(record.path, self.text(record))
 

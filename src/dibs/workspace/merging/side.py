@@ -153,6 +153,26 @@ class Work:
         """The record, then the main files that own commits have held under its id."""
         return [record, *self._committed[record.id]]
 
+    def former_versions(self, record: Record) -> list[Record]:
+        """Its main files from before own commits gave it this id, newest first."""
+        reader, first = self._reader, self.versions(record)[-1]
+        for old in self._given_up.get(reader.slug(first), ()):
+            if old.id != record.id and reader.text_under(old.id, first) == reader.text(old):
+                held = [v for before, after in self._steps for v in (*after, *before)]
+                return [version for version in held[held.index(old) :] if version.id == old.id]
+        return []
+
+    @cached_property
+    def _given_up(self) -> dict[str, list[Record]]:
+        """By slug, the versions in own commits whose id no longer goes with that slug."""
+        slug = self._reader.slug
+        standing = {(record.id, slug(record)) for record in self._reader.records(self._side.tree)}
+        found: dict[str, list[Record]] = {}
+        for version in (v for before, after in self._steps for v in (*after, *before)):
+            if (version.id, slug(version)) not in standing:
+                found.setdefault(slug(version), []).append(version)
+        return found
+
     def written(self) -> list[tuple[TreePath, Blob]]:
         """Every file that own commits wrote, newest first."""
         return [(c.path, c.new) for changes in self.own_commits for c in changes if c.new]
