@@ -102,8 +102,10 @@ class Merge:
         return [record for tree in (self.ours, self.theirs) if (record := tree.get(ref))]
 
     def has_clashed(self, ref):
-        records = filter(None, (tree.get(ref) for tree in self.trees))
-        return any(self.history.holders(record.id) - {ref} for record in records)
+        """Only a clash gives a record a second id, though the contested one may be in no tree."""
+        records = [record for tree in self.trees if (record := tree.get(ref))]
+        ids = {record.id for record in records if not record.is_known_by_path}
+        return len(ids) > 1 or any(self.history.holders(record.id) - {ref} for record in records)
 
     def _allowed(self, ref, key):
         """The values that a fact may have. There are none if only a person can choose."""
