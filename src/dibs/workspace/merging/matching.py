@@ -137,7 +137,7 @@ def _with_twice_renumbered(
 def _take_copies(
     reader: Reader, work: Work, lone: list[Match], other: Work, other_lone: list[Match]
 ) -> Iterator[tuple[Record, Record, Record]]:
-    """Takes out each record that `work` renumbered and its copy, after the version that both had."""
+    """Takes out each record that `work` renumbered. Gives the shared version, it and its copy."""
     for match in list(lone) if other_lone else ():
         former = work.former_versions(match.versions[0])
         for candidate in other_lone if former else ():

@@ -1,0 +1,60 @@
+"""Two branches that hold one loser, and that each repair the clash by themselves."""
+
+import pytest
+
+import dibs
+from tests.support.tickets import FOLDER, prose, put_ticket
+
+OLD = "T-005zd01"
+
+
+@pytest.fixture(params=["stacked", "picked", "picked and squashed"])
+def branch(request, repo):
+    """Its ticket has a comment and one new id, and has landed on main under another."""
+    repo.commit()
+    first = repo.worktree("first")
+    put_ticket(first, "005zd01", "Dark mode", prose("dark"))
+    first.commit()
+    put_ticket(repo, "005zd01", "Retry", prose("retry"))
+    if request.param == "stacked":
+        branch = first.worktree("branch")
+    else:
+        branch = repo.worktree("branch")
+        branch.git("cherry-pick", "-x", "first")
+    repo.commit()
+    dibs.open(branch).comment(OLD, "Mine.")
+    branch.commit()
+    for side in (first, branch):
+        dibs.open(side).refresh()
+        side.commit()
+    repo.git("merge", "--no-edit", "--squash" if "squash" in request.param else "--no-ff", "first")
+    repo.commit()
+    return branch
+
+
+def names(repo):
+    return sorted(path.name for path in (repo.path / FOLDER).glob("*.md"))
+
+
+def assert_united(repo, landed):
+    assert names(repo) == landed
+    [text] = (repo.read(f"{FOLDER}/{name}") for name in landed if "dark" in name)
+    assert "Mine." in text
+
+
+def test_check_says_so_and_refresh_takes_the_id_that_has_landed(repo, branch):
+    assert "renumbered-on-base" in {p.code for p in dibs.open(branch).check().problems}
+    dibs.open(branch).refresh()
+    branch.commit()
+    branch.run("git", "merge", "--no-edit", "main", code=None)
+    dibs.open(branch).refresh()
+    assert_united(branch, names(repo))
+
+
+@pytest.mark.parametrize("on_main", [False, True])
+def test_refresh_unites_the_two_in_the_middle_of_the_merge(repo, branch, on_main):
+    landed = names(repo)
+    here, other = (repo, "branch") if on_main else (branch, "main")
+    here.run("git", "merge", "--no-commit", other, code=None)
+    dibs.open(here).refresh()
+    assert_united(here, landed)
