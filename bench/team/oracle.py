@@ -139,6 +139,14 @@ class Merge:
     def has_a_clash(self):
         return any(Conflict.CLASH in self._reasons(ref) for ref in self.refs)
 
+    def look_like_clashes(self):
+        """Those that both sides added, never under one title. Only the ref shows each to be one."""
+        added = (ref for ref in self.refs if self._sides(ref)[1:] and not any(self.bases_of(ref)))
+        return {ref for ref in added if not set.intersection(*self._titles(ref))}
+
+    def _titles(self, ref):
+        return [{side.title} for side in self._sides(ref)]
+
     def needs_a_person(self, ref):
         return ref in self.refs and bool(
             {Conflict.TWO_WAYS, Conflict.DELETION} & {*self._reasons(ref)}
@@ -188,6 +196,10 @@ class BranchMerge(Merge):
             if (shared := [version for version in mine if version in other])
         ]
         return latest or super().bases_of(ref)
+
+    def _titles(self, ref):
+        own = ({version.title for version in self._versions(ref, c)} for c in self._own)
+        return [now | earlier for now, earlier in zip(super()._titles(ref), own, strict=True)]
 
     def _versions(self, ref, commits):
         """The versions of a record that these commits brought in, oldest first."""

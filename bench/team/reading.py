@@ -43,6 +43,11 @@ class Record:
         return {"docs": "ticket", "notes": "note", "rfd": "rfd"}[self.place.partition("/")[0]]
 
     @property
+    def title(self):
+        heading = re.search(r"(?m)^(?:title:|#) (.*)", self.files[0][1])
+        return self.place[9:] if self.kind == "rfd" else heading and heading[1]
+
+    @property
     def is_known_by_path(self):
         return self.kind == "note" and ("field", "id") not in self.facts
 
