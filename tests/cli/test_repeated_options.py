@@ -89,3 +89,8 @@ def test_every_named_claim_is_released(repo):
     repo.dibs("start", ID, "005zd01")
     assert len(repo.json("claims", "--release", ID, "--release", "005zd01")) == 2
     assert repo.json("claims") == []
+
+
+@pytest.mark.parametrize("line", ["", "list", "rfd", "rfd new", "import github"])
+def test_looking_for_repetitions_leaves_the_short_help_option_working(folder, line):
+    assert "-h, --help" in folder.dibs(*line.split(), "-h").stdout

@@ -56,9 +56,12 @@ class LazyGroup(click.Group):
                 formatter.write_dl(rows)
 
 
-def repeated_options(command: click.Command, args: list[str]) -> Iterator[tuple[str, int]]:
+def repeated_options(
+    command: click.Command, args: list[str], parent: click.Context | None = None
+) -> Iterator[tuple[str, int]]:
     """Each option that takes one value and is given more, at any depth: click keeps the last."""
-    ctx = click.Context(command, resilient_parsing=True)
+    # Click keeps the help option that it makes here, so the settings must be those of the real run.
+    ctx = click.Context(command, parent, resilient_parsing=True, **command.context_settings)
     _, rest, given = command.make_parser(ctx).parse_args(list(args))
     for option, times in Counter(given).items():
         if (
@@ -70,4 +73,4 @@ def repeated_options(command: click.Command, args: list[str]) -> Iterator[tuple[
     if isinstance(command, click.Group) and rest:
         _, subcommand, rest = command.resolve_command(ctx, rest)
         if subcommand:
-            yield from repeated_options(subcommand, rest)
+            yield from repeated_options(subcommand, rest, ctx)
