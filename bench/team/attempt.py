@@ -83,6 +83,7 @@ class Attempt:
         """Afterwards every record is right, but for those that it openly leaves to a person."""
         # Where nobody advised it, nothing was promised, and it need only do no harm.
         excused = set() if self.is_advised_to_refresh else refs_of(self.still_wrong())
+        before = self.person.tree().files
         done = self.person.dibs("refresh", "--json", ok=(0, 1))
         self.person.shell.remark(done.err)
         self.team.counts["refreshes"] += 1
@@ -90,6 +91,11 @@ class Attempt:
         result = self.person.tree()
         if done.code and advice.ABORT in done.err and self.merge.has_a_clash():
             raise SentBackError(REFRESH_MENDS, done.err)
+        named = advice.named_in(done.err, (*self.trees, result)) if done.code else set()
+        refused = set(filter(self.merge.needs_a_person, named))
+        if refused and result.files == before:
+            self.team.counts["refreshes that asked a person to settle a record first"] += 1
+            return
         # dibs knows a note with no id by its path, so it keeps both files of one that was renamed.
         excused |= {
             r.ref for r in result.records if r.is_known_by_path and result.copies(r.ref)[1:]
@@ -100,9 +106,7 @@ class Attempt:
         )
         excused |= self.team.spoiled | split
         marked = {record.ref for record in result.records if record.has_markers}
-        if done.code:
-            refused = advice.named_in(done.err, (*self.trees, result)) - marked
-            excused |= {ref for ref in refused if self.merge.needs_a_person(ref)}
+        excused |= refused - marked
         hold(REFRESH_MENDS, self.still_wrong(), excused | marked)
         if marked:
             ours, theirs = (

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from bench.team.reading import REDACTED, REGISTER
 
-STAGES = ("Todo", "In Progress", "Done")
+#: A ticket's statuses and a note's, each in order.
+STAGES = ("Todo", "In Progress", "Done", "todo", "in-progress", "done")
 
 
 class Conflict(Enum):
@@ -235,7 +236,7 @@ def _merged(key, base, ours, theirs):
             return {ours, theirs}
     if base in (ours, theirs):
         return {theirs if base == ours else ours}
-    if key == ("field", "Status"):
+    if key in (("field", "Status"), ("field", "status")):
         return {max(ours, theirs, key=STAGES.index)}
     if key == ("field", "position"):
         return {ours, theirs}
