@@ -1,8 +1,11 @@
 """Routes for tasks and tickets."""
 
+import json
+
 from fastapi import Request, Response
 
 from dibs.model.card import Card, FullCard
+from dibs.model.query import unknown_keys
 from dibs.web.api import schemas, writes
 from dibs.web.api.filters import OPENAPI, Filters
 from dibs.web.api.served import Boards, IfMatch, ServedBoard, api_router
@@ -12,6 +15,7 @@ from dibs.web.snapshots import Snapshot
 
 router = api_router("tasks")
 TASK = "/projects/{project}/tasks/{id}"
+_MOST_WARNINGS = 5
 
 
 @router.get("/tasks", response_model=list[schemas.Task], openapi_extra=OPENAPI)
@@ -103,4 +107,9 @@ def _listing(snapshots: list[Snapshot], filters: Filters) -> Response:
     for snapshot in snapshots:
         cards += filters.buckets.select(list(snapshot.once(tasks_of)), snapshot.columns)
     columns = [column for snapshot in snapshots for column in snapshot.columns]
-    return answer([task_json(card) for card in filters.query.select(cards, columns)])
+    tasks = [task_json(card) for card in filters.query.select(cards, columns)]
+    # The answer is a bare array, so only a header has room for warnings.
+    everything = [card for snapshot in snapshots for card in snapshot.cards]
+    doubts = unknown_keys(filters.query.keys_used(), everything)[:_MOST_WARNINGS]
+    headers = {"dibs-warnings": json.dumps([each.to_json() for each in doubts])} if doubts else {}
+    return answer(tasks, 200, headers)

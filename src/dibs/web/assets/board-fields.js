@@ -17,7 +17,8 @@ const board = { data: JSON.parse(dibs.byId("board-data").textContent), element: 
   const builtIn = (name, label, read, more = {}) => ({ name, label, read, spellings: [folded(name)], ...more });
   const stored = (field) => {
     const [key] = field.spellings;
-    return { ...field, read: ({ fields = {} }) => (Object.hasOwn(fields, key) ? fields[key] : []) };
+    const under = (values = {}) => (Object.hasOwn(values, key) ? values[key] : []);
+    return { ...field, read: (card) => under(card.fields), unsplit: (card) => under(card.unsplit) };
   };
   const offered = () => [
     builtIn("status", "Status", (card) => [card.column], {
@@ -41,7 +42,7 @@ const board = { data: JSON.parse(dibs.byId("board-data").textContent), element: 
   /** The field that `name` means in any spelling. `same` gives one text for a value's spellings. */
   board.field = (name) => {
     const named = [...offered(), ...NOT_OFFERED].find(({ spellings }) => spellings.includes(folded(name)));
-    const field = { choices: [], ...(named ?? builtIn(name, name, () => [])) };
+    const field = { choices: [], unsplit: () => [], ...(named ?? builtIn(name, name, () => [])) };
     field.same ??= field.name === "tags" ? tagName : searchable;
     field.rank ??= (value) => {
       const place = field.choices.indexOf(field.same(value));
@@ -73,8 +74,12 @@ const board = { data: JSON.parse(dibs.byId("board-data").textContent), element: 
   board.having = (cards, name, values) => {
     const field = board.field(name);
     const wanted = new Set(values.map(field.same));
-    const lacks = (card) => !field.read(card).length;
-    return cards.filter((card) => field.read(card).some((value) => wanted.has(field.same(value))) || (wanted.has("") && lacks(card)));
+    const asksForNoChoice = field.choices.length > 0 && wanted.has("none");
+    return cards.filter((card) => {
+      const held = [...field.read(card), ...field.unsplit(card)].map(field.same);
+      if (asksForNoChoice && !held.some((value) => field.choices.includes(value))) return true;
+      return held.length ? held.some((value) => wanted.has(value)) : wanted.has("");
+    });
   };
 
   /** `sort` is names between commas, and `-` reverses one. Cards without a value come last. */

@@ -92,6 +92,13 @@ def _face(card: FullCard) -> dict[str, Any]:
         "comments": len(card.comments),
         "attachments": len(card.details.get("attachments", ())),
         "fields": fields,
+        # A filter finds `bob, cy` as it is written too, and not only by each name.
+        "unsplit": {
+            fold(key): texts
+            for key in keys
+            if len(fields.get(fold(key), ())) > 1
+            and (texts := [text for text in card.values(key) if "," in text])
+        },
     }
     always = {"id": card.id, "path": card.path, "title": card.title, "column": card.column}
     return always | {key: value for key, value in face.items() if value}
