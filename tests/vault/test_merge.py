@@ -23,6 +23,7 @@ def merge(notes):
         ("tags: [a]", "tags: [a, b]", "tags: [] # why", "tags: [b] # why"),
         ("tags:\n- a\nz: 1", "z: 1", "tags:\n- a\n- b\nz: 1", "tags:\n- b\nz: 1"),
         ("blocked_by: [a]", "blocked_by: []", "blocked_by: [a, b]", "blocked_by: [b]"),
+        ("status: todo", "status: done", "status: In Progress", "status: done"),
         ("position: 1", "position: 30", "position: 4", "position: 4"),
         (
             "updated_at: 2026-01-01T00:00:00Z",
@@ -55,6 +56,8 @@ def test_one_field_changed_in_two_ways_conflicts_around_that_line_only(merge):
     ("base", "ours", "theirs"),
     [
         ("tags: [a]", "tags: [a, b] # mine", "tags: [a, c] # yours"),
+        ("status: todo", "status: in-progress", "status: review"),
+        ("status: todo", "status: done", "status: archive"),
         ("owner: a", "z: 1", "owner: yours"),
         ("position: 1", "position: 2", "position: yours"),
     ],

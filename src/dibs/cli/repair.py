@@ -26,7 +26,7 @@ _MOST_NAMED = 5
 def refresh(
     workspace: Workspace, out: Output, paths: tuple[str, ...], base: str | None, dry_run: bool
 ) -> None:
-    """Give the loser of a clash a new id, and rewrite its citations."""
+    """Put a merge right, and give the loser of a clash a new id."""
     _report(out, workspace.refresh(*paths, base=base, dry_run=dry_run), dry_run, "No clashes.")
 
 

@@ -2,13 +2,47 @@
 
 import re
 from collections.abc import Callable, Hashable, Sequence
-from typing import TypeVar
+from typing import Any, TypeVar
 
+from dibs.formats import dates
+from dibs.model.columns import STAGES, Column, find_column
+from dibs.model.fields import Field
 from dibs.model.records import Gist
+from dibs.model.value_types import TIME
 
 Item = TypeVar("Item")
 
 _SAME_RECORD_SIMILARITY = 0.2
+
+
+def winner(field: Field, ours: Any, theirs: Any, columns: Sequence[Column]) -> Any:
+    """Which of two values, as their files have them, the field's rule keeps, or None for neither.
+
+    The answer is the same whichever way the merge runs.
+    """
+    if field.merge in ("agree", "items"):
+        return None
+    try:
+        mine, other = (_rank(field, value, columns) for value in (ours, theirs))
+    except ValueError:  # it may be somebody's own words, which no rule may drop
+        return None
+    if mine == other:
+        return None if field.merge == "furthest stage" else min(ours, theirs, key=str)
+    return ours if (mine < other) == (field.merge == "lowest") else theirs
+
+
+def _rank(field: Field, raw: Any, columns: Sequence[Column]) -> Any:
+    value = field.type.read(raw)
+    if field.merge == "furthest stage":
+        column = find_column(columns, value)
+        value = STAGES.index(column.stage) if column else None
+    elif field.type.choices:
+        value = field.type.choices.index(value)
+    elif field.type.name == TIME.name:
+        value = dates.moment(value)
+    if value is None:
+        raise ValueError(raw)
+    return value
 
 
 def merge_items(

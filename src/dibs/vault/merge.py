@@ -5,18 +5,20 @@ from collections import Counter
 from typing import NamedTuple
 
 from dibs.core.errors import DibsError
-from dibs.formats import dates
 from dibs.formats.line_merge import merge_lines
 from dibs.formats.markdown import front_matter
 from dibs.formats.yaml import frontmatter
 from dibs.formats.yaml.editor import Editor
 from dibs.formats.yaml.nodes import key_name, parse
 from dibs.formats.yaml.scalars import Raw, typed
-from dibs.model import value_types
-from dibs.model.merging import merge_items
+from dibs.model.merging import merge_items, winner
 from dibs.model.records import Merged, Sides
 from dibs.vault import keys
 from dibs.vault.changes import change_list
+from dibs.vault.manifest import DEFAULT_BUCKETS
+
+# A project's own column has no known place among these, so a move to one is never overruled.
+_COLUMNS = [bucket.column() for bucket in DEFAULT_BUCKETS]
 
 #: A key, or a line between keys with the number of equal lines above it.
 Name = str | tuple[str, int]
@@ -104,19 +106,23 @@ def _merge_piece(
 ) -> tuple[str, bool]:
     base, ours, theirs = (version.pieces.get(name, "") for version in versions)
     if isinstance(name, str) and base != ours != theirs != base:
+        texts, values = (base, ours, theirs), [version.values.get(name) for version in versions]
         try:
-            settled = _settle(name, (base, ours, theirs), [v.values.get(name) for v in versions])
+            settled = _settle(name, texts, values)
         except (ValueError, DibsError):
             settled = None
-        if settled is not None and _comments(ours + theirs) - _comments(base) <= _comments(settled):
-            if name == "position":
-                notes.append(f"both sides moved the task; kept {settled.strip()}")
-            return settled, False
+        won = _winning_lines(name, texts, values) if settled is None else None
+        lines = won or settled
+        if lines is not None and _comments(ours + theirs) - _comments(base) <= _comments(lines):
+            # Every edit sets a time, so that is no news.
+            if won and keys.BY_KEY[name].merge != "latest":
+                notes.append(f"both sides changed the {name}; kept {won.strip()}")
+            return lines, False
     return sides.merge_text(base, ours, theirs)
 
 
 def _settle(key: str, texts: tuple[str, str, str], values: list[Raw]) -> str | None:
-    """The lines for a key that both sides changed, if there is a rule for it."""
+    """The lines for a key that both sides changed, if they can have both changes."""
     _, ours, theirs = texts
     was, our_value, their_value = values
     # Start from the side whose comments would otherwise be lost.
@@ -124,8 +130,6 @@ def _settle(key: str, texts: tuple[str, str, str], values: list[Raw]) -> str | N
         ours, theirs, our_value, their_value = theirs, ours, their_value, our_value
     if (field := keys.BY_KEY.get(key)) and field.merge == "items":
         return _merge_lists(key, ours, was, our_value, their_value)
-    if key in keys.spellings("updated_at") or key == "position":
-        return _pick(key, {ours: our_value, theirs: their_value})
     if not theirs:
         return None
     if typed(their_value) in (typed(our_value), *([typed(was)] if texts[0] else [])):
@@ -140,12 +144,16 @@ def _settle(key: str, texts: tuple[str, str, str], values: list[Raw]) -> str | N
     return None
 
 
-def _pick(key: str, choices: dict[str, Raw]) -> str:
-    """The later time or the lower position: the same whichever way the merge runs."""
-    choices.pop("", None)
-    if key == "position":
-        return min(choices, key=lambda text: (value_types.number(choices[text]), text))
-    return max(choices, key=lambda text: (dates.moment(value_types.line(choices[text])), text))
+def _winning_lines(key: str, texts: tuple[str, str, str], values: list[Raw]) -> str | None:
+    """One side's lines for a key that was set two ways, if its field lets a value win."""
+    field = keys.BY_KEY.get(key)
+    if not field or field.merge in ("agree", "items"):
+        return None
+    (_, ours, theirs), (_, our_value, their_value) = texts, values
+    if not (ours and theirs):
+        return None if field.merge == "furthest stage" else ours or theirs
+    won = winner(field, our_value, their_value, _COLUMNS)
+    return None if won is None else ours if won is our_value else theirs
 
 
 def _merge_lists(key: str, lines: str, *values: Raw) -> str | None:

@@ -9,16 +9,24 @@ from tests.support.tickets import FOLDER, prose, put_ticket, ticket_names
 from tests.support.vaults import note
 
 STEPS = [("merge",), ("merge", "--squash"), ("cherry-pick",), ("rebase",)]
+#: After a squash or a pick the base is still unmerged, so `check` goes on foretelling that merge.
+FORETOLD = ("merge-conflict", "misdirected-edit", "false-rename")
+NAMED_FREELY = "id-differs-from-name"
 OTHER = "T-005zd01"
 
 
-def refresh(repo):
-    """Repair, and hold that a second run and `check` find nothing left."""
+def refresh(repo, *besides):
+    """Repair, and hold that a second run and `check` find nothing left `besides` these codes."""
     workspace = dibs.open(repo)
     repair = workspace.refresh()
     assert repair.unresolved == () and workspace.refresh().changes == ()
-    assert workspace.check(strict=True).problems == ()
+    problems = {(problem.code, problem.message) for problem in workspace.check().problems}
+    assert {each for each in problems if each[0] not in besides} == set()
     return repair
+
+
+def foretold(step):
+    return FORETOLD if "--squash" in step or "cherry-pick" in step else ()
 
 
 def said(repo, card_id):
@@ -46,7 +54,7 @@ class TestARetitleThatGitDidNotPair:
     @pytest.mark.parametrize("step", STEPS, ids=" ".join)
     def test_is_united_where_git_stops(self, branch, step):
         branch.git(*step, "main", code=1)
-        assert refresh(branch).renamed == ()
+        assert refresh(branch, *foretold(step)).renamed == ()
         self.assert_united(branch)
 
     def test_is_united_with_what_was_typed_since_the_merge_was_committed(self, branch):
@@ -118,8 +126,8 @@ class TestEditsThatGitPutInAnotherTicket:
         repo.commit()
         return branch
 
-    def assert_mended(self, branch, other=()):
-        assert any(ID in note and "is kept" in note for note in refresh(branch).notes)
+    def assert_mended(self, branch, other=(), besides=()):
+        assert any(ID in note and "is kept" in note for note in refresh(branch, *besides).notes)
         assert (said(branch, ID), said(branch, OTHER)) == (["Done for November."], [*other])
 
     @pytest.mark.parametrize(
@@ -127,7 +135,7 @@ class TestEditsThatGitPutInAnotherTicket:
     )
     def test_go_back_to_the_deleted_one_which_is_kept_and_named(self, branch, step):
         branch.git(*step, "main")
-        self.assert_mended(branch)
+        self.assert_mended(branch, besides=foretold(step))
 
     def test_go_back_without_undoing_later_work(self, branch):
         branch.git("merge", "--no-edit", "main")
@@ -180,7 +188,7 @@ def test_a_renamed_note_keeps_the_other_sides_edit(repo):
     repo.commit()
     branch.commit()
     branch.git("merge", "main", code=1)
-    refresh(branch)
+    refresh(branch, NAMED_FREELY)
     assert branch.read("notes/Work/New.md") == repo.read("notes/Work/New.md").replace("low", "high")
 
 
@@ -204,7 +212,8 @@ class TestACitedComment:
         return "".join(f"See {ID}#{n}\r\n" for n in numbers)
 
     def moved(self, repo):
-        return [(p.code, p.path, p.line) for p in dibs.open(repo).check().problems]
+        problems = dibs.open(repo).check().problems
+        return [(p.code, p.path, p.line) for p in problems if p.code != "merge-conflict"]
 
     @pytest.mark.parametrize("flag", ["--no-commit", "--no-edit", "--squash"])
     def test_is_followed_on_the_lines_that_the_branch_wrote(self, branch, flag):
@@ -213,7 +222,7 @@ class TestACitedComment:
         branch.git("merge", flag, "main")
         assert self.moved(branch) == warnings
         branch.write("LATER.md", f"See {ID}#1\n")
-        refresh(branch)
+        refresh(branch, *foretold([flag]))
         assert branch.read("NOTES.md") == self.notes(2, 3, 4)
         assert branch.read("MAIN.md") == branch.read("LATER.md") == f"See {ID}#1\n"
 

@@ -4,9 +4,12 @@ import json
 from difflib import SequenceMatcher
 from typing import Any
 
-from dibs.model.columns import DONE
+from dibs.model.columns import CLOSED, STAGES
 from dibs.model.records import Merged, Sides
 from dibs.tickets.order import KEYS, Order, parse_order, render_order
+from dibs.tickets.values import COLUMNS
+
+_STAGE_OF = {column.name: column.stage for column in COLUMNS}
 
 
 def merge_order(sides: Sides) -> Merged:
@@ -31,11 +34,10 @@ def _merged_columns(base: Order, ours: Order, theirs: Order) -> dict[str, str | 
         {ticket_id: name for name, ids in order.items() for ticket_id in ids}
         for order in (base, ours, theirs)
     )
-    stages = [None, *KEYS]
     return {
         ticket_id: max(
             {mine.get(ticket_id), other.get(ticket_id)} - {before.get(ticket_id)},
-            key=stages.index,
+            key=lambda name: STAGES.index(_STAGE_OF[name]) if name else -1,
             default=before.get(ticket_id),
         )
         for ticket_id in mine | other
@@ -49,7 +51,7 @@ def _merged_column(
         # Listing a ticket where it already stood is no move.
         known = [ticket_id for ticket_id in listed if ticket_id in members]
         others = sorted(members.difference(known))
-        return others[::-1] + known if name == DONE else known + others
+        return others[::-1] + known if _STAGE_OF[name] == CLOSED else known + others
 
     base, merged, theirs = map(as_shown, (base, ours, theirs))
     their_moves = _moved(base, theirs) - _moved(base, merged)

@@ -76,7 +76,7 @@ class Lineage:
             return len(paths) > 1 and bool(paths & self.names(one) and paths & self.names(other))
 
         return [
-            Merge(*parents[:2])
+            Merge(parents[0], parents[1])
             for commit, parents in commits.items()
             if has_both(commit) and not any(map(has_both, parents))
         ]

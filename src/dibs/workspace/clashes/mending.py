@@ -1,15 +1,17 @@
 """Making the files that git merged into what the merge by id gives."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 
-from dibs.core.paths import TreePath
+from dibs.core.paths import TreePath, absolute
 from dibs.core.text import clean, restyle
 from dibs.formats.conflicts import first_opening
 from dibs.model.plan import Plan
-from dibs.workspace.clashes.unmerged import is_as_the_merge_left_it
-from dibs.workspace.merging.by_id import Clashed, Combined, Conflicted, Kept, Outcome
+from dibs.workspace.merging.audit import Mend, WrongMerge
+from dibs.workspace.merging.by_id import Combined, Conflicted, Kept, Outcome
 from dibs.workspace.merging.reading import Repository
-from dibs.workspace.merging.records import MAIN, Record, Tree
+from dibs.workspace.merging.records import MAIN, Reader, Record, Tree
 from dibs.workspace.repairs import Report
 from dibs.workspace.results import Renamed
 
@@ -29,72 +31,62 @@ class Mender:
         self._results: set[TreePath] = set()
         self._named: list[TreePath] = []
 
-    def mend_stopped(self, outcomes: Sequence[Outcome]) -> None:
-        """Mend each record that is still as git left it. What a person has resolved stands."""
-        left_by_git = self._left_by_git()
-        if left_by_git is None:
-            return
-        owners = {path: outcome for outcome in outcomes for path in _staying(outcome)}
-        folders: dict[TreePath | None, list[TreePath]] = {}
-        for path in left_by_git:
-            folders.setdefault(self._kind.folder_of(path), []).append(path)
-        for outcome in outcomes:
-            if isinstance(outcome, Clashed) or self._is_clash_in_index(outcome):
-                continue
-            wanted = outcome.result.tree if outcome.result else {}
-            paths = {*outcome.match.paths, *wanted}
-            paths.update(*(folders.get(f, ()) for f in map(self._kind.folder_of, paths) if f))
-            paths = {path for path in paths if owners.get(path, outcome) is outcome}
-            left = {path: left_by_git[path] for path in paths if path in left_by_git}
-            if left != wanted:
-                self._mend(outcome, paths, self._texts(left))
-        self._named += (o.result.path for o in outcomes if o.result and self._was_contested(o))
+    def mend_made(self, wrong_merges: Iterable[WrongMerge]) -> None:
+        """Put right the merges that `check` reports, each with all the records that it mixed up."""
+        done: list[Mend] = []
+        for wrong in wrong_merges:
+            due = [mend for mend in wrong.mends if mend not in done]
+            if self._mend_together(due):
+                done += due
 
-    def _was_contested(self, outcome: Outcome) -> bool:
-        """Whether this record kept an id that a mended one had, so the index has both names."""
-        return any(renamed.old == outcome.id for renamed in self._report.renamed)
+    def _mend_together(self, mends: Sequence[Mend]) -> bool:
+        rights = each_at_its_own_path(self._repository.reader, [mend.right for mend in mends])
+        owners = {path: o for o in rights if o.result for path in o.result.tree}
+        replaced = [self._replaced_by(mend) for mend in mends]
+        present = {path: text for texts in replaced for path, text in texts.items()}
+        if not self.paths.isdisjoint({*owners, *present}):
+            return False  # these were worked out from files that this run is changing already
+        if in_the_way := sorted(self.on_disk(owners.keys() - present.keys())):
+            message = f"{in_the_way[0]} is in the way of a record that a merge lost"
+            hint = "give that file another name, then run it again: dibs refresh"
+            self._report.leave_unresolved(in_the_way[0], message, hint, "misdirected-edit")
+            return False
+        for right, texts in zip(rights, replaced, strict=True):
+            own = {p for p in present if owners.get(p) is right} | (texts.keys() - owners.keys())
+            self.put(right, {path: present[path] for path in own})
+        return True
 
-    def _is_clash_in_index(self, outcome: Outcome) -> bool:
-        """Giving a record its id settles such a conflict, and reads git's markers to do so."""
-        return isinstance(outcome, Conflicted) and self._kind.is_index(outcome.id)
-
-    def _left_by_git(self) -> Tree | None:
-        """git keeps the files that it wrote, markers and all, until the merge is concluded."""
-        git = self._repository.git
-        tree = git.text("rev-parse", "--verify", "--quiet", "AUTO_MERGE", ok=(0, 1))
-        if not tree:
-            return None
-        nothing = git.text("hash-object", "-t", "tree", "--stdin")
-        return {path: blob for path, (_, blob) in self._repository.changes(nothing, tree).items()}
-
-    def _mend(self, outcome: Outcome, paths: Collection[TreePath], left: Texts) -> None:
-        wanted = self._texts(outcome.result.tree if outcome.result else {})
-        now = {path: text for path in paths if (text := self._plan.read(path)) is not None}
-        if _equal(left, wanted) or _equal(now, wanted):
-            return
-        sides = "".join(self._repository.reader.text(record) for record in outcome.match.versions)
-        if now.keys() == left.keys() and all(
-            clean(text) == clean(left[path]) or is_as_the_merge_left_it(text, sides)
-            for path, text in now.items()
-        ):
-            self.put(outcome, now)
+    def _replaced_by(self, mend: Mend) -> Texts:
+        """The record's files, with any that git left behind in a folder that is no record now."""
+        kind, (now, right) = self._kind, mend
+        folders = {
+            kind.folder_of(path) for path in self.on_disk(filter(kind.holds, right.match.paths))
+        }
+        left_behind = {
+            earlier: text
+            for path, wanted in self.texts_of(right.result).items()
+            for earlier, text in self.on_disk(_earlier_paths(right, path)).items()
+            if kind.folder_of(earlier) not in {None, *folders} and clean(text) == clean(wanted)
+        }
+        return {**left_behind, **self.on_disk(now.tree if now else ())}
 
     def put(self, outcome: Outcome, replaced: Texts) -> None:
         """Plan for the outcome's result to take the place of the files in `replaced`."""
         result, plan = outcome.result, self._plan
-        wanted = self._texts(result.tree if result else {})
+        wanted = self.texts_of(result)
         going = {path for path in replaced if path not in wanted}
         for path, text in wanted.items():
             source = path
-            if plan.read(path) is None:
+            if not self.on_disk([path]):
                 # A rename keeps the file's mode, and shows as one in a dry run.
                 source = next(iter(sorted(going & _earlier_paths(outcome, path))), path)
                 going.discard(source)
                 plan.move(source, path)
-            before = replaced.get(source, "")
-            plan.write(
-                source, text if "\0" in before + text else restyle(before or text, clean(text))
-            )
+            before = replaced.get(source)
+            if before is None or clean(before) != clean(text):
+                # The worktree's line ends may differ from git's. Other files keep every byte.
+                is_prose = path.endswith(".md") or self._kind.is_index(path)
+                plan.write(source, restyle(before, clean(text)) if before and is_prose else text)
         for path in sorted(going):
             plan.remove(path)
         self.paths.update(replaced, wanted)
@@ -129,11 +121,18 @@ class Mender:
     def name_kept(self, outcomes: Iterable[Outcome]) -> None:
         for outcome in outcomes:
             path = outcome.result.path if outcome.result else ""
-            if isinstance(outcome, Kept) and (path in self.paths or self._plan.read(path)):
+            if isinstance(outcome, Kept) and (path in self.paths or self._holds(path, outcome.id)):
                 self._report.notes.append(
                     f"{written(outcome.id)} was deleted by one side of a merge and changed by the "
                     f"other, so it is kept: {path}"
                 )
+
+    def _holds(self, path: TreePath, record_id: str) -> bool:
+        text = self._plan.read(path)
+        return bool(text) and self._kind.record_id(path, clean(text or "")) == record_id
+
+    def list_in_index(self, records: Iterable[Record | None]) -> None:
+        self._named += (record.path for record in records if record)
 
     def stays(self, path: TreePath) -> bool:
         return path not in self.paths or path in self._results
@@ -148,13 +147,22 @@ class Mender:
         folder = self._kind.folder_of(path)
         others = self._plan.files_below(folder) if folder else ()
         names = {other.removeprefix(f"{folder}/"): other for other in others if other != path}
-        texts = {name: self._plan.read(file) or "" for name, file in {MAIN: path, **names}.items()}
+        texts = {name: self._read(file) or "" for name, file in {MAIN: path, **names}.items()}
         return Record(record_id, path, {name: self._contents.keep(t) for name, t in texts.items()})
 
-    def texts_of(self, *records: Record | None) -> Texts:
-        return self._texts({p: blob for r in records if r for p, blob in r.tree.items()})
+    def on_disk(self, paths: Iterable[TreePath]) -> Texts:
+        """Those of `paths` that exist, with the plan's edits so far."""
+        return {path: text for path in paths if (text := self._read(path)) is not None}
 
-    def _texts(self, tree: Tree) -> Texts:
+    def _read(self, path: TreePath) -> str | None:
+        """git takes the target of a symbolic link for its text."""
+        on_disk = absolute(path, self._kind.home.root)
+        return os.readlink(on_disk) if os.path.islink(on_disk) else self._plan.read(path)
+
+    def texts_of(self, *records: Record | None) -> Texts:
+        return self.texts({p: blob for r in records if r for p, blob in r.tree.items()})
+
+    def texts(self, tree: Tree) -> Texts:
         self._contents.load(tree.values())
         return {path: self._contents.raw(blob) for path, blob in tree.items()}
 
@@ -164,12 +172,34 @@ def written(record_id: str) -> str:
     return record_id.rpartition("/")[2]
 
 
-def _staying(outcome: Outcome) -> list[TreePath]:
-    rival = outcome.match.theirs if isinstance(outcome, Clashed) else None
-    return [path for record in (outcome.result, rival) if record for path in record.tree]
+def each_at_its_own_path(reader: Reader, outcomes: Sequence[Outcome]) -> list[Outcome]:
+    """Two notes with two ids can want one file name. One of them then has its id added to it."""
+
+    def claim(outcome: Outcome) -> tuple[bool, bool, bool]:
+        """The lowest keeps the name: one with no id, then one that nobody deleted, then theirs."""
+        has_id = bool(outcome.result and not reader.is_only_a_path(outcome.result))
+        return has_id, isinstance(outcome, Kept), bool(outcome.match.ours)
+
+    wanting: dict[TreePath, list[Outcome]] = {}
+    for outcome in outcomes:
+        if outcome.result:
+            wanting.setdefault(outcome.result.path, []).append(outcome)
+    moved = {
+        id(outcome): replace(outcome, result=replace(result, path=name_beside(path, outcome.id)))
+        for path, rivals in wanting.items()
+        if rivals[1:] and reader.kind.id_in_text
+        for outcome in sorted(rivals, key=claim)[1:]
+        if (result := outcome.result)
+    }
+    return [moved.get(id(outcome), outcome) for outcome in outcomes]
 
 
-def _equal(one: Texts, other: Texts) -> bool:
+def name_beside(path: TreePath, record_id: str) -> TreePath:
+    """A name for a note whose own is taken by another."""
+    return f"{path.removesuffix('.md')} ({written(record_id)}).md"
+
+
+def equal_texts(one: Texts, other: Texts) -> bool:
     return one.keys() == other.keys() and all(clean(one[p]) == clean(other[p]) for p in one)
 
 

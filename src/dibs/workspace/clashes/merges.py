@@ -2,15 +2,21 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from dibs.core import files
+from dibs.core.paths import TreePath
 from dibs.git.base import Base
 from dibs.git.home import Home
+from dibs.git.log import diff_changes
 from dibs.workspace.merging.by_id import Outcome
 from dibs.workspace.merging.reading import Repository
+
+Command = Literal["merge", "squash", "cherry-pick", "rebase", "revert", "stash"]
+#: The blobs of each file in conflict, by git's stage: 1 is the base, 2 ours and 3 theirs.
+Stages = Mapping[TreePath, dict[str, str]]
 
 
 class Merge(NamedTuple):
@@ -20,6 +26,13 @@ class Merge(NamedTuple):
     theirs: str
     #: What a pick, a step of a rebase or a revert started from. A true merge has its merge base.
     base: str | None = None
+    command: Command = "merge"
+
+    @property
+    def way_back(self) -> str:
+        """The command that gives up this merge, while git has stopped in it."""
+        has_no_abort = self.command in ("squash", "stash")
+        return "git reset --merge" if has_no_abort else f"git {self.command} --abort"
 
 
 class Merges:
@@ -34,7 +47,24 @@ class Merges:
 
     @cached_property
     def stopped(self) -> Merge | None:
-        return _stopped_merge(self._home, self.heads) if self.heads else None
+        if not self.heads:
+            return None
+        return _stopped_merge(self._home, self.heads) or self._stopped_stash()
+
+    @cached_property
+    def unmerged(self) -> Stages:
+        stages = index_stages(self._home, [])
+        return {path: blobs for path, blobs in stages.items() if self.repository.owns(path)}
+
+    def _stopped_stash(self) -> Merge | None:
+        """git doesn't name the stash that it is applying, but its versions are in the index."""
+        paired = {(s["1"], s["3"]) for s in self.unmerged.values() if len(s) == 3}
+        git = self._home.git
+        for stash in git.text("stash", "list", "--format=%H").split() if paired else ():
+            base = git.text("rev-parse", f"{stash}^")
+            if paired <= {(c.old, c.new) for c in diff_changes(git, base, stash, [])}:
+                return Merge(self.heads[0], stash, base, "stash")
+        return None
 
     @cached_property
     def recent(self) -> list[Merge]:
@@ -78,9 +108,20 @@ def _stopped_merge(home: Home, heads: Sequence[str]) -> Merge | None:
         parents = git.text("rev-parse", f"{applied}^@").split()
         if len(parents) != 1:  # nothing records which of a merge's parents `-m` chose
             return None
-        return Merge(head, applied, parents[0]) if picked else Merge(head, parents[0], applied)
+        if picked:
+            return Merge(head, applied, parents[0], "rebase" if rebasing else "cherry-pick")
+        return Merge(head, parents[0], applied, "revert")
     squashed = re.search(r"(?m)^commit ([0-9a-f]{40,})", state("SQUASH_MSG"))
-    return Merge(head, squashed[1]) if squashed else None
+    return Merge(head, squashed[1], command="squash") if squashed else None
+
+
+def index_stages(home: Home, pathspecs: Sequence[str], which: str = "--unmerged") -> Stages:
+    stages: dict[TreePath, dict[str, str]] = {}
+    for row in home.git.fields("ls-files", "-z", which, "--", *pathspecs) if home.in_git else ():
+        meta, _, path = row.partition("\t")
+        _, blob, stage = meta.split(" ")
+        stages.setdefault(path, {})[stage] = blob
+    return stages
 
 
 def command_with_commits_to_replay(home: Home) -> str | None:

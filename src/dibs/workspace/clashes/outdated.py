@@ -58,7 +58,7 @@ def outdated_ids(merges: Merges, plan: Plan) -> Iterator[Outdated]:
             # A side that had both records may have meant either.
             rivals = (s for o in outcomes if o is not outcome for s in _sides(merge, o))
             if old == new or any(
-                s[:2] == side[:2] and s.record.id == side.record.id for s in rivals
+                s.commit == side.commit and s.record.id == side.record.id for s in rivals
             ):
                 continue
             path = (outcome.result or side.record).path
@@ -100,10 +100,10 @@ def comments_that_would_move(
         if ours and result and (numbers := _moves(reader, ours, reader.text(result))):
             find, kind = _comment_finder(ours.id, numbers), reader.kind
             texts = planned_texts(kind, plan, [ours.id])
-            theirs = _texts_at(kind, base, [ours.id], texts)
+            theirs = _texts_at(kind, base, [ours.id])
             for path, text in texts.items():
                 for line, citation in by_line(text, find(path, text)):
-                    if _lines(text)[line - 1] not in _lines(theirs[path]):
+                    if _lines(text)[line - 1] not in _lines(theirs.get(path, "")):
                         yield _comment(path, line, citation, ours.id, numbers)
 
 
@@ -160,13 +160,37 @@ def _written_by(
     }
     if not cited:
         return
-    own, others = (_texts_at(kind, commit, needles, texts) for commit in side[:2])
+    own, others = (_texts_at(kind, commit, needles) for commit in (side.commit, side.other))
+    # A file that the side lacks may be any that has been renamed since.
+    gone = "\n".join(text for path, text in own.items() if not texts.get(path))
     for path, citations in cited.items():
-        lines = _lines(texts[path])
-        rewritten = rewrite(own[path], find(path, own[path]))
-        corrections = dict(zip(_lines(own[path]), _lines(rewritten), strict=True))
-        waiting = corrections.keys() - _lines(others[path]) - _corrected(corrections, set(lines))
-        yield from ((path, n, citation) for n, citation in citations if lines[n - 1] in waiting)
+        lines, was = _lines(texts[path]), own.get(path, gone)
+        corrections = dict(zip(_lines(was), _lines(rewrite(was, find(path, was))), strict=True))
+        waiting = corrections.keys() - _lines(others.get(path, ""))
+        waiting -= _corrected(corrections, set(lines))
+        renumbered = _renumbered_in_place(_lines(was), lines)
+        for n, citation in citations:
+            if lines[n - 1] in waiting and n not in renumbered:
+                yield path, n, citation
+
+
+def _renumbered_in_place(before: Sequence[str], after: Sequence[str]) -> set[int]:
+    """Lines that differ only in a comment's number are told apart by their order."""
+
+    def by_wording(lines: Sequence[str]) -> dict[str, list[int]]:
+        places: dict[str, list[int]] = {}
+        for at, line in enumerate(lines):
+            places.setdefault(re.sub(r"#\d+", "#", line), []).append(at)
+        return places
+
+    earlier = by_wording(before)
+    return {
+        new + 1
+        for wording, places in by_wording(after).items()
+        if len(earlier.get(wording, ())) == len(places)
+        for old, new in zip(earlier[wording], places, strict=True)
+        if before[old] != after[new]
+    }
 
 
 def _corrected(corrections: Mapping[str, str], present: set[str]) -> set[str]:
@@ -178,17 +202,12 @@ def _corrected(corrections: Mapping[str, str], present: set[str]) -> set[str]:
     return done
 
 
-def _texts_at(
-    kind: RecordKind, commit: str, needles: Sequence[str], present: Mapping[TreePath, str]
-) -> dict[TreePath, str]:
-    """What a commit has for each present file. One that it lacks may be any that has gone since."""
+def _texts_at(kind: RecordKind, commit: str, needles: Sequence[str]) -> dict[TreePath, str]:
     git = kind.home.git
     found = git.objects(
         f"{commit}:{path}" for path in search.files_holding(git, needles, commit=commit)
     )
-    texts = {name.partition(":")[2]: raw_text(data) for name, data in found.items()}
-    gone = "\n".join(text for path, text in texts.items() if not present.get(path))
-    return {path: texts.get(path, gone) for path in present}
+    return {name.partition(":")[2]: raw_text(data) for name, data in found.items()}
 
 
 def _lines(text: str) -> list[str]:

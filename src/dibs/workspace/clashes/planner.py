@@ -20,16 +20,18 @@ from dibs.workspace.clashes.losers import (
     Loser,
     RenumberedOnBase,
 )
-from dibs.workspace.clashes.mending import Mender, written
-from dibs.workspace.clashes.merges import Merges
+from dibs.workspace.clashes.mending import Mender, name_beside, written
+from dibs.workspace.clashes.merges import Merge, Merges
+from dibs.workspace.clashes.stopped import StoppedMerge
 from dibs.workspace.clashes.unite import Split, find_split, unite
 from dibs.workspace.clashes.unmerged import (
     Collision,
     added_by_both,
     collisions,
-    conflicted_indexes,
+    still_marked,
 )
 from dibs.workspace.merging.archive import Archive
+from dibs.workspace.merging.audit import wrong_merges
 from dibs.workspace.merging.by_id import Clashed
 from dibs.workspace.repairs import Report
 from dibs.workspace.results import Renamed
@@ -74,17 +76,29 @@ class Planner:
                 self._settle(record_id, sharers)
         for branch in () if paths else self._branches:
             self._give_way(branch)
-        self._report.notes += (
-            f"{path} is in conflict; to merge it: dibs init && git checkout -m {shell_word(path)}"
-            for path in conflicted_indexes(self._archive, self._plan)
-        )
+        self._name_conflicts()
+
+    def _name_conflicts(self) -> None:
+        for path in still_marked(self._archive, self._plan):
+            if self.kind.is_index(path):
+                again = f"dibs init && git checkout -m {shell_word(path)}"
+                self._report.notes.append(f"{path} is in conflict; to merge it: {again}")
+            elif not self._is_planned(path):
+                self._report.notes.append(
+                    f"{path} is still in conflict: keep the right lines and remove the markers"
+                )
 
     def _mend_merges(self) -> None:
         merges, mender = self.merges, self._mender
+        outcomes = {merge: merges.outcomes(merge) for merge in merges.recent}
         if merges.stopped:
-            mender.mend_stopped(merges.outcomes(merges.stopped))
-        for merge in merges.recent:
-            mender.name_kept(merges.outcomes(merge))
+            stopped = StoppedMerge(merges, merges.stopped, mender, self._report)
+            stopped.mend()
+            outcomes[merges.stopped] = stopped.outcomes
+        base = self._bases[0].commit if self._bases else None
+        mender.mend_made(wrong_merges(merges.repository, merges.heads, base))
+        for of_merge in outcomes.values():
+            mender.name_kept(of_merge)
         mender.settle_indexes()
         for record_id, sharers in self._records.items():
             self._records[record_id] = [path for path in sharers if mender.stays(path)]
@@ -139,16 +153,29 @@ class Planner:
         return kept
 
     def _separate(self, collision: Collision) -> None:
-        if not self.kind.id_only_in_name:
+        path = collision.path
+        if not self._is_one_file(collision):
             # Its other files, such as attachments, are mixed up with the other record's by now.
-            message = f"two different {self.kind.noun}s are at {collision.path}"
-            hint = "repair it before merging: git merge --abort && dibs refresh"
-            self._report.leave_unresolved(collision.path, message, hint)
+            message = f"two different {self.kind.noun}s are at {path}"
+            self._report.leave_unresolved(path, message, _start_again(self.merges.stopped, path))
             return
-        self._plan.write(collision.path, collision.loser)
+        self._plan.write(path, collision.loser)
         self.collisions.append(collision)
-        loser = AtOnePath(self._new_id(collision.path), [collision.winner_head])
+        change = self._new_id(path)
+        if change.new_path == path:  # a note whose name is its own, and not its id
+            change = change._replace(new_path=name_beside(path, change.new))
+            self._plan.move(path, change.new_path)
+        loser = AtOnePath(change, [collision.winner_head])
         self._record(loser, winner_at=collision.winner_head, winner_is_here=True)
+
+    def _is_one_file(self, collision: Collision) -> bool:
+        """A ticket always is, and a note is unless a new id would move attachments too."""
+        if not self.kind.id_in_text:
+            return self.kind.id_only_in_name
+        trial = Plan(self.kind.home, "refresh")
+        trial.write(collision.path, collision.loser)
+        self.kind.renumber(trial, collision.path, (), dry_run=True)
+        return all(step.path == collision.path for step in trial.steps())
 
     def _renumber(
         self, record_id: str, path: TreePath, rivals: list[TreePath], lineage: Lineage | None = None
@@ -205,3 +232,11 @@ class Planner:
 
     def _is_planned(self, path: TreePath) -> bool:
         return path in self._mender.paths or any(each.change.path == path for each in self.losers)
+
+
+def _start_again(stopped: Merge | None, path: TreePath) -> str:
+    if stopped and stopped.command in ("merge", "rebase"):
+        return f"repair it before merging: {stopped.way_back} && dibs refresh"
+    # What is picked or squashed need not be on the base, so the loser has to be named.
+    way_back = stopped.way_back if stopped else "git reset --merge"
+    return f"{way_back}, then on the branch with the later one: dibs refresh {shell_word(path)}"

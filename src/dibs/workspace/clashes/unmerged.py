@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 from dibs.core.errors import shell_word
 from dibs.core.problems import Problem, unreadable
-from dibs.core.text import clean, line_at
+from dibs.core.text import clean, line_at, raw_text
 from dibs.formats.conflicts import conflict_markers, first_opening
-from dibs.model.plan import Plan, raw_text
+from dibs.model.plan import Plan
 from dibs.workspace.clashes.lineage import Past
+from dibs.workspace.clashes.merges import index_stages
 from dibs.workspace.merging.archive import Archive, Version, versions_of
 from dibs.workspace.merging.install import DRIVER_SETTING
 
@@ -33,10 +34,9 @@ def added_by_both(archive: Archive) -> dict[str, tuple[str, str]]:
     }
 
 
-def conflicted_indexes(archive: Archive, plan: Plan) -> list[str]:
-    """The orders and registers that git could not merge, and that the plan doesn't mend."""
-    indexes = filter(archive.kind.is_index, _stages(archive))
-    return [path for path in indexes if first_opening(plan.read_text_file(path)) is not None]
+def still_marked(archive: Archive, plan: Plan) -> list[str]:
+    """The files that git could not merge, and that have markers once the plan is carried out."""
+    return [p for p in _stages(archive) if first_opening(plan.read_text_file(p)) is not None]
 
 
 def with_unmerged(archive: Archive, problems: list[Problem]) -> Iterator[Problem]:
@@ -85,15 +85,11 @@ def base_of_removed(archive: Archive, paths: Collection[str]) -> Version | None:
 
 
 def _stages(archive: Archive, which: str = "--unmerged") -> dict[str, dict[str, str]]:
-    if not archive.kind.home.in_git:
-        return {}
-    stages: dict[str, dict[str, str]] = {}
-    for row in archive.git.fields("ls-files", "-z", which, "--", *archive.paths):
-        meta, _, path = row.partition("\t")
-        _, blob, stage = meta.split(" ")
-        if archive.kind.holds(path) or archive.kind.is_index(path):
-            stages.setdefault(path, {})[stage] = blob
-    return stages
+    kind = archive.kind
+    stages = index_stages(kind.home, archive.paths, which)
+    return {
+        path: blobs for path, blobs in stages.items() if kind.holds(path) or kind.is_index(path)
+    }
 
 
 def collisions(past: Past, plan: Plan, pairs: dict[str, tuple[str, str]]) -> Iterator[Collision]:
@@ -125,6 +121,10 @@ def collisions(past: Past, plan: Plan, pairs: dict[str, tuple[str, str]]) -> Ite
 
 def is_as_the_merge_left_it(raw: str, both_sides: str) -> bool:
     """False once somebody has resolved the conflict, or typed in the file."""
-    lines = set(clean(raw).split("\n"))
-    markers = {line for line in lines if re.match(r"([<=>|])\1{6}", line)}
-    return bool(markers) and lines - markers <= set(both_sides.split("\n"))
+    lines = without_markers(raw)
+    return lines != set(clean(raw).split("\n")) and lines <= set(both_sides.split("\n"))
+
+
+def without_markers(raw: str) -> set[str]:
+    """A text's lines, other than those that mark a conflict."""
+    return {line for line in clean(raw).split("\n") if not re.match(r"([<=>|])\1{6}", line)}
