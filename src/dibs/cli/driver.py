@@ -8,6 +8,8 @@ import click
 from dibs import Workspace
 from dibs.cli.options import examples, workspace_options
 from dibs.cli.output import Output
+from dibs.workspace.merging.driver import merge_files
+from dibs.workspace.merging.install import CONFLICT
 
 _FALL_BACK = 4
 
@@ -33,9 +35,6 @@ def init(workspace: Workspace, out: Output, undo: bool) -> None:
 @click.argument("path")
 def merge_driver(base: str, ours: str, theirs: str, marker_size: int, path: str) -> None:
     """Merge one file for git."""
-    from dibs.workspace.merging.driver import merge_files
-    from dibs.workspace.merging.install import CONFLICT
-
     merged = merge_files(base, ours, theirs, marker_size, path)
     if merged is None:
         sys.exit(_FALL_BACK)

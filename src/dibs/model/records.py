@@ -4,7 +4,7 @@ Every path here has `/` and starts at the worktree's top (outside git, at `home.
 """
 
 from collections.abc import Callable, Collection, Iterable, Sequence
-from typing import Literal, NamedTuple, Protocol, runtime_checkable
+from typing import Literal, NamedTuple, Protocol
 
 from dibs.formats.citations import Citation
 from dibs.git.home import Home
@@ -130,9 +130,6 @@ class RecordKind(Protocol):
     def citations(self, change: Renumbering, path: str, text: str) -> Iterable[Citation]:
         """Where the raw `text` of the file at `path` names the old id, or links to its file."""
 
-    def agree(self, one: str, other: str) -> bool:
-        """Whether two versions of a file in a record's folder differ at most by a retitle."""
-
     def settle(self, plan: Plan, kept: str) -> None:
         """Plan for an index of names to name the file at `kept`, once a record is united."""
 
@@ -141,14 +138,3 @@ class RecordKind(Protocol):
 
     def merge(self, path: str, sides: Sides) -> Merged | None:
         """Merge one record, or an index. None, or a DibsError, asks for git's text merge."""
-
-
-@runtime_checkable
-class ListedByName(Protocol):
-    """A kind whose index holds each record's name, and whose records may be folders."""
-
-    def agree(self, one: str, other: str) -> bool:
-        """Whether two versions of a file in a record's folder differ only by a retitle."""
-
-    def settle(self, plan: Plan, kept: str) -> None:
-        """Plan for the index to name the file at `kept`, once two of one record are united."""

@@ -4,14 +4,15 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from dibs.core.errors import FileError, InvalidInputError
-from dibs.core.text import clean, decode
+from dibs.core.later import Later
+from dibs.core.text import decode
 from dibs.formats.citations import Citation
 from dibs.formats.conflicts import refuse_conflict_markers
 from dibs.formats.line_merge import merge_lines
 from dibs.formats.links import target_after
-from dibs.formats.yaml.keys import find_key
 from dibs.git.command import glob_escape
 from dibs.git.home import Home
 from dibs.model.plan import Plan
@@ -23,6 +24,20 @@ from dibs.rfds.document.citations import Cited
 from dibs.rfds.layout import DETAILS, MAIN_NAMES, Entry, is_register_name, join, parent
 from dibs.rfds.register.reading import Register
 from dibs.rfds.store import RfdStore
+
+if TYPE_CHECKING:
+    from dibs.rfds.check import history
+    from dibs.rfds.commands import allocation, edits
+    from dibs.rfds.document import plain_style
+    from dibs.rfds.register import merge as register_merge
+    from dibs.rfds.register import reindex
+else:
+    history = Later("dibs.rfds.check.history")
+    allocation = Later("dibs.rfds.commands.allocation")
+    edits = Later("dibs.rfds.commands.edits")
+    plain_style = Later("dibs.rfds.document.plain_style")
+    register_merge = Later("dibs.rfds.register.merge")
+    reindex = Later("dibs.rfds.register.reindex")
 
 _HEAD_LINE = r"(?i)#|[-*+ ]*+(?:state|status|date|authors?)[*]*+:"
 
@@ -94,16 +109,14 @@ class RfdRecords:
     def renumber(
         self, plan: Plan, path: str, taken: Collection[str], *, dry_run: bool, to: str | None = None
     ) -> Renumbering:
-        from dibs.rfds.commands.allocation import Numbering, next_number
-        from dibs.rfds.commands.edits import move
-
         layout, old = self._layout, self._required_entry(path)
         _refuse_two_in_one(plan, path)
-        sequence = Numbering(self.home, layout, None if layout.plain else self._register(plan, old))
+        register = None if layout.plain else self._register(plan, old)
+        sequence = allocation.Numbering(self.home, layout, register)
         ids = (name.removeprefix("RFD ") for name in taken)
         others = {int(digits) for digits in ids if numbers.is_decimal(digits)}
         given = to and int(to.removeprefix("RFD "))
-        number = given or next_number(self._store, sequence, others | self._given)
+        number = given or allocation.next_number(self._store, sequence, others | self._given)
         self._given.add(number)
         if not (dry_run or to):
             sequence.issue(number)
@@ -112,15 +125,12 @@ class RfdRecords:
         new = Entry(digits, old.slug, join(layout.folder, name))
         for headed in [path] if layout.plain else [path, join(old.path, DETAILS)]:
             planning.edit(plan, headed, lambda text: document.with_number(text, old.digits, digits))
-        move(plan, layout, old, new)
+        edits.move(plan, layout, old, new)
         return Renumbering(self._id(old.number), self._id(number), path, plan.final_path(path))
 
     def reindex(self, plan: Plan, change: Renumbering, is_ours: bool, shared: str | None) -> None:
         if self._layout.plain:
             return
-        from dibs.rfds.check import history
-        from dibs.rfds.register import reindex
-
         old, new = self._required_entry(change.path), self._required_entry(change.new_path)
         rivals = (e for e in self._layout.entries() if e.number == old.number and e != old)
         staying = (e for e in rivals if self._stays(plan, self._layout.main_file(e)))
@@ -136,10 +146,6 @@ class RfdRecords:
         if not self._layout.plain:
             entry = self._required_entry(kept)
             planning.write_register(plan, self._register(plan, entry, entry))
-
-    def agree(self, one: str, other: str) -> bool:
-        """Whether two versions of a file in an RFD's folder differ only as a retitle makes them."""
-        return _untitled(clean(one)) == _untitled(clean(other))
 
     def is_index(self, path: str) -> bool:
         folder, _, name = path.rpartition("/")
@@ -185,9 +191,7 @@ class RfdRecords:
     def merge(self, path: str, sides: Sides) -> Merged | None:
         if not self.is_index(path):
             return Merged(*merge_lines(sides.merge_text, sides.base, sides.ours, sides.theirs))
-        from dibs.rfds.register.merge import merge
-
-        return merge(path, sides)
+        return register_merge.merge(path, sides)
 
     def _id(self, number: int) -> str:
         return f"RFD {str(number).zfill(self._width)}"
@@ -235,11 +239,9 @@ class RfdRecords:
 
     @cached_property
     def _boilerplate(self) -> set[str]:
-        from dibs.rfds.document.plain_style import find_template
-
         lines = {templates.PROBLEM_PROMPT, templates.DECISION_PROMPT, templates.DETAILS_POINTER}
         with suppress(FileError, FileNotFoundError):
-            if self._layout.plain and (template := find_template(self._layout)):
+            if self._layout.plain and (template := plain_style.find_template(self._layout)):
                 lines.update(line.strip() for line in self._layout.read(template).split("\n"))
         return lines
 
@@ -256,11 +258,9 @@ class RfdRecords:
     def _registers(
         self, plan: Plan, failures: list[FileError], kept: Entry | None = None
     ) -> Iterator[Register]:
-        from dibs.rfds.register.reindex import read_both_sides
-
         for path in self._layout.registers:
             try:
-                yield read_both_sides(
+                yield reindex.read_both_sides(
                     planning.read_clean(plan, path), path, self._merge_stage, kept
                 )
             except FileError as error:
@@ -270,12 +270,6 @@ class RfdRecords:
         """A conflicted register as both sides inherited it, which git keeps during a merge."""
         found = self.home.git.objects([f":1:{path}"]) if self.home.in_git else {}
         return next((Register(decode(data, path), path) for data in found.values()), None)
-
-
-def _untitled(text: str) -> str:
-    heading, name = document.find_heading(text), find_key(text, "name")
-    text = heading.title.replaced(text, "") if heading else text
-    return name.span.replaced(text, "") if name else text
 
 
 def _pattern(folder: str, ending: str) -> str:

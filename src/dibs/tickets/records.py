@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Collection, Iterator, Sequence
+from typing import TYPE_CHECKING
 from urllib.parse import quote
 
 from dibs.core.errors import FileError
+from dibs.core.later import Later
 from dibs.core.text import clean, restyle
 from dibs.formats.citations import TICKET_CITATION, Citation
 from dibs.formats.conflicts import our_side
@@ -20,6 +22,13 @@ from dibs.tickets.ids import WIDTH, TicketId, counter_in_name, id_in_name
 from dibs.tickets.order import Order, parse_order, render_order, with_renamed
 from dibs.tickets.scanning import identify, paths_by_id
 from dibs.tickets.values import blocker_id
+
+if TYPE_CHECKING:
+    from dibs.tickets.merge import order as order_merge
+    from dibs.tickets.merge import ticket as ticket_merge
+else:
+    order_merge = Later("dibs.tickets.merge.order")
+    ticket_merge = Later("dibs.tickets.merge.ticket")
 
 _BLOCKED_BY = (
     r"(?im)^ {0,3}(?:[-*+][ \t]++)?\*\*blocked[ _-]?by(?:\*\* ?:|:\*\*)(.*+(?:\n[ \t]++\w.*+)*)"
@@ -134,9 +143,6 @@ class TicketRecords:
                 if blocker_id(word[0]) == old:
                     yield Citation(*word.span(), new)
 
-    def agree(self, one: str, other: str) -> bool:
-        return one == other
-
     def settle(self, plan: Plan, kept: str) -> None:
         """The order lists ids, which a retitle leaves alone."""
 
@@ -145,9 +151,6 @@ class TicketRecords:
         return [f"{folder}*.md", folder + ORDER_FILE]
 
     def merge(self, path: str, sides: Sides) -> Merged | None:
-        from dibs.tickets.merge.order import merge_order
-        from dibs.tickets.merge.ticket import merge_ticket
-
         if self.is_index(path):
-            return merge_order(sides)
-        return merge_ticket(sides) if self.holds(path) else None
+            return order_merge.merge_order(sides)
+        return ticket_merge.merge_ticket(sides) if self.holds(path) else None

@@ -5,10 +5,11 @@ import posixpath
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from datetime import date
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from dibs.core import clock
 from dibs.core.errors import FileError, NotFoundError
+from dibs.core.later import Later
 from dibs.core.paths import confined, relative
 from dibs.core.text import decode, restyle
 from dibs.formats.citations import Citation
@@ -23,6 +24,15 @@ from dibs.vault.issuing import issue_id
 from dibs.vault.layout import Layout, join, stem_of
 from dibs.vault.notes import Note, NoteFolder
 from dibs.vault.task import Task
+
+if TYPE_CHECKING:
+    from dibs.formats.yaml import editor as yaml_editor
+    from dibs.vault import links
+    from dibs.vault import merge as task_merge
+else:
+    yaml_editor = Later("dibs.formats.yaml.editor")
+    links = Later("dibs.vault.links")
+    task_merge = Later("dibs.vault.merge")
 
 
 class TaskRecords:
@@ -85,8 +95,6 @@ class TaskRecords:
     def renumber(
         self, plan: Plan, path: str, taken: Collection[str], *, dry_run: bool, to: str | None = None
     ) -> Renumbering:
-        from dibs.formats.yaml.editor import Editor
-
         folder, _, name = self._in_vault(path).rpartition("/")
         raw = plan.read(path)
         if raw is None:
@@ -99,7 +107,7 @@ class TaskRecords:
             # A file with a name of its own keeps it, and so do the links to it.
             named_by_id = ids.composed(stem_of(name)) == ids.composed(task.id)
             renames = named_by_id or self._settings.get("file_names") == "id"
-            editor = Editor(text)
+            editor = yaml_editor.Editor(text)
             if "id" in task.values:
                 editor.set("id", new)
             if renames and not task.values.get("title") and task.title == stem_of(name):
@@ -130,20 +138,15 @@ class TaskRecords:
         return ["[[", ids.SUFFIX, "blocked_by"] if "" in longest else sorted(longest)
 
     def citations(self, change: Renumbering, path: str, text: str) -> Iterable[Citation]:
-        from dibs.vault.links import links_in
-
         if posixpath.dirname(path) == posixpath.dirname(change.path) and self.holds(path):
             yield from _blockers(change, text)
         exact, unique = self._how_links_lead(change)
         moved = self._moved.get(change.path, ())
-        for link in links_in(text, path, self.folder):
+        for link in links.links_in(text, path, self.folder):
             if change.new_path != change.path and link.leads_to(change.path, unique=unique):
                 yield link.with_name(posixpath.basename(change.new_path), exact=exact)
             elif any(link.leads_to(file, unique=False) for file in moved):
                 yield from filter(None, [link.with_folder(change.new, exact=exact)])
-
-    def agree(self, one: str, other: str) -> bool:
-        return one == other
 
     def settle(self, plan: Plan, kept: str) -> None:
         """A vault has no file that lists its tasks."""
@@ -153,9 +156,7 @@ class TaskRecords:
         return [f"{folder}**/*{ids.SUFFIX}"]
 
     def merge(self, path: str, sides: Sides) -> Merged | None:
-        from dibs.vault.merge import merge_tasks
-
-        return merge_tasks(sides) if self.holds(path) else None
+        return task_merge.merge_tasks(sides) if self.holds(path) else None
 
     def _in_vault(self, path: str) -> str:
         return path.removeprefix(self._prefix)

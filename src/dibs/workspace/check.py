@@ -3,7 +3,9 @@
 import os
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
+from dibs.core.later import Later
 from dibs.core.paths import relative
 from dibs.core.problems import Problem
 from dibs.formats.markdown import without_code
@@ -21,6 +23,11 @@ from dibs.workspace.merging.archive import Archive
 from dibs.workspace.merging.problems import merge_problems, with_the_drivers_advice
 from dibs.workspace.results import CheckReport
 from dibs.workspace.stores import Stores
+
+if TYPE_CHECKING:
+    from dibs.rfds.check import folders as rfd_check
+else:
+    rfd_check = Later("dibs.rfds.check.folders")
 
 
 def run_check(stores: Stores, base: str | None, *, all_branches: bool, strict: bool) -> CheckReport:
@@ -64,9 +71,7 @@ def tree_problems(stores: Stores, base: Base | None = None) -> list[Problem]:
     if stores.has_tickets:
         problems += _citations_outside(folder, tickets)
     if stores.rfds.in_use() or base:
-        from dibs.rfds.check.folders import check as check_rfds
-
-        problems += check_rfds(stores.rfds, base, tickets.naming_rfds)
+        problems += rfd_check.check(stores.rfds, base, tickets.naming_rfds)
     problems += plan_problems(folder.home)
     return problems
 

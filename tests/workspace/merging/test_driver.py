@@ -242,3 +242,49 @@ def test_merging_again_is_not_suggested_once_it_would_discard_typed_text(forgot_
 def test_merging_again_is_not_suggested_where_the_driver_is_set_up(forgot_init):
     dibs.open(forgot_init).init()
     assert conflict_hint(forgot_init).startswith("edit the file")
+
+
+def test_a_ticket_reopened_after_a_squash_stays_open(repo, branch):
+    dibs.open(branch).edit(ID, status="done", tags="blocked")
+    dibs.open(branch).comment(ID, "One.")
+    branch.commit()
+    repo.git("merge", "--squash", "branch")
+    repo.commit("Squash")
+    dibs.open(repo).edit(ID, status="todo", untag="blocked")
+    dibs.open(branch).comment(ID, "Two.", author="Bo")
+    merge(repo, branch)
+    card = dibs.open(branch).show(ID)
+    assert (card.status, card.tags) == ("Todo", ("old",))
+    assert thread(branch) == [("One.", None), ("Two.", None)]
+
+
+def test_a_pick_leaves_out_the_fields_that_its_parent_set(repo, branch):
+    dibs.open(branch).edit(ID, status="done", body="Not needed.")
+    branch.commit()
+    dibs.open(branch).edit(ID, kind="chore")
+    branch.commit()
+    expected = repo.read(PATH).replace("Bug", "Chore")
+    repo.git("cherry-pick", "branch")
+    assert repo.read(PATH) == expected
+
+
+def test_a_revert_takes_out_its_fields_and_leaves_their_neighbours(repo, branch):
+    dibs.open(repo).edit(ID, kind="chore", tags="oops")
+    repo.commit()
+    dibs.open(repo).close(ID)
+    repo.commit()
+    repo.git("revert", "--no-edit", "HEAD~1")
+    card = dibs.open(repo).show(ID)
+    assert (card.status, card.kind, card.tags) == ("Done", "bug", ("old",))
+
+
+def test_a_redaction_wins_in_a_clone_that_never_saw_it_being_made(repo, branch):
+    dibs.open(branch).comment(ID, "The password is hunter2.")
+    branch.commit()
+    clone = repo.clone("clone", "--branch", "branch")
+    dibs.open(branch).redact(ID, 1)
+    branch.commit()
+    repo.git("merge", "--squash", "branch")
+    dibs.open(clone).init()
+    merge(repo, clone, ("pull", "--no-rebase", "--no-edit", "origin", "main"))
+    assert clone.read(PATH) == repo.read(PATH) and "hunter2" not in clone.read(PATH)

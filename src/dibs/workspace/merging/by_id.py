@@ -4,6 +4,7 @@ Nothing here reads a repository. `reading` gives these functions commits and wor
 """
 
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from dibs.core.errors import DibsError
@@ -156,16 +157,10 @@ class Merger:
 
 def merge_file(kind: RecordKind, path: TreePath, sides: Sides) -> Merged:
     """By field where the kind can read the three texts, and otherwise by line."""
-    by_field = try_merge(kind, path, sides)
-    return by_field or Merged(*merge_lines(sides.merge_text, sides.base, sides.ours, sides.theirs))
-
-
-def try_merge(kind: RecordKind, path: TreePath, sides: Sides) -> Merged | None:
-    """The merge by field, or None where the file can only be merged as text."""
-    try:
-        return kind.merge(path, sides)
-    except DibsError:
-        return None
+    with suppress(DibsError):
+        if by_field := kind.merge(path, sides):
+            return by_field
+    return Merged(*merge_lines(sides.merge_text, sides.base, sides.ours, sides.theirs))
 
 
 def in_merged_style(text: str, base: str, ours: str, theirs: str) -> str:
