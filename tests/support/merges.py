@@ -84,9 +84,15 @@ class Rfds(Records):
 KINDS = {"tickets": Tickets(), "tasks": Tasks(), "rfds": Rfds()}
 
 
+def problems(repo, **options):
+    """All but the warning that every task gets here, for being named after its title."""
+    reported = dibs.open(repo).check(**options).problems
+    return [problem for problem in reported if problem.code != "id-differs-from-name"]
+
+
 def found(repo, **options):
     """The severity of each code that `check` reports."""
-    return {p.code: p.severity for p in dibs.open(repo).check(**options).problems}
+    return {problem.code: problem.severity for problem in problems(repo, **options)}
 
 
 def stops(repo, *command):

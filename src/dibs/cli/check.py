@@ -25,7 +25,7 @@ from dibs.cli.plain import safe, safe_line
 )
 @workspace_options
 def check(workspace: Workspace, out: Output, form: str, **options: Any) -> None:
-    """Find broken files, and ids that a merge would make clash."""
+    """Find broken files, clashing ids, and merges that go wrong."""
     report = workspace.check(**options)
     if out.as_json:
         out.json(report.to_json())

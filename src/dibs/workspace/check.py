@@ -45,8 +45,9 @@ def run_check(stores: Stores, base: str | None, *, all_branches: bool, strict: b
         archive = Archive(kind)
         problems = list(with_unmerged(archive, problems))
         problems = with_the_drivers_advice(archive.repository, problems)
-        problems += merge_problems(archive.repository, bases)
-        problems += outdated_citations(Merges(archive.repository, bases))
+        merges = Merges(archive.repository, bases)
+        problems += merge_problems(archive.repository, bases, _squashed(merges))
+        problems += outdated_citations(merges)
         for branch in (Branch(archive, each) for each in bases):
             problems = [on_own_file(branch, problem) for problem in problems]
             problems += branch_problems(branch)
@@ -57,6 +58,11 @@ def run_check(stores: Stores, base: str | None, *, all_branches: bool, strict: b
     )
     failed = any(strict or problem.severity == "error" for problem in problems)
     return CheckReport(not failed, tuple(problems), tuple(notes))
+
+
+def _squashed(merges: Merges) -> str | None:
+    stopped = merges.stopped
+    return stopped.theirs if stopped and not stopped.base and not merges.heads[1:] else None
 
 
 def tree_problems(stores: Stores, base: Base | None = None) -> list[Problem]:

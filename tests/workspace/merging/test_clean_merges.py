@@ -3,7 +3,7 @@
 import pytest
 
 import dibs
-from tests.support.merges import found, stops
+from tests.support.merges import BODY, found, problems, stops
 
 MERGE = ("merge", "--no-edit", "main")
 
@@ -58,7 +58,7 @@ def test_a_revert_of_a_line_that_has_changed_since_conflicts(main, kind):
     assert stops(main, "revert", "--no-edit", "HEAD~1")
 
 
-def test_what_was_undone_after_a_squash_stays_undone_or_is_foretold(main, kind, driver):
+def test_what_was_undone_after_a_squash_is_foretold_found_and_mended(main, kind):
     branch = main.worktree("branch")
     change(kind, branch, "First line.", "Tried.")
     main.git("merge", "--squash", "branch")
@@ -74,19 +74,19 @@ def test_what_was_undone_after_a_squash_stays_undone_or_is_foretold(main, kind, 
     assert found(branch) == {}
 
 
-class TestANewRecordWithADeletedOnesTitleAndText:
+class TestANewRecordWithADeletedOnesTitle:
     @pytest.fixture
     def branch(self, main, kind):
         branch = main.worktree("branch")
         change(kind, branch, "Last line.", "Done for November.")
-        kind.add(main, 1, "Export stalls")
+        kind.add(main, 1, "Export stalls", BODY.replace("First", "Top"))
         kind.delete(main, 0)
         main.commit()
         return branch
 
     def test_is_foretold_from_both_sides(self, main, branch):
-        assert "misdirected-edit" in found(branch)
-        assert "misdirected-edit" in found(main, base="branch")
+        assert found(branch)["misdirected-edit"] == "error"
+        assert found(main, base="branch")["misdirected-edit"] == "error"
 
     def test_never_keeps_the_deleted_ones_edits(self, main, branch, kind, driver):
         assert stops(branch, *MERGE) == driver
@@ -99,19 +99,16 @@ class TestANewRecordWithADeletedOnesTitleAndText:
     @pytest.mark.parametrize("driver", [True])
     @pytest.mark.parametrize("command", ["rebase", "cherry-pick"])
     def test_stops_the_driver_where_git_names_no_commit(self, main, branch, command):
-        assert (
-            stops(branch, command, "main")
-            if command == "rebase"
-            else stops(main, command, "branch")
-        )
+        repo, other = (branch, "main") if command == "rebase" else (main, "branch")
+        assert stops(repo, command, other)
 
 
 def test_a_retitle_beside_a_new_record_with_the_old_title_keeps_its_edits(main, kind, driver):
     branch = main.worktree("branch")
     change(kind, branch, "Last line.", "Mine.")
     kind.retitle(main, 0, "Ask the storage service")
-    kind.write(main, 0, "First line.", "Rewritten at some length, so that the other is more alike.")
-    kind.add(main, 1, "Export stalls")
+    kind.write(main, 0, "First line.", "Rewritten, so that the other is more alike.\n" * 3)
+    kind.add(main, 1, "Export stalls", BODY.replace("First", "Top"))
     main.commit()
     assert found(branch)["misdirected-edit"] == "error"
     assert stops(branch, *MERGE) == driver
@@ -136,8 +133,24 @@ def test_ticks_of_neighbouring_boxes_conflict_only_without_the_driver(main, kind
     branch = main.worktree("branch")
     change(kind, main, "[ ] Read", "[x] Read")
     change(kind, branch, "[ ] Write", "[x] Write")
-    [problem] = dibs.open(branch).check().problems
+    [problem] = problems(branch)
     assert problem.code == "merge-conflict" and "only without the driver" in problem.message
     assert stops(branch, *MERGE) != driver
     dibs.open(branch).refresh()
     assert "- [x] Read\n- [x] Write\n" in kind.text(branch, 0)
+
+
+@pytest.mark.parametrize("driver", [True])
+def test_a_record_retitled_after_its_squash_is_foretold_to_be_in_two_files(main, kind):
+    branch = main.worktree("branch")
+    kind.add(branch, 1, "Old")
+    branch.commit()
+    main.git("merge", "--squash", "branch")
+    main.commit("Squash")
+    kind.retitle(branch, 1, "New")
+    branch.commit()
+    assert any("in two files" in problem.message for problem in problems(branch))
+    branch.git("merge", "--no-commit", "main", code=None)
+    expected = branch.git("show", f"HEAD:{kind.files(branch, 1)[0].relative_to(branch.path)}")
+    dibs.open(branch).refresh()
+    assert kind.text(branch, 1).strip() == expected and found(branch) == {}

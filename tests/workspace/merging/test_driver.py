@@ -7,7 +7,7 @@ import shutil
 import pytest
 
 import dibs
-from tests.support.tickets import FOLDER, prose, put_ticket
+from tests.support.tickets import FOLDER, prose, put_ticket, ticket_text
 
 ID = "T-005zd00"
 PATH = f"{FOLDER}/005zd00-a-title.md"
@@ -199,11 +199,14 @@ def test_a_conflict_inside_fenced_code_fails_the_check(repo, branch):
     assert [problem.code for problem in dibs.open(branch).check().problems] == ["conflict-markers"]
 
 
-def test_two_retitles_are_not_called_merged_while_their_markers_stay(repo, branch):
+def test_two_retitles_become_one_file_with_an_ordinary_conflict(repo, branch):
     for side, title in ((repo, "One"), (branch, "Two")):
         dibs.open(side).edit(ID, title=title)
     merge(repo, branch, code=1)
-    assert "# Two\n" in branch.refused("refresh")
+    assert "the two sides disagree" in branch.dibs("refresh", code=None).stderr
+    [path] = branch.path.glob(f"{FOLDER}/005zd00-*")
+    assert "# Two\n=======\n# One\n" in path.read_text()
+    assert "conflict-markers" in [problem.code for problem in dibs.open(branch).check().problems]
 
 
 def test_an_order_in_conflict_for_want_of_the_driver_is_named_with_the_way_out(repo, branch):
@@ -288,3 +291,17 @@ def test_a_redaction_wins_in_a_clone_that_never_saw_it_being_made(repo, branch):
     dibs.open(clone).init()
     merge(repo, clone, ("pull", "--no-rebase", "--no-edit", "origin", "main"))
     assert clone.read(PATH) == repo.read(PATH) and "hunter2" not in clone.read(PATH)
+
+
+@pytest.mark.parametrize("command", [("merge", "--no-edit", "main"), ("rebase", "main")], ids=str)
+def test_an_edit_follows_a_counter_ticket_through_its_migration(repo, command):
+    old = f"{FOLDER}/0042-old.md"
+    repo.write(old, ticket_text("T0042: Old", prose("a")))
+    dibs.open(repo).init()
+    repo.commit()
+    branch = repo.worktree("branch")
+    dibs.open(repo).migrate()
+    branch.write(old, branch.read(old) + "Mine.\n")
+    merge(repo, branch, command)
+    [card] = dibs.open(branch).list()
+    assert branch.read(card.path) == repo.read(card.path) + "Mine.\n"

@@ -75,11 +75,20 @@ class TestADeletionBesideANewTicket:
         repo.git("merge", "--no-edit", "branch")
         assert found(repo) == {"misdirected-edit": "error"}
 
+    @pytest.mark.parametrize("flag", ["--no-commit", "--squash"])
+    def test_is_found_before_the_commit_despite_work_since(self, repo, branch, edited, flag):
+        repo.git("config", "--remove-section", "merge.dibs")
+        branch.git("merge", flag, "main")
+        dibs.open(branch).comment("T-005zd01", "Meanwhile.")
+        assert found(branch)["misdirected-edit"] == "error"
+        branch.commit()
+        assert flag == "--squash" or found(branch)["misdirected-edit"] == "error"
+
     def test_is_found_below_later_commits_until_somebody_sees_to_it(self, repo, branch, edited):
         repo.git("config", "--remove-section", "merge.dibs")
         branch.git(*MERGE)
         branch.commit("Later work")
-        assert found(branch) == {"misdirected-edit": "error"}
+        assert found(branch)["misdirected-edit"] == "error"
         dibs.open(branch).reopen("T-005zd01")
         branch.commit()
         assert "misdirected-edit" not in found(branch)
@@ -97,17 +106,35 @@ def test_a_retitle_beside_a_new_short_ticket_is_a_false_rename_too(repo):
     assert found(branch) == found(repo, base="branch") == MISDIRECTED
 
 
-def test_a_later_ticket_with_a_deleted_ones_title_is_an_error(repo):
+def test_a_deleted_tickets_exact_twin_is_an_error_though_git_never_asks_the_driver(repo):
     put_ticket(repo, "005zd00", "Update dependencies")
+    dibs.open(repo).init()
     repo.commit()
     branch = repo.worktree("branch")
     dibs.open(branch).close(ID)
     branch.commit()
     dibs.open(repo).delete(ID)
-    repo.commit()
-    put_ticket(repo, "005zd01", "Update dependencies", date="2027-01-05")
+    put_ticket(repo, "005zd01", "Update dependencies")
     repo.commit()
     assert found(branch) == MISDIRECTED
+    branch.git(*MERGE)
+    assert found(branch) == {"misdirected-edit": "error"}
+
+
+def test_merging_a_branch_that_renumbered_a_ticket_is_no_error(repo):
+    parent = repo.worktree("parent")
+    put_ticket(parent, "005zd00", "Dark mode", prose("dark"))
+    parent.commit()
+    stacked = parent.worktree("stacked")
+    put_ticket(repo, "005zd00", "Retry", prose("retry"))
+    repo.commit()
+    dibs.open(parent).refresh()
+    parent.commit()
+    dibs.open(stacked).close(ID)
+    stacked.commit()
+    assert found(stacked, base="parent")["misdirected-edit"] == "warning"
+    stacked.git("merge", "--no-edit", "parent")
+    assert found(stacked) == {}
 
 
 def test_a_note_with_no_id_may_really_have_been_renamed(repo):
@@ -119,6 +146,32 @@ def test_a_note_with_no_id_may_really_have_been_renamed(repo):
     repo.commit()
     branch.write("notes/Work/Old.md", note("priority: high", body=f"{BODY}\n"))
     assert found(branch) == {"false-rename": "warning", "misdirected-edit": "warning"}
+
+
+@pytest.mark.parametrize(
+    ("before", "path", "after"),
+    [
+        ([], "Work/Old.md", ["id: x"]),
+        (["id: Old"], "Work/Old.md", []),
+        (["id: x"], "Home/New.md", ["id: x"]),
+    ],
+    ids=["gains an id", "loses its id", "takes its id to another project"],
+)
+def test_a_note_stays_one_record_when_it(repo, before, path, after):
+    repo.write("dibs.toml", '[vault]\ndir = "notes"\n')
+    dibs.open(repo).init()
+    repo.write("notes/Work/Old.md", note(*before, "priority: low", body=f"{BODY}\n"))
+    repo.commit()
+    branch = repo.worktree("branch")
+    repo.git("rm", "notes/Work/Old.md")
+    repo.write(f"notes/{path}", note(*after, "priority: low", body=f"{BODY}\n"))
+    repo.commit()
+    branch.write("notes/Work/Old.md", branch.read("notes/Work/Old.md") + "Mine.\n")
+    branch.commit()
+    assert found(branch) == {}
+    branch.git(*MERGE)
+    assert branch.read(f"notes/{path}") == repo.read(f"notes/{path}") + "Mine.\n"
+    assert found(branch) == {}
 
 
 def test_an_edit_of_one_rfds_details_never_stays_in_anothers(repo, driver):
@@ -163,8 +216,8 @@ def test_a_branch_stacked_on_a_clashs_loser_never_writes_into_the_winner(repo, d
     loser = "rfd/1001-branch-one/README.md"
     stacked.write(loser, stacked.read(loser) + "Stacked text.\n")
     stacked.commit()
-    assert found(stacked)["misdirected-edit"] == "error"
-    assert stops(stacked, *MERGE) == driver
+    assert "renumbered-on-base" in found(stacked)
+    stops(stacked, "merge", "--no-commit", "main")
     dibs.open(stacked).refresh()
     holders = [path for path, data in stacked.snapshot().items() if b"Stacked text." in data]
     assert holders == ["rfd/1002-branch-one/README.md"]

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from dibs.workspace.merging.by_id import Conflicted, Outcome
-from dibs.workspace.merging.faults import Deviation, Fault, Misdirected, find_faults
+from dibs.workspace.merging.faults import Deviation, Doubled, Fault, Misdirected, find_faults
 from dibs.workspace.merging.matching import Match
-from dibs.workspace.merging.reading import Repository, Tip, Worktree, applied, our_files
+from dibs.workspace.merging.reading import Repository, Tip, Worktree, our_files
 from dibs.workspace.merging.records import Record
 from dibs.workspace.merging.renames import may_be_renumbered
 from dibs.workspace.merging.side import by_id
@@ -34,11 +34,19 @@ class WrongMerge(NamedTuple):
 
 
 def wrong_merges(
-    repository: Repository, heads: Sequence[str], base: str | None
+    repository: Repository, heads: Sequence[str], base: str | None, squashed: str | None = None
 ) -> Iterator[WrongMerge]:
-    """Looks at the merges that `base` lacks, one at HEAD, and one in progress, oldest first."""
+    """Looks at the merges that `base` lacks, one at HEAD, and one in progress, oldest first.
+
+    `squashed` is the commit whose squash is waiting to be committed, if there is one.
+    """
+    if not heads:
+        return
     worktree = Worktree(repository.kind.home.root, tuple(heads))
-    for merge in _merges(repository, worktree, base):
+    merges = _committed_merges(repository, heads, base)
+    if other := heads[1] if len(heads) == 2 else squashed:
+        merges.append(Merge(worktree, heads[0], other))
+    for merge in merges:
         for fault in _silent_faults(repository, merge, base):
             mends = [_mend(repository, merge, worktree, each) for each in fault.deviations]
             due = [mend for mend in mends if mend]
@@ -46,45 +54,46 @@ def wrong_merges(
                 yield WrongMerge(merge, fault, due)
 
 
-def _merges(repository: Repository, worktree: Worktree, base: str | None) -> list[Merge]:
-    heads, listing = worktree.heads, ("rev-list", "--parents", "--min-parents=2", "--max-parents=2")
-    if not heads:
-        return []
-    git = repository.git
+def _committed_merges(
+    repository: Repository, heads: Sequence[str], base: str | None
+) -> list[Merge]:
+    git, listing = repository.git, ("rev-list", "--parents", "--min-parents=2", "--max-parents=2")
     rows = git.text(*listing, "--reverse", "--topo-order", *heads, f"^{base}") if base else ""
     rows += "\n" + git.text(*listing, "--no-walk", heads[0])
-    merges = [Merge(*row.split()) for row in dict.fromkeys(rows.split("\n")) if row]
-    return [*merges, Merge(worktree, *heads)] if len(heads) == 2 else merges
+    return [Merge(*row.split()) for row in dict.fromkeys(rows.split("\n")) if row]
 
 
 def _silent_faults(repository: Repository, merge: Merge, base: str | None) -> list[Fault]:
-    """What a person chose, in a conflict or by changing git's result, is no fault of git's."""
+    """The faults of plain git's own result, in records that the merge as it was made has wrong too.
+
+    What a person chose in a conflict is no fault, and what they changed besides is later work.
+    """
     _, ours, theirs = merge
     if not repository.own_commits([ours], [theirs]) or not repository.merge_bases([ours], [theirs]):
         return []
     repository.prefetch(ours, theirs)
-    outcomes = repository.merge(ours, theirs, base)
+    reader, outcomes = repository.reader, repository.merge(ours, theirs, base)
     start = our_files(outcomes)
-    merged = applied(start, repository.changes(ours, merge.result))
-    faults = find_faults(repository.reader, outcomes, repository.reader.records(merged))
-    faults = [
-        fault
-        for fault in faults
-        if not (
-            isinstance(fault, Misdirected) and may_be_renumbered(repository, fault, ours, theirs)
-        )
-    ]
-    if not faults:
+    as_made = find_faults(reader, outcomes, repository.records_at(merge.result, start, ours))
+    suspects = {deviation.expected.id for fault in as_made for deviation in fault.deviations}
+    if not suspects:
         return []
     with trial_in(repository.kind.home) as trial:
-        again = trial.without_driver(ours, theirs)
-        gits = applied(start, repository.through(trial.git).changes(ours, again.tree))
+        again, seeing = trial.without_driver(ours, theirs), repository.through(trial.git)
+        faults = find_faults(seeing.reader, outcomes, seeing.records_at(again.tree, start, ours))
     return [
         fault
         for fault in faults
-        if again.conflicts.isdisjoint(fault.wrong.paths)
-        and all(gits.get(path) == merged.get(path) for path in fault.wrong.paths)
+        if fault.wrong.expected.id in suspects and again.conflicts.isdisjoint(fault.wrong.paths)
+        if _needs_mending(repository, merge, base, fault)
     ]
+
+
+def _needs_mending(repository: Repository, merge: Merge, base: str | None, fault: Fault) -> bool:
+    if isinstance(fault, Misdirected):
+        return not may_be_renumbered(repository, fault, merge.ours, merge.theirs, base)
+    # Two files with one id show in the worktree, with no need of history.
+    return not isinstance(fault, Doubled)
 
 
 def _mend(
@@ -92,14 +101,12 @@ def _mend(
 ) -> Mend | None:
     """None if the record needs nothing now."""
     expected, found = deviation
-    now = found
-    if not isinstance(merge.result, Worktree):
-        records = repository.records_at(worktree, found.tree if found else {}, merge.result)
-        under_id = by_id(records)[expected.id]
-        now = next((r for r in under_id if r.path in deviation.paths), next(iter(under_id), None))
+    records = repository.records_at(worktree, our_files([expected]), merge.ours)
+    under_id = by_id(records)[expected.id]
+    now = next((r for r in under_id if r.path in deviation.paths), next(iter(under_id), None))
     if bool(now) != bool(found):
         return None  # it has been deleted or brought back since
-    if found == now:
+    if repository.reader.same_files(found, now):
         return Mend(now, expected)
     right = repository.merger().outcome(Match(found, now, expected.result))
     if isinstance(right, Conflicted) or not expected.result:

@@ -51,15 +51,27 @@ class Misdirected(Fault):
 
 @dataclass(frozen=True, slots=True)
 class Dropped(Fault):
-    """An edited record is gone, and no other record shows the edit.
+    r"""An edited record is gone, and no other record shows the edit.
 
-    git paired it with a file that is no record, or with one that already had the same change.
+    o---D   deletes T-a, and adds a like file that is no record, or that has E's change already
+     \
+      E     edits T-a
     """
 
 
 @dataclass(frozen=True, slots=True)
 class Undone(Fault):
     """A record is there, but a change to it is lost. `Squashed` shows the usual way."""
+
+
+@dataclass(frozen=True, slots=True)
+class Doubled(Fault):
+    r"""One record is in two files.
+
+    o---S       S is A squashed, so to git each side has added a file of its own
+     \
+      A---T     A adds a ticket, and T retitles it
+    """
 
 
 class _Edit(NamedTuple):
@@ -71,6 +83,8 @@ def find_faults(
     reader: Reader, outcomes: Sequence[Outcome], records: Sequence[Record]
 ) -> list[Fault]:
     """`records` are the merge's. Whether git also reported a conflict is for the caller to ask."""
+    doubled = list(_doubled(outcomes, records))
+    doubled_ids = {fault.wrong.expected.id for fault in doubled}
     deviations = list(_deviations(reader, outcomes, records))
     edits = [_edit(reader, each.expected.result, each.found) for each in deviations]
     faults: list[Fault] = []
@@ -91,13 +105,23 @@ def find_faults(
     explained = [deviation for fault in faults for deviation in fault.deviations]
     for deviation, edit in zip(deviations, edits, strict=True):
         expected = deviation.expected
-        if deviation in explained:
+        if deviation in explained or expected.id in doubled_ids:
             continue
         if expected.result and not deviation.found and not isinstance(expected.match, Squashed):
             faults.append(Dropped(deviation))
         elif isinstance(expected.match, Squashed) or (any(edit) and not _has_one_author(expected)):
             faults.append(Undone(deviation))
-    return faults
+    return [*faults, *doubled]
+
+
+def _doubled(outcomes: Sequence[Outcome], records: Sequence[Record]) -> Iterator[Doubled]:
+    merged = by_id(records)
+    due = {each.result.path for each in outcomes if each.result}
+    for outcome in outcomes:
+        own = [record for record in merged[outcome.id] if record.path in outcome.match.paths]
+        extra = [record for record in own if record.path not in due]
+        if extra and len(own) > 1 and not isinstance(outcome, Clashed):
+            yield Doubled(Deviation(outcome, extra[0]))
 
 
 def _may_receive(target: Outcome, source: Deviation) -> bool:

@@ -7,13 +7,14 @@ git pairs files by their content, and short tickets are much alike:
       E     the other edits T-a, and git would merge that into T-b
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from dibs.core.paths import TreePath
-from dibs.git.command import pattern_starting
-from dibs.git.log import log_changes
+from dibs.git.command import pathspec
+from dibs.git.log import Change, Commit, log_changes
 from dibs.model.merging import same_record
+from dibs.model.records import RecordKind
 from dibs.workspace.merging.matching import Match, Rivals, Squashed
 from dibs.workspace.merging.reading import Repository
 from dibs.workspace.merging.records import Blob, Record
@@ -57,7 +58,20 @@ def judge(
     theirs = _holder([match.theirs for match in matches], paired.theirs)
     if ours and theirs and not repository.kind.is_index(paired.path):
         return _two_records(repository, ours, theirs)
+    if _was_no_record(matches, paired) and bool(ours) != bool(theirs):
+        return OneRecord(paired.base)
     return _judge_texts(repository, paired)
+
+
+def _was_no_record(matches: Sequence[Match], paired: Paired) -> bool:
+    r"""Whether the file became a record on one side, so that no other record's text is at stake.
+
+    o---M   `dibs migrate` gives a counter ticket an id
+     \
+      E     edits it under its old name
+    """
+    is_added = any(not m.base and _holder(m.versions, b) for m in matches for b in paired[2:])
+    return bool(paired.base) and is_added and not _holder([m.base for m in matches], paired.base)
 
 
 def _name_in(match: Match, paired: Paired) -> str | None:
@@ -111,22 +125,55 @@ def _head_vouches_for(repository: Repository, paired: Paired) -> bool:
     tree = repository.git.tree("HEAD", kind.folder)
     # Our text is in no commit if a stash is applied over staged changes.
     places = [place for place, blob in tree.items() if blob == paired.ours] or tree
-    record_id = kind.record_id(path, "")
-    if path not in places and not any(
-        kind.holds(place) and kind.record_id(place, "") == record_id for place in places
-    ):
+    if not any(_is_under_id(kind, place, path) for place in places):
         return False
+    commits = log_changes(repository.git, ["HEAD"], [pathspec(kind.folder)], "-c")
+    changes = [change for commit in commits for change in commit.changes]
+    own = [change for change in changes if change.new and _is_under_id(kind, change.path, path)]
+    twins = list(_vanished_twins(kind, commits, own, paired))
+    if any(twin.old == paired.base for twin in twins):
+        return False
+    if any(c.new == paired.base and (c in own or not kind.holds(c.path)) for c in changes):
+        return True
+    # The base's text is from a commit that HEAD lacks, such as an earlier step of a rebase.
+    versions, others = {paired.ours, *(c.new for c in own)}, {twin.old for twin in twins}
+    repository.contents.load(versions | others)
 
     def identity(blob: Blob) -> tuple[str, str]:
         gist = kind.gist(path, repository.contents.text(blob))
         return gist.title, gist.date
 
-    if identity(paired.ours) == identity(paired.base):
-        return True
-    slug = "" if kind.id_in_text else kind.slug(path, "")
-    under_any_title = pattern_starting(path.rpartition(slug)[0] if slug else path)
-    commits = log_changes(repository.git, ["HEAD"], [under_any_title], "-c")
-    changes = (change for commit in commits for change in commit.changes)
-    had = {c.new for c in changes if c.new and kind.holds(c.path)}
-    repository.contents.load(had)
-    return identity(paired.base) in map(identity, had)
+    return identity(paired.base) in set(map(identity, versions)) - set(map(identity, others))
+
+
+def _is_under_id(kind: RecordKind, place: TreePath, path: TreePath) -> bool:
+    """Whether a file's name gives it the id of the record at `path`."""
+    if place == path or kind.id_in_text:
+        return place == path
+    return kind.holds(place) and kind.record_id(place, "") == kind.record_id(path, "")
+
+
+def _vanished_twins(
+    kind: RecordKind, commits: Sequence[Commit], own: Sequence[Change], paired: Paired
+) -> Iterator[Change]:
+    r"""Other records' removed files, which git could have paired with this record's.
+
+    o---D---A   HEAD: D deletes or retitles T-a, and A adds T-b with the title that T-a had
+     \
+      E         edits T-a, and is picked
+    """
+    slugs = set() if kind.id_in_text else {kind.slug(change.path, "") for change in own}
+    for change in (change for commit in commits for change in commit.changes):
+        gone = change.path
+        if change.new or not kind.holds(gone) or _is_under_id(kind, gone, paired.path):
+            continue
+        is_alike = change.old == paired.base or (slugs and kind.slug(gone, "") in slugs)
+        if is_alike and not _was_given_twice(kind, commits, gone):
+            yield change
+
+
+def _was_given_twice(kind: RecordKind, commits: Sequence[Commit], path: TreePath) -> bool:
+    """Whether two records arrived under this file's id, so that it was renumbered, not deleted."""
+    of_id = ([c for c in each.changes if _is_under_id(kind, c.path, path)] for each in commits)
+    arrivals = (changes for changes in of_id if not any(change.old for change in changes))
+    return len({change.path for changes in arrivals for change in changes}) > 1

@@ -10,21 +10,24 @@ from dibs.git.base import Base
 from dibs.git.command import pathspec
 from dibs.workspace.merging.audit import WrongMerge, wrong_merges
 from dibs.workspace.merging.by_id import Conflicted, Kept
-from dibs.workspace.merging.faults import Dropped, Fault, Misdirected
+from dibs.workspace.merging.faults import Doubled, Dropped, Fault, Misdirected
 from dibs.workspace.merging.foretelling import Conflict, Forecast, Stops, foretell
 from dibs.workspace.merging.pairing import PUT_RIGHT, Objection, Paired, judge
 from dibs.workspace.merging.reading import Repository, Worktree
+from dibs.workspace.merging.records import bare
 from dibs.workspace.merging.renames import false_renames, may_be_renumbered
 from dibs.workspace.merging.trial import trial_in
 
 Severity = Literal["error", "warning"]
 
 
-def merge_problems(repository: Repository, bases: Sequence[Base]) -> list[Problem]:
+def merge_problems(
+    repository: Repository, bases: Sequence[Base], squashed: str | None = None
+) -> list[Problem]:
     heads = repository.kind.home.heads()
-    made = wrong_merges(repository, heads, bases[0].commit if bases else None)
+    made = wrong_merges(repository, heads, bases[0].commit if bases else None, squashed)
     problems = [_made(repository, each) for each in made]
-    if len(heads) == 1:
+    if len(heads) == 1 and not squashed:
         for base in bases:
             problems += _coming(repository, heads[0], base)
     return problems
@@ -77,26 +80,31 @@ def _foretold(
     repository: Repository, forecast: Forecast, ours: str, base: Base
 ) -> Iterator[Problem]:
     merge = f"git merge {shell_word(base.name)}"
-    hint = f"{merge}, then {PUT_RIGHT}"
+    named: set[str] = set()
     for fault in forecast.faults:
-        path = _our_path(fault)
-        is_silent = forecast.marked.isdisjoint(fault.wrong.paths)
+        path, hint = _our_path(fault), _hint(repository, fault, f"{merge}, then {PUT_RIGHT}")
         if isinstance(fault, Misdirected):
-            in_doubt = may_be_renumbered(repository, fault, ours, base.commit)
+            in_doubt = may_be_renumbered(repository, fault, ours, base.commit, base.commit)
             severity = "warning" if in_doubt else _severity(repository, fault)
             source, target = fault.source.expected, fault.wrong.expected
-            pair = f"{_path(fault)} for a rename of {source.match.versions[-1].path}"
             if not in_doubt and source.old_id is None:
+                pair = f"{_path(fault)} for a rename of {source.match.versions[-1].path}"
                 yield Problem("false-rename", severity, path, None, f"git takes {pair}", hint)
-            if is_silent:
-                message = f"merging {base.name} would put edits of {source.id} into {target.id}"
-                message += f" ({_path(fault)}), with no conflict"
-                yield Problem("misdirected-edit", severity, path, None, message, hint)
-        elif is_silent:
+            code = "misdirected-edit"
+            effect = f"put edits of {source.id} into {target.id} ({_path(fault)})"
+        elif isinstance(fault, Doubled):
+            code, severity = "merge-conflict", "warning"
+            effect = f"leave {fault.wrong.expected.id} in two files"
+        else:
             code, what = _loss(fault)
-            message = f"merging {base.name} would lose {what}, with no conflict"
-            yield Problem(code, "warning", path, None, message, hint)
-    yield from (_conflict(repository, conflict, base, merge) for conflict in forecast.conflicts)
+            severity, effect = "warning", f"lose {what}"
+        if forecast.marked.isdisjoint(fault.wrong.paths):
+            named.update(deviation.expected.id for deviation in fault.deviations)
+            message = f"merging {base.name} with plain git would {effect}, and not stop"
+            yield Problem(code, severity, path, None, message, hint)
+    for conflict in forecast.conflicts:
+        if conflict.outcome.id not in named:
+            yield _conflict(repository, conflict, base, merge)
 
 
 def _conflict(repository: Repository, conflict: Conflict, base: Base, merge: str) -> Problem:
@@ -122,13 +130,23 @@ def _made(repository: Repository, wrong: WrongMerge) -> Problem:
     result, fault = wrong.merge.result, wrong.fault
     merge = "the merge in progress" if isinstance(result, Worktree) else f"the merge {result[:12]}"
     path = next((mend.now.path for mend in wrong.mends if mend.now), _path(fault))
+    hint = _hint(repository, fault, PUT_RIGHT)
     if isinstance(fault, Misdirected):
         source, target = fault.source.expected.id, fault.wrong.expected.id
         message = f"{merge} put edits of {source} into {target}"
         severity = _severity(repository, fault)
-        return Problem("misdirected-edit", severity, path, None, message, PUT_RIGHT)
+        return Problem("misdirected-edit", severity, path, None, message, hint)
     code, what = _loss(fault)
-    return Problem(code, "warning", path, None, f"{merge} lost {what}", PUT_RIGHT)
+    return Problem(code, "warning", path, None, f"{merge} lost {what}", hint)
+
+
+def _hint(repository: Repository, fault: Fault, remedy: str) -> str:
+    """Only a person knows whether a file that has no id in its new place was moved there."""
+    if isinstance(fault, Dropped):
+        return f"if its file was moved on purpose, git is right; if not, {remedy}"
+    if isinstance(fault, Misdirected) and _severity(repository, fault) == "warning":
+        return f"if the note was really renamed, git is right; if not, {remedy}"
+    return remedy
 
 
 def _loss(fault: Fault) -> tuple[str, str]:
@@ -140,9 +158,10 @@ def _loss(fault: Fault) -> tuple[str, str]:
 
 
 def _severity(repository: Repository, fault: Misdirected) -> Severity:
-    """A note with no `id` may really have been renamed, and then git is right."""
+    """A note with no `id`, or with its `id` in another project, may really have been renamed."""
     edited = fault.source.expected.match.versions[-1]
-    return "warning" if repository.reader.is_only_a_path(edited) else "error"
+    same_id = repository.kind.id_in_text and bare(edited.id) == bare(fault.wrong.expected.id)
+    return "warning" if same_id or repository.reader.is_only_a_path(edited) else "error"
 
 
 def _path(fault: Fault) -> str:

@@ -2,11 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 
+from dibs.git.base import find_bases
 from dibs.git.command import pathspec
 from dibs.git.log import Change, diff_changes
+from dibs.model.merging import same_record
+from dibs.workspace.merging.archive import Archive
 from dibs.workspace.merging.by_id import Outcome
 from dibs.workspace.merging.faults import Misdirected
 from dibs.workspace.merging.reading import Repository
+from dibs.workspace.merging.records import Record
 
 
 def false_renames(
@@ -34,14 +38,18 @@ def false_renames(
             yield rename
 
 
-def may_be_renumbered(repository: Repository, fault: Misdirected, ours: str, theirs: str) -> bool:
+def may_be_renumbered(
+    repository: Repository, fault: Misdirected, ours: str, theirs: str, base: str | None
+) -> bool:
     r"""Whether git may be right, although the merge by id can't follow the record.
 
-    o---L---R   R gives L's record a new id, and no other record on this side has the old one
-         \
-          E     edits it under the old id
+    o---W       the base branch, which neither side has merged, adds the winner
+     \
+      L---R     L adds the loser, and R gives it a new id
+       \
+        E       edits it under the old id
 
-    R looks just like a commit that deletes a record and adds its twin.
+    Between E and R alone, R looks just like a commit that deletes a record and adds its twin.
     """
     source, new = fault.source.expected.match, fault.wrong.expected.result
     reader, old = repository.reader, source.base
@@ -50,7 +58,21 @@ def may_be_renumbered(repository: Repository, fault: Misdirected, ours: str, the
     if reader.slug(old) != reader.slug(new) or reader.gist(old).date != reader.gist(new).date:
         return False
     mover, other = (theirs, ours) if source.ours else (ours, theirs)
-    return any(
+    in_one_commit = any(
         {old.path, new.path} <= {change.path for change in changes}
         for changes in repository.own_commits([mover], [other])
     )
+    return in_one_commit and _had_a_rival(repository, old, base)
+
+
+def _had_a_rival(repository: Repository, record: Record, base: str | None) -> bool:
+    """Whether the base branch ever gave the record's id to another."""
+    archive, gist = Archive(repository.kind), repository.reader.gist(record)
+    # With `--base` naming the branch that this one is stacked on, the winner is on the usual base.
+    tips = {
+        *filter(None, [base]),
+        *(usual.commit for usual in find_bases(repository.kind.home, None)),
+    }
+    events = archive.events(tips, paths=[archive.files_of(record.path)]) if tips else {}
+    arrivals = (v for event in events.get(record.id, ()) if not event.before for v in event.after)
+    return any(not same_record(gist, archive.gist(version)) for version in arrivals)

@@ -34,7 +34,7 @@ class Work:
         }
         self._heirs: dict[str, Record] = {}
         for old in inherited:
-            if new := self._renumbered(old) or self._moved(old):
+            if new := self._renumbered(old) or self._moved(old) or self._identified(old):
                 self._pass_on(old, new)
         for old in inherited:
             self._pass_on(old, next((r for r in self._now[old.id] if r.path == old.path), None))
@@ -92,27 +92,43 @@ class Work:
         return any(gist(first)[:3] != gist(old)[:3] for first in self._first_versions[old.id])
 
     def _moved(self, old: Record) -> Record | None:
-        """A task that took its `id` along to another project."""
+        """A task that took its `id` along to another project, with its title or its text."""
+        reader = self._reader
+        if not reader.kind.id_in_text or self._now[old.id] or reader.is_only_a_path(old):
+            return None
+        same = [
+            record
+            for record in self._arrived
+            if bare(record.id) == bare(old.id)
+            if reader.slug(record) == reader.slug(old) or record.files == old.files
+        ]
+        return same[0] if len(same) == 1 else None
+
+    def _identified(self, old: Record) -> Record | None:
+        """A note that stayed at its path, and gained or lost its `id`."""
         if not self._reader.kind.id_in_text or self._now[old.id]:
             return None
-        arrivals = self._arrivals.get(self._reader.slug(old), [])
-        same = [record for record in arrivals if bare(record.id) == bare(old.id)]
-        return same[0] if len(same) == 1 and not self._reader.is_only_a_path(old) else None
+        new = next((record for record in self._arrived if record.path == old.path), None)
+        return new if new and any(map(self._reader.is_only_a_path, (old, new))) else None
+
+    @cached_property
+    def _arrived(self) -> list[Record]:
+        """The records with new ids."""
+        return [record for record in self.added if not self._inherited[record.id]]
 
     @cached_property
     def _arrivals(self) -> dict[str, list[Record]]:
         """The records with new ids, by slug."""
         arrivals: dict[str, list[Record]] = {}
-        for record_id, records in list(self._now.items()):
-            for record in () if self._inherited[record_id] else records:
-                arrivals.setdefault(self._reader.slug(record), []).append(record)
+        for record in self._arrived:
+            arrivals.setdefault(self._reader.slug(record), []).append(record)
         return arrivals
 
     @cached_property
     def _retitled_arrivals(self) -> dict[str, list[Record]]:
         """The records with new ids, by the slug that each arrived with."""
         arrivals: dict[str, list[Record]] = {}
-        for record in (record for records in self._arrivals.values() for record in records):
+        for record in self._arrived:
             for first in self._first_versions[record.id][-1:]:
                 arrivals.setdefault(self._reader.slug(first), []).append(record)
         return arrivals
