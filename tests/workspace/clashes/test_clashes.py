@@ -10,6 +10,8 @@ from tests.support.repos import Repo
 from tests.support.tickets import FOLDER, prose, put_ticket
 
 CLASH = [("error", "duplicate-id")]
+# One record under two names, which git would both keep.
+IN_TWO_FILES = [("warning", "merge-conflict")]
 
 
 @pytest.fixture
@@ -63,11 +65,13 @@ def test_a_ticket_that_landed_without_its_history_is_the_same_ticket(repo, landi
     repo.dibs("comment", ID, "Landed.")
     repo.commit("Land")
     branch.dibs("edit", ID, "--title", "New", "--body", prose("b"))
-    assert problems(branch) == []
+    assert problems(branch) == IN_TWO_FILES
 
 
 @pytest.mark.parametrize(
-    ("body", "expected"), [("", []), (prose("a", 9), []), (prose("b"), CLASH)], ids=range(3)
+    ("body", "expected"),
+    [("", IN_TWO_FILES), (prose("a", 9), IN_TWO_FILES), (prose("b"), CLASH)],
+    ids=range(3),
 )
 def test_equal_titles_are_one_record_unless_their_texts_have_nothing_in_common(
     repo, body, expected
@@ -118,61 +122,6 @@ def test_everyday_commands_and_all_branches_start_no_git_for_each_branch(repo, t
         repo.git("branch", f"b{n}", repo.git("commit-tree", "-p", "main", "-m", n, "main^{tree}"))
     assert 0 < git_processes("check", "--all-branches") == few
     assert [git_processes(*args) for args in (["list"], [ID], ["add", "New"])] == [0, 0, 0]
-
-
-class TestFalseRenames:
-    @pytest.fixture
-    def branch(self, repo):
-        put_ticket(repo, "005zd00", "Old")
-        repo.commit()
-        repo.dibs("init")
-        repo.commit()
-        branch = repo.worktree("branch")
-        branch.dibs("delete", ID, "--yes")
-        put_ticket(branch, "005zd01", "New")
-        branch.commit()
-        return branch
-
-    def test_are_a_warning_until_the_base_edits_the_deleted_ticket(self, repo, branch):
-        assert problems(branch) == [("warning", "false-rename")]
-        repo.dibs("close", ID)
-        repo.commit()
-        assert problems(branch) == [("error", "false-rename")]
-        assert problems(repo, "--base", "branch") == [("error", "false-rename")]
-
-    def test_are_never_fused_by_the_driver_and_the_hint_avoids_them(self, repo, branch):
-        repo.dibs("close", ID)
-        repo.commit()
-        assert "two different tickets" in branch.run("git", "merge", "main", code=1).stderr
-        branch.git("merge", "--abort")
-        branch.git("merge", "-X", "find-renames=100%", "main", code=1)
-        assert [card["status"] for card in branch.json("list")] == ["Todo", "Done"]
-
-    def test_are_never_fused_with_a_retitle_on_the_other_side(self, repo, branch):
-        repo.dibs("edit", ID, "--title", "Older")
-        repo.commit()
-        assert "two different tickets" in branch.run("git", "merge", "main", code=1).stderr
-        branch.git("merge", "--abort")
-        branch.git("merge", "-X", "find-renames=100%", "main")
-        assert [card["title"] for card in branch.json("list")] == ["Older", "New"]
-
-    def test_are_never_fused_when_each_side_has_one(self, repo, branch):
-        repo.dibs("delete", ID, "--yes")
-        put_ticket(repo, "005zd02", "Other")
-        repo.commit()
-        assert "two different tickets" in branch.run("git", "merge", "main", code=1).stderr
-
-    def test_are_not_suspected_where_one_side_retitles_and_the_other_gives_a_new_id(self, repo):
-        path = put_ticket(repo, "005zd00", "Old", prose("a"))
-        repo.dibs("init")
-        repo.commit()
-        branch = repo.worktree("branch")
-        branch.dibs("refresh", path)
-        branch.commit()
-        repo.dibs("edit", ID, "--title", "Older")
-        repo.commit()
-        assert "two different tickets" not in branch.run("git", "merge", "main", code=1).stderr
-        assert {card["title"] for card in branch.json("list")} == {"Older"}
 
 
 class TestADeletedTicketThatARebaseKeptUnderANewTitle:
@@ -273,18 +222,6 @@ class TestUnusualRepositories:
         assert folder.json("next", "--claim", env=env)["column"] == "in-progress"
         assert folder.json("check", env=env) == {"ok": True, "problems": []}
         assert list(folder.snapshot()) == [card["path"]]
-
-
-def test_a_retitle_beside_a_new_short_ticket_is_a_false_rename_too(repo):
-    put_ticket(repo, "005zd00", "Export bug")
-    repo.commit()
-    branch = repo.worktree("branch")
-    branch.dibs("edit", ID, "--title", "Export stalls on an empty sheet every time")
-    put_ticket(branch, "005zd01", "Tidy docs")
-    branch.commit()
-    repo.dibs("close", ID)
-    repo.commit()
-    assert problems(branch) == problems(repo, "--base", "branch") == [("error", "false-rename")]
 
 
 @pytest.mark.parametrize("stale", ["origin/main", "main"])

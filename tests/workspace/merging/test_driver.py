@@ -305,3 +305,9 @@ def test_an_edit_follows_a_counter_ticket_through_its_migration(repo, command):
     merge(repo, branch, command)
     [card] = dibs.open(branch).list()
     assert branch.read(card.path) == repo.read(card.path) + "Mine.\n"
+
+
+def test_a_retitle_against_a_new_id_is_not_called_two_tickets(repo, branch):
+    branch.dibs("refresh", PATH)
+    dibs.open(repo).edit(ID, title="Older")
+    assert "two different tickets" not in merge(repo, branch, code=1).stderr

@@ -159,8 +159,8 @@ def test_a_note_with_no_id_may_really_have_been_renamed(repo):
 )
 def test_a_note_stays_one_record_when_it(repo, before, path, after):
     repo.write("dibs.toml", '[vault]\ndir = "notes"\n')
-    dibs.open(repo).init()
     repo.write("notes/Work/Old.md", note(*before, "priority: low", body=f"{BODY}\n"))
+    dibs.open(repo).init()
     repo.commit()
     branch = repo.worktree("branch")
     repo.git("rm", "notes/Work/Old.md")
@@ -188,7 +188,7 @@ def test_an_edit_of_one_rfds_details_never_stays_in_anothers(repo, driver):
     rfds(repo).new("Poll for downloads", details=True)
     repo.commit()
     assert found(branch)["misdirected-edit"] == "error"
-    assert stops(branch, *MERGE) == driver
+    assert stops(branch, "merge", "--no-commit", "main") == driver
     dibs.open(branch).refresh()
     holders = [path for path, data in branch.snapshot().items() if b"40 ms" in data]
     assert holders == ["rfd/1000-ask-the-storage-service-about-new-files/DETAILS.md"]
@@ -274,3 +274,55 @@ def test_how_a_person_resolved_a_conflict_is_no_fault(repo):
     branch.git("checkout", "--ours", FOLDER)
     branch.commit()
     assert found(branch) == {}
+
+
+def test_a_ticket_that_was_deleted_and_brought_back_was_not_renumbered(repo):
+    put_ticket(repo, "005zd00", "Export", prose("a"))
+    repo.commit()
+    branch = repo.worktree("branch")
+    dibs.open(branch).comment(ID, "Mine.")
+    branch.commit()
+    dibs.open(repo).edit(ID, title="Import")
+    repo.commit()
+    dibs.open(repo).delete(ID)
+    repo.commit()
+    repo.git("revert", "--no-edit", "HEAD")
+    put_ticket(repo, "005zd01", "Export", prose("b"))
+    repo.commit()
+    assert found(branch) == {}
+
+
+def test_one_of_two_clashing_tickets_can_receive_anothers_edits(repo):
+    put_ticket(repo, "005zd00", "Old")
+    repo.commit()
+    branch = repo.worktree("branch")
+    dibs.open(branch).close(ID)
+    put_ticket(branch, "005zd01", "Ours", prose("a"))
+    dibs.open(repo).delete(ID)
+    put_ticket(repo, "005zd01", "New")
+    repo.commit()
+    assert found(branch) == {**MISDIRECTED, "duplicate-id": "error"}
+
+
+def test_a_new_ticket_is_foretold_where_git_would_refuse_its_line_ends(repo):
+    branch = repo.worktree("branch")
+    repo.commit()
+    for setting in ("core.autocrlf", "core.safecrlf"):
+        repo.git("config", setting, "true")
+    put_ticket(branch, "005zd00")
+    assert found(branch) == {}
+
+
+def test_a_pick_never_puts_an_edit_into_another_rfds_file_that_has_no_heading(repo):
+    start_site(repo, "Poll")
+    repo.write("rfd/1000-poll/DETAILS.md", f"{BODY}\n")
+    dibs.open(repo).init()
+    repo.commit()
+    branch = repo.worktree("branch")
+    branch.write("rfd/1000-poll/DETAILS.md", f"{BODY}\nMine.\n")
+    branch.commit()
+    rfds(repo).new("Push")
+    repo.git("rm", "rfd/1000-poll/DETAILS.md")
+    repo.write("rfd/1001-push/DETAILS.md", f"Top.\n{BODY}\n")
+    repo.commit()
+    assert stops(repo, "cherry-pick", "branch")

@@ -13,7 +13,7 @@ from dibs.workspace.merging.side import by_id
 from dibs.workspace.merging.trial import trial_in
 
 
-class Merge(NamedTuple):
+class MadeMerge(NamedTuple):
     #: The merge commit or, until that is made, the worktree.
     result: Tip
     ours: str
@@ -28,7 +28,7 @@ class Mend(NamedTuple):
 
 
 class WrongMerge(NamedTuple):
-    merge: Merge
+    merge: MadeMerge
     fault: Fault
     mends: list[Mend]
 
@@ -45,7 +45,7 @@ def wrong_merges(
     worktree = Worktree(repository.kind.home.root, tuple(heads))
     merges = _committed_merges(repository, heads, base)
     if other := heads[1] if len(heads) == 2 else squashed:
-        merges.append(Merge(worktree, heads[0], other))
+        merges.append(MadeMerge(worktree, heads[0], other))
     for merge in merges:
         for fault in _silent_faults(repository, merge, base):
             mends = [_mend(repository, merge, worktree, each) for each in fault.deviations]
@@ -56,14 +56,14 @@ def wrong_merges(
 
 def _committed_merges(
     repository: Repository, heads: Sequence[str], base: str | None
-) -> list[Merge]:
+) -> list[MadeMerge]:
     git, listing = repository.git, ("rev-list", "--parents", "--min-parents=2", "--max-parents=2")
     rows = git.text(*listing, "--reverse", "--topo-order", *heads, f"^{base}") if base else ""
     rows += "\n" + git.text(*listing, "--no-walk", heads[0])
-    return [Merge(*row.split()) for row in dict.fromkeys(rows.split("\n")) if row]
+    return [MadeMerge(*row.split()) for row in dict.fromkeys(rows.split("\n")) if row]
 
 
-def _silent_faults(repository: Repository, merge: Merge, base: str | None) -> list[Fault]:
+def _silent_faults(repository: Repository, merge: MadeMerge, base: str | None) -> list[Fault]:
     """The faults of plain git's own result, in records that the merge as it was made has wrong too.
 
     What a person chose in a conflict is no fault, and what they changed besides is later work.
@@ -89,7 +89,9 @@ def _silent_faults(repository: Repository, merge: Merge, base: str | None) -> li
     ]
 
 
-def _needs_mending(repository: Repository, merge: Merge, base: str | None, fault: Fault) -> bool:
+def _needs_mending(
+    repository: Repository, merge: MadeMerge, base: str | None, fault: Fault
+) -> bool:
     if isinstance(fault, Misdirected):
         return not may_be_renumbered(repository, fault, merge.ours, merge.theirs, base)
     # Two files with one id show in the worktree, with no need of history.
@@ -97,7 +99,7 @@ def _needs_mending(repository: Repository, merge: Merge, base: str | None, fault
 
 
 def _mend(
-    repository: Repository, merge: Merge, worktree: Worktree, deviation: Deviation
+    repository: Repository, merge: MadeMerge, worktree: Worktree, deviation: Deviation
 ) -> Mend | None:
     """None if the record needs nothing now."""
     expected, found = deviation
@@ -114,7 +116,9 @@ def _mend(
     return None if repository.reader.same_files(now, right.result) else Mend(now, right)
 
 
-def _was_seen_to(repository: Repository, merge: Merge, heads: Sequence[str], fault: Fault) -> bool:
+def _was_seen_to(
+    repository: Repository, merge: MadeMerge, heads: Sequence[str], fault: Fault
+) -> bool:
     """Whether a later commit put a record right, so that what it says now is somebody's choice."""
     if isinstance(merge.result, Worktree):
         return False

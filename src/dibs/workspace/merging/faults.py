@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from dibs.core.paths import TreePath
 from dibs.workspace.merging.by_id import Clashed, Kept, Outcome, Taken
-from dibs.workspace.merging.matching import Squashed
+from dibs.workspace.merging.matching import Match, Squashed
 from dibs.workspace.merging.records import Reader, Record
 from dibs.workspace.merging.side import by_id
 
@@ -148,6 +148,8 @@ def _deviations(
     due = {(each.id, each.result.path) for each in outcomes if each.result}
     candidates = []
     for outcome in outcomes:
+        if isinstance(outcome, Clashed):
+            candidates += _rivals_changed(outcome, merged[outcome.id])
         if isinstance(outcome, Clashed) or reader.kind.is_index(outcome.id):
             continue
         path = outcome.result.path if outcome.result else None
@@ -159,6 +161,16 @@ def _deviations(
     versions = (r for c in candidates for r in (c.found, *c.expected.match.versions) if r)
     reader.contents.load(blob for record in versions for blob in record.files.values())
     return (each for each in candidates if not reader.same_files(each.found, each.expected.result))
+
+
+def _rivals_changed(clash: Clashed, merged: Sequence[Record]) -> Iterator[Deviation]:
+    """Each record of a clash should stay as its side wrote it, unless the two share a path."""
+    ours, theirs = clash.match.ours, clash.match.theirs
+    if not (ours and theirs) or ours.path == theirs.path:
+        return
+    for rival, alone in ((ours, Match(None, ours, None)), (theirs, Match(None, None, theirs))):
+        changed = (record for record in merged if record.path == rival.path and record != rival)
+        yield from (Deviation(Taken(alone, rival), record) for record in changed)
 
 
 def _edit(reader: Reader, old: Record | None, new: Record | None) -> _Edit:

@@ -120,7 +120,7 @@ def _judge_texts(repository: Repository, paired: Paired) -> OneRecord | Objectio
 def _head_vouches_for(repository: Repository, paired: Paired) -> bool:
     """Whether HEAD, which is our side, has both our text and the base's under the result's id."""
     kind, path = repository.kind, paired.path
-    if not kind.holds(path) or not repository.git.commit("HEAD"):
+    if not _main_file(kind, path) or not repository.git.commit("HEAD"):
         return True
     tree = repository.git.tree("HEAD", kind.folder)
     # Our text is in no commit if a stash is applied over staged changes.
@@ -133,7 +133,7 @@ def _head_vouches_for(repository: Repository, paired: Paired) -> bool:
     twins = list(_vanished_twins(kind, commits, own, paired))
     if any(twin.old == paired.base for twin in twins):
         return False
-    if any(c.new == paired.base and (c in own or not kind.holds(c.path)) for c in changes):
+    if any(c.new == paired.base and (c in own or not _main_file(kind, c.path)) for c in changes):
         return True
     # The base's text is from a commit that HEAD lacks, such as an earlier step of a rebase.
     versions, others = {paired.ours, *(c.new for c in own)}, {twin.old for twin in twins}
@@ -150,7 +150,15 @@ def _is_under_id(kind: RecordKind, place: TreePath, path: TreePath) -> bool:
     """Whether a file's name gives it the id of the record at `path`."""
     if place == path or kind.id_in_text:
         return place == path
-    return kind.holds(place) and kind.record_id(place, "") == kind.record_id(path, "")
+    one, other = _main_file(kind, place), _main_file(kind, path)
+    return bool(one and other and kind.record_id(one, "") == kind.record_id(other, ""))
+
+
+def _main_file(kind: RecordKind, path: TreePath) -> TreePath | None:
+    """A main file's name for the record that `path` is part of, if it is part of one."""
+    if kind.holds(path):
+        return path
+    return f"{folder}/README.md" if (folder := kind.folder_of(path)) else None
 
 
 def _vanished_twins(
@@ -162,10 +170,10 @@ def _vanished_twins(
      \
       E         edits T-a, and is picked
     """
-    slugs = set() if kind.id_in_text else {kind.slug(change.path, "") for change in own}
+    slugs = set() if kind.id_in_text else {kind.slug(c.path, "") for c in own if kind.holds(c.path)}
     for change in (change for commit in commits for change in commit.changes):
         gone = change.path
-        if change.new or not kind.holds(gone) or _is_under_id(kind, gone, paired.path):
+        if change.new or not _main_file(kind, gone) or _is_under_id(kind, gone, paired.path):
             continue
         is_alike = change.old == paired.base or (slugs and kind.slug(gone, "") in slugs)
         if is_alike and not _was_given_twice(kind, commits, gone):
@@ -174,6 +182,9 @@ def _vanished_twins(
 
 def _was_given_twice(kind: RecordKind, commits: Sequence[Commit], path: TreePath) -> bool:
     """Whether two records arrived under this file's id, so that it was renumbered, not deleted."""
-    of_id = ([c for c in each.changes if _is_under_id(kind, c.path, path)] for each in commits)
+    of_id = (
+        [c for c in commit.changes if kind.holds(c.path) and _is_under_id(kind, c.path, path)]
+        for commit in commits
+    )
     arrivals = (changes for changes in of_id if not any(change.old for change in changes))
     return len({change.path for changes in arrivals for change in changes}) > 1

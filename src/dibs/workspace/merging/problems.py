@@ -87,8 +87,9 @@ def _foretold(
             in_doubt = may_be_renumbered(repository, fault, ours, base.commit, base.commit)
             severity = "warning" if in_doubt else _severity(repository, fault)
             source, target = fault.source.expected, fault.wrong.expected
-            if not in_doubt and source.old_id is None:
-                pair = f"{_path(fault)} for a rename of {source.match.versions[-1].path}"
+            old_path = source.match.versions[-1].path
+            if not in_doubt and source.old_id is None and old_path != _path(fault):
+                pair = f"{_path(fault)} for a rename of {old_path}"
                 yield Problem("false-rename", severity, path, None, f"git takes {pair}", hint)
             code = "misdirected-edit"
             effect = f"put edits of {source.id} into {target.id} ({_path(fault)})"
@@ -111,6 +112,8 @@ def _conflict(repository: Repository, conflict: Conflict, base: Base, merge: str
     outcome = conflict.outcome
     subject = "this" if repository.kind.is_index(outcome.id) else outcome.id
     message = f"{subject} will conflict with {base.name}"
+    if conflict.stops is Stops.DRIVER:
+        message += ", where the driver is set up"
     hint = f"{merge}, then dibs refresh"
     if conflict.stops is Stops.PLAIN_GIT:
         message += ", but only without the driver, as on a forge's merge button"

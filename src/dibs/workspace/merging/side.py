@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from dibs.core.paths import TreePath
 from dibs.git.log import Change
+from dibs.model.merging import same_record
 from dibs.workspace.merging.records import Blob, Reader, Record, Tree, bare
 
 #: What each of a side's own commits changed, newest first. These are the commits that the other
@@ -89,7 +90,10 @@ class Work:
         if len(self._inherited[old.id]) > 1:
             return self._has_gone(old)
         gist = self._reader.gist
-        return any(gist(first)[:3] != gist(old)[:3] for first in self._first_versions[old.id])
+        # What comes back after a deletion, as with a revert, is the same record.
+        own = [gist(version) for version in (old, *self._removed[old.id])]
+        arrivals = map(gist, self._first_versions[old.id])
+        return any(not any(same_record(first, each) for each in own) for first in arrivals)
 
     def _moved(self, old: Record) -> Record | None:
         """A task that took its `id` along to another project, with its title or its text."""
@@ -160,6 +164,15 @@ class Work:
             known = {record.id for record in before}
             first += (record for record in after if record.id not in known)
         return by_id(first)
+
+    @cached_property
+    def _removed(self) -> ById:
+        """The records that own commits took away from an id, and didn't merely rename."""
+        removed: list[Record] = []
+        for before, after in self._steps:
+            left = {record.id for record in after}
+            removed += (record for record in before if record.id not in left)
+        return by_id(removed)
 
     @cached_property
     def _committed(self) -> ById:

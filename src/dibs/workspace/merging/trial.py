@@ -19,6 +19,7 @@ _SETTINGS = {
     "core.attributesFile": os.devnull,
     "core.fsmonitor": "false",
     "core.hooksPath": os.devnull,
+    "core.safecrlf": "false",
     "core.sparseCheckout": "false",
     "core.splitIndex": "false",
     "merge.default": "text",
