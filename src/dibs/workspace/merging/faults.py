@@ -146,7 +146,7 @@ def _deviations(
 ) -> Iterator[Deviation]:
     merged = by_id(records)
     due = {(each.id, each.result.path) for each in outcomes if each.result}
-    candidates = []
+    candidates: list[Deviation] = []
     for outcome in outcomes:
         if isinstance(outcome, Clashed):
             candidates += _rivals_changed(outcome, merged[outcome.id])
