@@ -58,3 +58,14 @@ def test_refresh_unites_the_two_in_the_middle_of_the_merge(repo, branch, on_main
     here.run("git", "merge", "--no-commit", other, code=None)
     dibs.open(here).refresh()
     assert_united(here, landed)
+
+
+def test_a_merge_that_kept_both_is_found_and_mended_afterwards(repo, branch):
+    branch.run("git", "merge", "--no-commit", "main", code=None)
+    for side in ("HEAD", "main"):
+        branch.git("checkout", side, "--", FOLDER)
+    branch.commit()
+    assert [p.code for p in dibs.open(branch).check().problems] == ["renumbered-on-base"]
+    dibs.open(branch).refresh()
+    assert_united(branch, names(repo))
+    assert not dibs.open(branch).check().problems

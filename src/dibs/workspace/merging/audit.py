@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from dibs.workspace.merging.by_id import Conflicted, Outcome
 from dibs.workspace.merging.faults import Deviation, Doubled, Fault, Misdirected, find_faults
-from dibs.workspace.merging.matching import Match
+from dibs.workspace.merging.matching import Match, RenumberedTwice
 from dibs.workspace.merging.reading import Repository, Tip, Worktree, our_files
 from dibs.workspace.merging.records import Record
 from dibs.workspace.merging.renames import may_be_renumbered
@@ -47,11 +47,34 @@ def wrong_merges(
     if other := heads[1] if len(heads) == 2 else squashed:
         merges.append(MadeMerge(worktree, heads[0], other))
     for merge in merges:
-        for fault in _silent_faults(repository, merge, base):
+        outcomes = _outcomes(repository, merge, base)
+        for fault in _silent_faults(repository, merge, base, outcomes):
             mends = [_mend(repository, merge, worktree, each) for each in fault.deviations]
             due = [mend for mend in mends if mend]
             if len(due) == len(mends) and not _was_seen_to(repository, merge, heads, fault):
                 yield WrongMerge(merge, fault, due)
+        for outcome in outcomes:
+            if isinstance(outcome.match, RenumberedTwice):
+                yield from _under_two_ids(repository, merge, worktree, outcome)
+
+
+def _outcomes(repository: Repository, merge: MadeMerge, base: str | None) -> list[Outcome]:
+    _, ours, theirs = merge
+    if not repository.own_commits([ours], [theirs]) or not repository.merge_bases([ours], [theirs]):
+        return []
+    repository.prefetch(ours, theirs)
+    return repository.merge(ours, theirs, base)
+
+
+def _under_two_ids(
+    repository: Repository, merge: MadeMerge, worktree: Worktree, outcome: Outcome
+) -> Iterator[WrongMerge]:
+    """git keeps the record under both of its new ids, and either may have been edited since."""
+    here = by_id(repository.records_at(worktree, our_files([outcome]), merge.ours))
+    for kept, extra in zip(here[outcome.id], here[outcome.old_id or ""], strict=False):
+        right = repository.merger().outcome(Match(outcome.match.base, extra, kept))
+        mends = [Mend(extra, right), Mend(kept, right)]
+        yield WrongMerge(merge, Doubled(Deviation(outcome, extra)), mends)
 
 
 def _committed_merges(
@@ -63,17 +86,17 @@ def _committed_merges(
     return [MadeMerge(*row.split()) for row in dict.fromkeys(rows.split("\n")) if row]
 
 
-def _silent_faults(repository: Repository, merge: MadeMerge, base: str | None) -> list[Fault]:
+def _silent_faults(
+    repository: Repository, merge: MadeMerge, base: str | None, outcomes: Sequence[Outcome]
+) -> list[Fault]:
     """The faults of plain git's own result, in records that the merge as it was made has wrong too.
 
     What a person chose in a conflict is no fault, and what they changed besides is later work.
     """
-    _, ours, theirs = merge
-    if not repository.own_commits([ours], [theirs]) or not repository.merge_bases([ours], [theirs]):
+    if not outcomes:
         return []
-    repository.prefetch(ours, theirs)
-    reader, outcomes = repository.reader, repository.merge(ours, theirs, base)
-    start = our_files(outcomes)
+    _, ours, theirs = merge
+    reader, start = repository.reader, our_files(outcomes)
     as_made = find_faults(reader, outcomes, repository.records_at(merge.result, start, ours))
     suspects = {deviation.expected.id for fault in as_made for deviation in fault.deviations}
     if not suspects:
@@ -94,6 +117,8 @@ def _needs_mending(
 ) -> bool:
     if isinstance(fault, Misdirected):
         return not may_be_renumbered(repository, fault, merge.ours, merge.theirs, base)
+    if isinstance(fault.wrong.expected.match, RenumberedTwice):
+        return False  # what it lacks is in its second file, which `_under_two_ids` finds
     # Two files with one id show in the worktree, with no need of history.
     return not isinstance(fault, Doubled)
 

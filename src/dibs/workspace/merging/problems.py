@@ -139,6 +139,10 @@ def _made(repository: Repository, wrong: WrongMerge) -> Problem:
         message = f"{merge} put edits of {source} into {target}"
         severity = _severity(repository, fault)
         return Problem("misdirected-edit", severity, path, None, message, hint)
+    if isinstance(fault, Doubled):
+        doubled = fault.wrong.expected
+        message = f"{merge} left {doubled.id} under a second id too, {doubled.old_id}"
+        return Problem("renumbered-on-base", "warning", path, None, message, hint)
     code, what = _loss(fault)
     return Problem(code, "warning", path, None, f"{merge} lost {what}", hint)
 
