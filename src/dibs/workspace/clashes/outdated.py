@@ -95,16 +95,24 @@ def comments_that_would_move(
     reader: Reader, plan: Plan, outcomes: Iterable[Outcome], base: str
 ) -> Iterator[Outdated]:
     """Before the merge, given the outcomes of merging the working tree with the commit `base`."""
-    for outcome in filter(_both_changed, outcomes):
-        ours, result = outcome.match.ours, outcome.result
-        if ours and result and (numbers := _moves(reader, ours, reader.text(result))):
-            find, kind = _comment_finder(ours.id, numbers), reader.kind
-            texts = planned_texts(kind, plan, [ours.id])
-            theirs = _texts_at(kind, base, [ours.id])
-            for path, text in texts.items():
-                for line, citation in by_line(text, find(path, text)):
-                    if _lines(text)[line - 1] not in _lines(theirs.get(path, "")):
-                        yield _comment(path, line, citation, ours.id, numbers)
+    moves = {
+        ours.id: numbers
+        for outcome in filter(_both_changed, outcomes)
+        if (ours := outcome.match.ours) and outcome.result
+        if (numbers := _moves(reader, ours, reader.text(outcome.result)))
+    }
+    # A search reads every file, so one serves all the tickets, and the base's is put off.
+    texts = planned_texts(reader.kind, plan, moves) if moves else {}
+    cited = [
+        (ticket_id, path, line, citation)
+        for ticket_id, numbers in moves.items()
+        for path, text in texts.items()
+        for line, citation in by_line(text, _comment_finder(ticket_id, numbers)(path, text))
+    ]
+    theirs = _texts_at(reader.kind, base, list(moves)) if cited else {}
+    for ticket_id, path, line, citation in cited:
+        if _lines(texts[path])[line - 1] not in _lines(theirs.get(path, "")):
+            yield _comment(path, line, citation, ticket_id, moves[ticket_id])
 
 
 def _comment(
