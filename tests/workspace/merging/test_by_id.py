@@ -6,7 +6,9 @@ import dibs
 from dibs.workspace.merging.by_id import Clashed, Combined, Conflicted, Kept, Taken
 from dibs.workspace.merging.reading import Repository, Worktree
 from dibs.workspace.stores import Stores
+from tests.support.rfds import adr
 from tests.support.tickets import FOLDER, prose, put_ticket
+from tests.support.vaults import note
 
 ID = "T-005zd00"
 PATH = f"{FOLDER}/005zd00-a-title.md"
@@ -151,3 +153,27 @@ def test_every_file_of_an_rfds_folder_follows_a_retitle(repo):
     assert sorted(files) == [
         f"rfd/1000-ask/{n}" for n in ("DETAILS.md", "README.md", "img/plot.svg")
     ]
+
+
+def test_a_plain_document_is_followed_through_a_squash_whatever_numbers_it_holds(repo):
+    repo.write("doc/adr/0001-first.md", adr(1, "First"))
+    repo.commit()
+    branch = repo.worktree("branch")
+    branch.write("doc/adr/0002-mine.md", adr(2, "Mine", body="It takes 3 or 0003 ms."))
+    branch.commit()
+    repo.write("doc/adr/0002-winner.md", adr(2, "Winner"))
+    repo.write("doc/adr/0003-mine.md", adr(3, "Mine", body="It takes 3 or 0003 ms."))
+    repo.commit()
+    branch.write("doc/adr/0002-mine.md", branch.read("doc/adr/0002-mine.md") + "More.\n")
+    expected = {"doc/adr/0003-mine.md": repo.read("doc/adr/0003-mine.md") + "More.\n"}
+    assert merged(branch, "RFD")["RFD 0003"] == (Combined, expected)
+
+
+def test_two_notes_added_at_one_path_each_have_an_outcome(repo):
+    repo.write("dibs.toml", '[vault]\ndir = "notes"\n')
+    repo.commit()
+    branch = repo.worktree("branch")
+    for side, name in ((repo, "a"), (branch, "b")):
+        side.write("notes/Work/Weekly.md", note(f"id: {name}"))
+        side.commit()
+    assert sorted(merged(branch, "task")) == ["Work/a", "Work/b"]

@@ -5,7 +5,7 @@ import pytest
 import dibs
 from tests.support.merges import BODY, found, problems, stops
 
-MERGE = ("merge", "--no-commit", "main")
+MERGE = ("merge", "--no-edit", "main")
 
 
 def change(kind, repo, old, new):

@@ -9,7 +9,7 @@ from dibs.workspace.merging.matching import Match, RenumberedTwice
 from dibs.workspace.merging.reading import Repository, Tip, Worktree, our_files
 from dibs.workspace.merging.records import Record
 from dibs.workspace.merging.renames import may_be_renumbered
-from dibs.workspace.merging.side import by_id
+from dibs.workspace.merging.side import group_by_id
 from dibs.workspace.merging.trial import trial_in
 
 
@@ -70,7 +70,7 @@ def _under_two_ids(
     repository: Repository, merge: MadeMerge, worktree: Worktree, outcome: Outcome
 ) -> Iterator[WrongMerge]:
     """git keeps the record under both of its new ids, and either may have been edited since."""
-    here = by_id(repository.records_at(worktree, our_files([outcome]), merge.ours))
+    here = group_by_id(repository.records_at(worktree, our_files([outcome]), merge.ours))
     for kept, extra in zip(here[outcome.id], here[outcome.old_id or ""], strict=False):
         right = repository.merger().outcome(Match(outcome.match.base, extra, kept))
         mends = [Mend(extra, right), Mend(kept, right)]
@@ -129,7 +129,7 @@ def _mend(
     """None if the record needs nothing now."""
     expected, found = deviation
     records = repository.records_at(worktree, our_files([expected]), merge.ours)
-    under_id = by_id(records)[expected.id]
+    under_id = group_by_id(records)[expected.id]
     now = next((r for r in under_id if r.path in deviation.paths), next(iter(under_id), None))
     if bool(now) != bool(found):
         return None  # it has been deleted or brought back since
@@ -149,7 +149,7 @@ def _was_seen_to(
         return False
     reader = repository.reader
     for changes in repository.own_commits(heads, [merge.result]):
-        written = by_id(reader.records({c.path: c.new for c in changes if c.new}))
+        written = group_by_id(reader.records({c.path: c.new for c in changes if c.new}))
         for expected, found in fault.deviations:
             for version in written[expected.id]:
                 version = Record(

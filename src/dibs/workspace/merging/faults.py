@@ -9,7 +9,7 @@ from dibs.core.paths import TreePath
 from dibs.workspace.merging.by_id import Clashed, Kept, Outcome, Taken
 from dibs.workspace.merging.matching import Match, Squashed
 from dibs.workspace.merging.records import Reader, Record
-from dibs.workspace.merging.side import by_id
+from dibs.workspace.merging.side import group_by_id
 
 
 class Deviation(NamedTuple):
@@ -109,13 +109,13 @@ def find_faults(
             continue
         if expected.result and not deviation.found and not isinstance(expected.match, Squashed):
             faults.append(Dropped(deviation))
-        elif isinstance(expected.match, Squashed) or (any(edit) and not _has_one_author(expected)):
+        elif isinstance(expected.match, Squashed) or (any(edit) and not _was_taken_whole(expected)):
             faults.append(Undone(deviation))
     return [*faults, *doubled]
 
 
 def _doubled(outcomes: Sequence[Outcome], records: Sequence[Record]) -> Iterator[Doubled]:
-    merged = by_id(records)
+    merged = group_by_id(records)
     due = {each.result.path for each in outcomes if each.result}
     for outcome in outcomes:
         own = [record for record in merged[outcome.id] if record.path in outcome.match.paths]
@@ -133,10 +133,11 @@ def _may_receive(target: Outcome, source: Deviation) -> bool:
     return any(not side or side.path != old.path or side.id != old.id for side in sides)
 
 
-def _has_one_author(outcome: Outcome) -> bool:
-    """Such a record differs only if git brought edits from a file that is no record of this kind.
+def _was_taken_whole(outcome: Outcome) -> bool:
+    """Whether the merge by id had nothing to combine.
 
-    That is right after a move of the folder, or a migration.
+    If such a record differs, and not by another record's edits, then git has brought edits from a
+    file that was no record yet. That is right, as after a migration or a move of the folder.
     """
     return isinstance(outcome, Taken | Kept)
 
@@ -144,7 +145,7 @@ def _has_one_author(outcome: Outcome) -> bool:
 def _deviations(
     reader: Reader, outcomes: Sequence[Outcome], records: Sequence[Record]
 ) -> Iterator[Deviation]:
-    merged = by_id(records)
+    merged = group_by_id(records)
     due = {(each.id, each.result.path) for each in outcomes if each.result}
     candidates: list[Deviation] = []
     for outcome in outcomes:

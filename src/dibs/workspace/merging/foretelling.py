@@ -32,31 +32,36 @@ class Conflict(NamedTuple):
 class Forecast(NamedTuple):
     outcomes: Sequence[Outcome] = ()
     conflicts: Sequence[Conflict] = ()
-    #: What plain git gets wrong, and the paths at which it at least reports a conflict.
+    #: What plain git gets wrong.
     faults: Sequence[Fault] = ()
-    marked: frozenset[TreePath] = frozenset()
+    #: The paths at which plain git reports a conflict.
+    stops_at: frozenset[TreePath] = frozenset()
+
+    def is_silent(self, fault: Fault) -> bool:
+        return self.stops_at.isdisjoint(fault.wrong.paths)
 
 
 def foretell(repository: Repository, trial: Trial, ours: str, theirs: str) -> Forecast:
     """`repository` reads through `trial`, and `theirs` is the base branch's tip."""
     matches = repository.matches(ours, theirs)
     outcomes = repository.merger(theirs).outcomes(matches)
-    if not _may_meet(matches):
+    if not _needs_a_trial(matches):
         return Forecast(outcomes)
     plain = trial.without_driver(ours, theirs)
     records = repository.records_at(plain.tree, our_files(outcomes), ours)
     faults = find_faults(repository.reader, outcomes, records)
     driven, requests = trial.with_driver(ours, theirs, attribute_lines([repository.kind]))
-    repository.contents.load(blob for request in requests for blob in request[1:] if blob)
+    repository.contents.load(blob for request in requests for blob in request.blobs if blob)
     driven |= {r.path for r in requests if _driver_conflicts(repository, r, matches)}
     conflicts = list(_conflicts(outcomes, plain.conflicts, driven))
     return Forecast(outcomes, conflicts, faults, plain.conflicts)
 
 
-def _may_meet(matches: Sequence[Match]) -> bool:
-    """False if git can only take each side's files as they are.
+def _needs_a_trial(matches: Sequence[Match]) -> bool:
+    """Whether the sides' changes can meet, so that git may do more than take each side's files.
 
-    A file that is new on one side still meets a rename of its folder on the other.
+    They meet at a path that both changed, or where one side moved or deleted a file, since git
+    may pair it with a new one, or move the other side's new files along with its folder.
     """
     ours = [match for match in matches if match.ours != match.base]
     theirs = [match for match in matches if match.theirs != match.base]

@@ -3,12 +3,13 @@
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TypeVar
+from itertools import product
+from typing import NamedTuple, TypeVar
 
 from dibs.core.paths import TreePath
 from dibs.model.merging import same_record
-from dibs.workspace.merging.records import MAIN, Blob, Reader, Record, Tree, bare
-from dibs.workspace.merging.side import Side, Work, by_id
+from dibs.workspace.merging.records import MAIN, Blob, Reader, Record, Tree, bare, equal_but_for_ids
+from dibs.workspace.merging.side import Side, Work, group_by_id
 
 _Version = TypeVar("_Version", bound=Hashable)
 
@@ -83,14 +84,14 @@ def match_records(reader: Reader, base: Tree, ours: Side, theirs: Side) -> list[
 def _additions(
     reader: Reader, mine: Work, other: Work, shared: "_SharedVersions"
 ) -> Iterator[Match]:
-    theirs_by_id = by_id(other.added)
+    theirs_by_id = group_by_id(other.added)
     pairs = [
         Match(None, ours, theirs_by_id[ours.id].pop(0) if theirs_by_id[ours.id] else None)
         for ours in mine.added
     ]
     pairs += (Match(None, None, theirs) for left in theirs_by_id.values() for theirs in left)
     reader.contents.load(r.files[MAIN] for p in pairs if p.ours and p.theirs for r in p.versions)
-    lone = {pair.versions[0].path: pair for pair in pairs if not (pair.ours and pair.theirs)}
+    lone = [pair for pair in pairs if not (pair.ours and pair.theirs)]
     for pair in pairs:
         ours, theirs = pair.ours, pair.theirs
         if not (ours and theirs):
@@ -98,17 +99,17 @@ def _additions(
         if shared.exist_for(ours) or _are_one(reader, mine.versions(ours), other.versions(theirs)):
             yield pair
             continue
-        their_lone = [match.theirs for match in lone.values() if match.theirs]
-        our_lone = [match.ours for match in lone.values() if match.ours]
-        if copy := _renumbered_copy(reader, mine.versions(ours), other, their_lone):
-            del lone[copy[1].path]
-            yield from (Squashed(copy[0], ours, copy[1]), Match(None, None, theirs))
-        elif copy := _renumbered_copy(reader, other.versions(theirs), mine, our_lone):
-            del lone[copy[1].path]
-            yield from (Squashed(copy[0], copy[1], theirs), Match(None, ours, None))
+        their_lone = [match.theirs for match in lone if match.theirs]
+        our_lone = [match.ours for match in lone if match.ours]
+        if copy := _renumbered_copy(reader, ours, mine, other, their_lone):
+            lone.remove(Match(None, None, copy.now))
+            yield from (Squashed(copy.shared, ours, copy.now), Match(None, None, theirs))
+        elif copy := _renumbered_copy(reader, theirs, other, mine, our_lone):
+            lone.remove(Match(None, copy.now, None))
+            yield from (Squashed(copy.shared, copy.now, theirs), Match(None, ours, None))
         else:
             yield Rivals(None, ours, theirs)
-    yield from lone.values()
+    yield from lone
 
 
 def _with_twice_renumbered(
@@ -164,7 +165,8 @@ def _first_in_common(
     """The first of `versions` that one of `others` equals in all but its id."""
     for version in versions:
         namesakes = (other for other in others if reader.slug(other) == reader.slug(version))
-        if any(reader.text_under(version.id, other) == reader.text(version) for other in namesakes):
+        text = reader.text(version)
+        if any(equal_but_for_ids(text, reader.text(o), version.id, o.id) for o in namesakes):
             return version
     return None
 
@@ -188,10 +190,17 @@ def _are_one(reader: Reader, ours: Sequence[Record], theirs: Sequence[Record]) -
     return any(same_record(one, other) for one in mine for other in others)
 
 
+class _Copy(NamedTuple):
+    #: The version that both sides had, under the old id.
+    shared: Record
+    #: The record as the other side has it now.
+    now: Record
+
+
 def _renumbered_copy(
-    reader: Reader, versions: Sequence[Record], work: Work, added: Sequence[Record]
-) -> tuple[Record, Record] | None:
-    r"""The version of a record that the other side has under a new id, and what it is there now.
+    reader: Reader, record: Record, work: Work, other: Work, added: Sequence[Record]
+) -> _Copy | None:
+    r"""A record of `work`'s among those that the other side has `added`, under a new id.
 
     o---W---S   the other side: W adds the winner, and S is L and R squashed
      \
@@ -199,11 +208,18 @@ def _renumbered_copy(
        \
         E       this side still has the old id
     """
+    versions = work.versions(record)
     slugs = set(map(reader.slug, versions))
-    for record in added:
-        copies = [copy for copy in work.versions(record) if reader.slug(copy) in slugs]
+    for now in added:
+        copies = [copy for copy in other.versions(now) if reader.slug(copy) in slugs]
         if copies and (version := _first_in_common(reader, versions, copies)):
-            return version, record
+            files = {MAIN: version.files[MAIN]}
+            theirs, text = other.folder_versions(now), reader.contents.text
+            for name, blobs in work.folder_versions(record).items():
+                for blob, copy in product(blobs, theirs.get(name, ())):
+                    if blob == copy or equal_but_for_ids(text(blob), text(copy), record.id, now.id):
+                        files.setdefault(name, blob)
+            return _Copy(replace(version, files=files), now)
     return None
 
 
@@ -262,12 +278,7 @@ class _SharedVersions:
         kind = self._reader.kind
         if kind.is_index(path):
             return path, MAIN
-        main, name = path, MAIN
-        if not kind.holds(path):
-            folder = kind.folder_of(path)
-            main, name = f"{folder}/README.md", path.removeprefix(f"{folder}/")
-        record_id = self._reader.id_of(main, blob) if kind.holds(main) else None
-        return (record_id, name) if record_id else None
+        return self._reader.place(path, blob)
 
 
 def _latest(ours: Sequence[_Version], theirs: Sequence[_Version]) -> _Version | None:

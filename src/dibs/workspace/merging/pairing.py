@@ -17,7 +17,7 @@ from dibs.model.merging import same_record
 from dibs.model.records import RecordKind
 from dibs.workspace.merging.matching import Match, Rivals, Squashed
 from dibs.workspace.merging.reading import Repository
-from dibs.workspace.merging.records import Blob, Record
+from dibs.workspace.merging.records import Blob, Record, main_file
 
 PUT_RIGHT = "put each change under its own id: dibs refresh"
 
@@ -29,6 +29,10 @@ class Paired(NamedTuple):
     base: Blob
     ours: Blob
     theirs: Blob
+
+    @property
+    def blobs(self) -> tuple[Blob, Blob, Blob]:
+        return self.base, self.ours, self.theirs
 
 
 class OneRecord(NamedTuple):
@@ -70,7 +74,8 @@ def _was_no_record(matches: Sequence[Match], paired: Paired) -> bool:
      \
       E     edits it under its old name
     """
-    is_added = any(not m.base and _holder(m.versions, b) for m in matches for b in paired[2:])
+    sides = paired.ours, paired.theirs
+    is_added = any(not m.base and _holder(m.versions, b) for m in matches for b in sides)
     return bool(paired.base) and is_added and not _holder([m.base for m in matches], paired.base)
 
 
@@ -105,7 +110,7 @@ def _judge_texts(repository: Repository, paired: Paired) -> OneRecord | Objectio
     kind, text = repository.kind, repository.contents.text
     if kind.is_index(paired.path):
         return OneRecord(paired.base)
-    base_id, *side_ids = (kind.stated_id(text(blob) if blob else "") for blob in paired[1:])
+    base_id, *side_ids = (kind.stated_id(text(blob) if blob else "") for blob in paired.blobs)
     ids_differ = len({base_id, *side_ids} - {None}) > 1
     if not paired.base:
         ours, theirs = (kind.gist(paired.path, text(b)) for b in (paired.ours, paired.theirs))
@@ -120,7 +125,7 @@ def _judge_texts(repository: Repository, paired: Paired) -> OneRecord | Objectio
 def _head_vouches_for(repository: Repository, paired: Paired) -> bool:
     """Whether HEAD, which is our side, has both our text and the base's under the result's id."""
     kind, path = repository.kind, paired.path
-    if not _main_file(kind, path) or not repository.git.commit("HEAD"):
+    if not main_file(kind, path) or not repository.git.commit("HEAD"):
         return True
     tree = repository.git.tree("HEAD", kind.folder)
     # Our text is in no commit if a stash is applied over staged changes.
@@ -133,7 +138,7 @@ def _head_vouches_for(repository: Repository, paired: Paired) -> bool:
     twins = list(_vanished_twins(kind, commits, own, paired))
     if any(twin.old == paired.base for twin in twins):
         return False
-    if any(c.new == paired.base and (c in own or not _main_file(kind, c.path)) for c in changes):
+    if any(c.new == paired.base and (c in own or not main_file(kind, c.path)) for c in changes):
         return True
     # The base's text is from a commit that HEAD lacks, such as an earlier step of a rebase.
     versions, others = {paired.ours, *(c.new for c in own)}, {twin.old for twin in twins}
@@ -150,15 +155,8 @@ def _is_under_id(kind: RecordKind, place: TreePath, path: TreePath) -> bool:
     """Whether a file's name gives it the id of the record at `path`."""
     if place == path or kind.id_in_text:
         return place == path
-    one, other = _main_file(kind, place), _main_file(kind, path)
+    one, other = main_file(kind, place), main_file(kind, path)
     return bool(one and other and kind.record_id(one, "") == kind.record_id(other, ""))
-
-
-def _main_file(kind: RecordKind, path: TreePath) -> TreePath | None:
-    """A main file's name for the record that `path` is part of, if it is part of one."""
-    if kind.holds(path):
-        return path
-    return f"{folder}/README.md" if (folder := kind.folder_of(path)) else None
 
 
 def _vanished_twins(
@@ -173,7 +171,7 @@ def _vanished_twins(
     slugs = set() if kind.id_in_text else {kind.slug(c.path, "") for c in own if kind.holds(c.path)}
     for change in (change for commit in commits for change in commit.changes):
         gone = change.path
-        if change.new or not _main_file(kind, gone) or _is_under_id(kind, gone, paired.path):
+        if change.new or not main_file(kind, gone) or _is_under_id(kind, gone, paired.path):
             continue
         is_alike = change.old == paired.base or (slugs and kind.slug(gone, "") in slugs)
         if is_alike and not _was_given_twice(kind, commits, gone):

@@ -99,7 +99,7 @@ def _foretold(
         else:
             code, what = _loss(fault)
             severity, effect = "warning", f"lose {what}"
-        if forecast.marked.isdisjoint(fault.wrong.paths):
+        if forecast.is_silent(fault):
             named.update(deviation.expected.id for deviation in fault.deviations)
             message = f"merging {base.name} with plain git would {effect}, and not stop"
             yield Problem(code, severity, path, None, message, hint)

@@ -91,7 +91,7 @@ class Repository:
     def _trees(self, anchor: str, changes: Sequence[Changes]) -> list[Tree]:
         """The trees that `changes` lead to from a commit, cut down to the records that differ."""
         start = {path: old for side in changes for path, (old, _) in side.items() if old}
-        start = {**self._bystanders(anchor, changes), **start}
+        start = {**self._unchanged_but_needed(anchor, changes), **start}
         return [applied(start, side) for side in changes]
 
     def prefetch(self, ours: str, theirs: str) -> None:
@@ -138,7 +138,14 @@ class Repository:
         untracked = git.fields("ls-files", "-z", "-o", "--exclude-standard", "--", *self._paths)
         before = dict.fromkeys(untracked, "") | {c.path: c.old for c in tracked}
         staged = {change.path: change.new for change in tracked if change.new}
-        paths = [p for p in before if self.owns(p) and not os.path.islink(absolute(p, root))]
+        paths = [path for path in before if self.owns(path)]
+        for link in [path for path in paths if os.path.islink(absolute(path, root))]:
+            if self.kind.holds(link) or self.kind.is_index(link):
+                paths.remove(link)  # it has its own problem
+            else:
+                target = os.readlink(os.fsencode(absolute(link, root)))
+                blob = git.text("hash-object", "--stdin", stdin=target)
+                staged[link] = self.contents.keep(raw_text(target), blob)
         unread = (path for path in paths if path not in staged and "\n" not in path)
         data = {path: found for path in unread if (found := _read(path, root)) is not None}
         # git names them, so that a file that its filters leave as it was has the blob that it had.
@@ -167,7 +174,7 @@ class Repository:
                     changes[path] = before.get(path, ""), after.get(path, "")
         return changes
 
-    def _bystanders(self, commit: str, sides: Sequence[Changes]) -> Tree:
+    def _unchanged_but_needed(self, commit: str, sides: Sequence[Changes]) -> Tree:
         """Unchanged files that matter: the rest of a folder, and others with a given-up id."""
         folders = {self.kind.folder_of(path) for changes in sides for path in changes} - {None}
         given_up = {record.id for changes in sides for record in self._maybe_renumbered(changes)}

@@ -1,5 +1,6 @@
 """Files grouped by record: the values that a merge by id works on."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 
@@ -95,6 +96,13 @@ class Reader:
     def id_of(self, path: TreePath, blob: Blob) -> str | None:
         return self.kind.record_id(path, self.contents.text(blob) if self.kind.id_in_text else "")
 
+    def place(self, path: TreePath, blob: Blob) -> tuple[str, str] | None:
+        """The id that a file belongs to, and its name in `Record.files`."""
+        main = main_file(self.kind, path)
+        name = MAIN if main == path else path.removeprefix(f"{self.kind.folder_of(path)}/")
+        record_id = self.id_of(main, blob) if main else None
+        return (record_id, name) if record_id else None
+
     def text(self, record: Record) -> str:
         return self.contents.text(record.files[MAIN])
 
@@ -119,6 +127,23 @@ class Reader:
         return ours.keys() == theirs.keys() and all(
             blob == theirs[path] or text(blob) == text(theirs[path]) for path, blob in ours.items()
         )
+
+
+def main_file(kind: RecordKind, path: TreePath) -> TreePath | None:
+    """A name for the main file of the record that `path` is part of, if it is part of one."""
+    if kind.holds(path):
+        return path
+    return f"{folder}/README.md" if (folder := kind.folder_of(path)) else None
+
+
+def equal_but_for_ids(one: str, other: str, *record_ids: str) -> bool:
+    """Whether two texts differ only where they give these ids. `0004` may be written as `4`."""
+    spellings = (
+        rf"(?<!\d)0*{int(name)}(?!\d)" if name.isdecimal() else re.escape(name)
+        for name in sorted(map(bare, record_ids), key=len, reverse=True)
+    )
+    any_id = re.compile("|".join(spellings))
+    return any_id.split(one) == any_id.split(other)
 
 
 def bare(record_id: str) -> str:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from dibs.core.paths import TreePath
 from dibs.git.log import Change
 from dibs.model.merging import same_record
-from dibs.workspace.merging.records import Blob, Reader, Record, Tree, bare
+from dibs.workspace.merging.records import MAIN, Blob, Reader, Record, Tree, bare
 
 #: What each of a side's own commits changed, newest first. These are the commits that the other
 #: side lacks, and no other history has a say in a merge.
@@ -28,8 +28,8 @@ class Work:
     def __init__(self, reader: Reader, inherited: list[Record], side: Side) -> None:
         self._reader = reader
         self._side = side
-        self._inherited = by_id(inherited)
-        self._now = by_id(reader.records(side.tree))
+        self._inherited = group_by_id(inherited)
+        self._now = group_by_id(reader.records(side.tree))
         self._doubled = {
             key for side in (self._inherited, self._now) for key, found in side.items() if found[1:]
         }
@@ -163,7 +163,7 @@ class Work:
         for before, after in self._steps:
             known = {record.id for record in before}
             first += (record for record in after if record.id not in known)
-        return by_id(first)
+        return group_by_id(first)
 
     @cached_property
     def _removed(self) -> ById:
@@ -172,11 +172,11 @@ class Work:
         for before, after in self._steps:
             left = {record.id for record in after}
             removed += (record for record in before if record.id not in left)
-        return by_id(removed)
+        return group_by_id(removed)
 
     @cached_property
     def _committed(self) -> ById:
-        return by_id(record for _, after in self._steps for record in after)
+        return group_by_id(record for _, after in self._steps for record in after)
 
     def versions(self, record: Record) -> list[Record]:
         """The record, then the main files that own commits have held under its id."""
@@ -202,6 +202,16 @@ class Work:
                 found.setdefault(slug(version), []).append(version)
         return found
 
+    def folder_versions(self, record: Record) -> dict[str, list[Blob]]:
+        """The versions of each other file in a record's folder, newest first."""
+        versions = {name: [blob] for name, blob in record.files.items()}
+        for path, blob in self.written() if self._reader.kind.folder_of(record.path) else ():
+            place = self._reader.place(path, blob)
+            if place and place[0] == record.id:
+                versions.setdefault(place[1], []).append(blob)
+        del versions[MAIN]
+        return versions
+
     def written(self) -> list[tuple[TreePath, Blob]]:
         """Every file that own commits wrote, newest first."""
         return [(c.path, c.new) for changes in self.own_commits for c in changes if c.new]
@@ -210,7 +220,7 @@ class Work:
         return record_id in self._doubled
 
 
-def by_id(records: Iterable[Record]) -> ById:
+def group_by_id(records: Iterable[Record]) -> ById:
     found: ById = defaultdict(list)
     for record in records:
         found[record.id].append(record)
