@@ -69,3 +69,19 @@ def test_a_merge_that_kept_both_is_found_and_mended_afterwards(repo, branch):
     dibs.open(branch).refresh()
     assert_united(branch, names(repo))
     assert not dibs.open(branch).check().problems
+
+
+def test_a_picked_ticket_that_lost_its_id_on_the_way_gets_it_back(repo):
+    repo.commit()
+    branch = repo.worktree("branch")
+    put_ticket(repo, "005zd01", "Dark mode", prose("dark"))
+    repo.commit()
+    own = put_ticket(branch, "005zd01", "Retry", prose("retry"))
+    branch.commit()
+    put_ticket(branch, "005zd02", "Dark mode", prose("dark"))
+    branch.commit()
+    branch.git("mv", own, f"{FOLDER}/005zd03-retry.md")
+    branch.commit()
+    branch.git("merge", "--no-edit", "main")
+    dibs.open(branch).refresh()
+    assert names(branch) == ["005zd01-dark-mode.md", "005zd03-retry.md"]

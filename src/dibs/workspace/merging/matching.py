@@ -139,12 +139,17 @@ def _take_copies(
     reader: Reader, work: Work, lone: list[Match], other: Work, other_lone: list[Match]
 ) -> Iterator[tuple[Record, Record, Record]]:
     """Takes out each record that `work` renumbered. Gives the shared version, it and its copy."""
+    contested = bool(lone) and any(work.versions(match.versions[0])[1:] for match in other_lone)
     for match in list(lone) if other_lone else ():
-        former = work.former_versions(match.versions[0])
-        for candidate in other_lone if former else ():
+        record = match.versions[0]
+        former = work.former_versions(record)
+        for candidate in other_lone if former or contested else ():
             copy = candidate.versions[0]
-            versions = (*other.versions(copy), *other.former_versions(copy))
-            if copy.id != former[0].id and (shared := _first_in_common(reader, former, versions)):
+            if shared := (
+                _before_renumbering(reader, former, other, copy)
+                if former
+                else _renumbered_on_arrival(reader, work, record, other, copy)
+            ):
                 lone.remove(match)
                 other_lone.remove(candidate)
                 # Only git's base has the other files of a record's folder.
@@ -152,6 +157,28 @@ def _take_copies(
                 files = {**next(whole, shared).files, **shared.files}
                 yield replace(shared, files=files), match.versions[0], copy
                 break
+
+
+def _before_renumbering(
+    reader: Reader, former: Sequence[Record], other: Work, copy: Record
+) -> Record | None:
+    if copy.id == former[0].id:
+        return None
+    return _first_in_common(reader, former, (*other.versions(copy), *other.former_versions(copy)))
+
+
+def _renumbered_on_arrival(
+    reader: Reader, work: Work, record: Record, other: Work, copy: Record
+) -> Record | None:
+    r"""The version of `copy` that this side has only ever committed under a new id.
+
+    o---W           the other side
+     \
+      L---W'---R    W' picks W, which loses its id to L on the way; R renumbers L too
+    """
+    if not work.versions(copy)[1:]:
+        return None
+    return _first_in_common(reader, other.versions(copy), work.versions(record))
 
 
 def _twice(reader: Reader, shared: Record, ours: Record, theirs: Record) -> RenumberedTwice:
