@@ -136,5 +136,9 @@ class Attempt:
         trees = (*self.trees, self.person.tree())
         hold(CHECK_FINDS_IT, wrongs, advice.named_by(self.alarms, trees) | self.team.spoiled)
         amiss = self.team.spoiled | refs_of(wrongs)
+        # An id that once meant a record that is gone is a clash too.
+        standing = {record.ref for record in trees[-1].records}
+        reused = {r.ref for r in trees[-1].records if self.team.history.holders(r.id) - standing}
         for alarm in self.alarms:
-            self.team.count_alarm(alarm, is_true=bool(advice.named_in(alarm.text, trees) & amiss))
+            true_of = amiss | reused if alarm.code in advice.CLASH_CODES else amiss
+            self.team.count_alarm(alarm, is_true=bool(advice.named_in(alarm.text, trees) & true_of))
