@@ -40,7 +40,12 @@ def thread(repo):
 
 @pytest.mark.parametrize(
     "command",
-    [("merge", "--no-edit", "main"), ("rebase", "main"), ("cherry-pick", "main")],
+    [
+        ("merge", "--no-edit", "main"),
+        ("rebase", "main"),
+        ("rebase", "--apply", "main"),
+        ("cherry-pick", "main"),
+    ],
     ids=str,
 )
 def test_comments_keep_their_landed_places_and_replies_their_targets(

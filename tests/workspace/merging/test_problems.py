@@ -55,6 +55,9 @@ class TestADeletionBesideANewTicket:
         dibs.open(branch).refresh()
         assert [card.status for card in dibs.open(branch).list()] == ["Todo", "Done"]
 
+    def test_is_never_fused_by_a_rebase_that_applies_patches(self, branch, edited):
+        assert stops(branch, "rebase", "--apply", "main")
+
     def test_is_never_fused_with_a_retitle_on_the_other_side(self, repo, branch):
         dibs.open(repo).edit(ID, title="Older")
         repo.commit()

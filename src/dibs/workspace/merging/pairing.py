@@ -7,6 +7,8 @@ git pairs files by their content, and short tickets are much alike:
       E     the other edits T-a, and git would merge that into T-b
 """
 
+import os
+import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -116,10 +118,28 @@ def _judge_texts(repository: Repository, paired: Paired) -> OneRecord | Objectio
         ours, theirs = (kind.gist(paired.path, text(b)) for b in (paired.ours, paired.theirs))
         return _clash(repository) if ids_differ or not same_record(ours, theirs) else OneRecord("")
     all_state_it = bool(base_id and all(side_ids))
-    if not ids_differ and (all_state_it or _head_vouches_for(repository, paired)):
+    if not ids_differ and (all_state_it or _names_vouch_for(repository, paired)):
         return OneRecord(paired.base)
     reason = f"git may have taken two different {kind.noun}s for one that was renamed"
     return Objection(reason, PUT_RIGHT)
+
+
+def _names_vouch_for(repository: Repository, paired: Paired) -> bool:
+    return _head_vouches_for(repository, paired) and not _patch_takes_away(repository, paired.path)
+
+
+def _patch_takes_away(repository: Repository, path: TreePath) -> bool:
+    """Whether `git am` or `git rebase --apply` is applying a patch that leaves this id no file.
+
+    These give the driver our side's path, where other commands give the result's.
+    """
+    kind, git = repository.kind, repository.git
+    patch = os.path.join(kind.home.git_dir, "rebase-apply", "patch")
+    if kind.id_in_text or not os.path.isfile(patch):
+        return False
+    named = {row.split("\t", 2)[-1] for row in git.fields("apply", "--numstat", "-z", patch)}
+    deleted = re.findall(r"(?m)^ ?delete mode \d+ (.+)", git.text("apply", "--summary", patch))
+    return not any(_is_under_id(kind, place, path) for place in named.difference(deleted))
 
 
 def _head_vouches_for(repository: Repository, paired: Paired) -> bool:
