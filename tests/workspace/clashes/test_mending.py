@@ -291,6 +291,10 @@ class TestABranchStackedOnARenumberedRfd:
         assert (renamed.old, renamed.new) == ("RFD 1001", "RFD 1002")
         stacked.commit()
         stacked.git("merge", "--no-commit", "origin/main", code=None)
+        if not repo.git("log", "--merges", "-1"):
+            # After a squash, no version of the edited file is on both sides, so it conflicts.
+            stacked.git("checkout", "--ours", "rfd/1002-branch-one/DETAILS.md")
+            stacked.git("add", "--all")
         refresh(stacked)
         self.assert_followed(repo, stacked)
 

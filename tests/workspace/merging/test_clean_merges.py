@@ -6,6 +6,7 @@ import dibs
 from tests.support.merges import BODY, found, problems, stops
 
 MERGE = ("merge", "--no-edit", "main")
+with_the_driver = pytest.mark.parametrize("driver", [True], ids=["driver"])
 
 
 def change(kind, repo, old, new):
@@ -13,6 +14,7 @@ def change(kind, repo, old, new):
     repo.commit()
 
 
+@with_the_driver
 def test_a_merge_that_was_resolved_and_undone_conflicts_again(main, kind):
     branch = main.worktree("branch")
     change(kind, main, "First line.", "Ada's guess.")
@@ -26,6 +28,7 @@ def test_a_merge_that_was_resolved_and_undone_conflicts_again(main, kind):
     assert "Ada's guess." in kind.text(branch, 0) and "Bob's analysis." in kind.text(branch, 0)
 
 
+@with_the_driver
 def test_a_line_that_the_record_once_had_hides_no_conflict(main, kind):
     change(kind, main, "First line.", "Urgent.")
     change(kind, main, "Urgent.", "First line.")
@@ -35,6 +38,7 @@ def test_a_line_that_the_record_once_had_hides_no_conflict(main, kind):
     assert stops(branch, *MERGE)
 
 
+@with_the_driver
 def test_a_pick_brings_only_its_own_changes(main, kind):
     branch = main.worktree("branch")
     change(kind, branch, "First line.", "Not picked.")
@@ -44,6 +48,7 @@ def test_a_pick_brings_only_its_own_changes(main, kind):
     assert kind.text(main, 0) == expected
 
 
+@with_the_driver
 def test_a_revert_undoes_its_commit_and_no_later_one(main, kind):
     expected = kind.text(main, 0).replace("Last line.", "Later.")
     change(kind, main, "First line.", "Wrong.")
@@ -52,6 +57,7 @@ def test_a_revert_undoes_its_commit_and_no_later_one(main, kind):
     assert kind.text(main, 0) == expected
 
 
+@with_the_driver
 def test_a_revert_of_a_line_that_has_changed_since_conflicts(main, kind):
     change(kind, main, "First line.", "Wrong")
     change(kind, main, "Wrong", "Wrong.")
@@ -84,6 +90,7 @@ class TestANewRecordWithADeletedOnesTitle:
         main.commit()
         return branch
 
+    @with_the_driver
     def test_is_foretold_from_both_sides(self, main, branch):
         assert found(branch)["misdirected-edit"] == "error"
         assert found(main, base="branch")["misdirected-edit"] == "error"
@@ -96,7 +103,7 @@ class TestANewRecordWithADeletedOnesTitle:
         assert kind.text(branch, 1) == kind.text(main, 1)
         assert "Done for November." in kind.text(branch, 0)
 
-    @pytest.mark.parametrize("driver", [True])
+    @with_the_driver
     @pytest.mark.parametrize("command", ["rebase", "cherry-pick"])
     def test_stops_the_driver_where_git_names_no_commit(self, main, branch, command):
         repo, other = (branch, "main") if command == "rebase" else (main, "branch")
@@ -117,6 +124,7 @@ def test_a_retitle_beside_a_new_record_with_the_old_title_keeps_its_edits(main, 
     assert kind.text(branch, 1) == kind.text(main, 1)
 
 
+@with_the_driver
 def test_a_retitle_that_git_pairs_is_no_problem(main, kind):
     branch = main.worktree("branch")
     change(kind, branch, "Last line.", "Mine.")
@@ -140,7 +148,7 @@ def test_ticks_of_neighbouring_boxes_conflict_only_without_the_driver(main, kind
     assert "- [x] Read\n- [x] Write\n" in kind.text(branch, 0)
 
 
-@pytest.mark.parametrize("driver", [True])
+@with_the_driver
 def test_a_record_retitled_after_its_squash_is_foretold_to_be_in_two_files(main, kind):
     branch = main.worktree("branch")
     kind.add(branch, 1, "Old")

@@ -171,7 +171,7 @@ def test_a_note_stays_one_record_when_it(repo, before, path, after):
     repo.commit()
     branch.write("notes/Work/Old.md", branch.read("notes/Work/Old.md") + "Mine.\n")
     branch.commit()
-    assert found(branch) == ({} if before else {"renumbered-on-base": "warning"})
+    assert found(branch) == {}
     branch.git(*MERGE)
     assert branch.read(f"notes/{path}") == repo.read(f"notes/{path}") + "Mine.\n"
     assert found(branch) == {}

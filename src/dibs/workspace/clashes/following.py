@@ -1,13 +1,14 @@
 """Records that were given a new id elsewhere, while this branch knew them by the old one."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import product
 from typing import NamedTuple
 
 from dibs.core.paths import TreePath
 from dibs.workspace.clashes.branch import Branch
 from dibs.workspace.clashes.lineage import Lineage, Past
 from dibs.workspace.merging.archive import Version, versions_of
-from dibs.workspace.merging.records import MAIN, Record, bare
+from dibs.workspace.merging.records import MAIN, Record, bare, equal_but_for_ids
 
 
 class Followed(NamedTuple):
@@ -30,10 +31,14 @@ class Copy(NamedTuple):
 
 def renumbered_on_base(branch: Branch) -> Iterator[Followed]:
     """What the merge by id will follow. See `RenumberedOnBase` for the graph."""
+    reader = branch.archive.repository.reader
     arrivals = (key for key, sides in branch.base_changed.items() if not sides.before)
     for outcome in branch.outcomes if any(arrivals) else ():
         here, there = outcome.match.ours, outcome.match.theirs
-        if here and there and here.id == outcome.old_id and bare(here.id) != bare(there.id):
+        if not (here and there) or here.id != outcome.old_id or bare(here.id) == bare(there.id):
+            continue
+        # A note that has only gained or lost its `id` merges as it is.
+        if here.path != there.path or not any(map(reader.is_only_a_path, (here, there))):
             yield Followed(here, there)
 
 
@@ -53,9 +58,9 @@ def landed_copy(
         for other_id, events in mainline.items():
             if other_id == old_id or len(records.get(other_id, ())) != 1:
                 continue
-            copies = (archive.text(v) for v in versions_of(events) if slug(v) in slugs)
-            texts = {text.replace(bare(other_id), bare(old_id)) for text in copies}
-            if found := next((v for v in ours if texts and archive.text(v) in texts), None):
-                blob = archive.repository.contents.keep(archive.text(found))
-                return Copy(other_id, Record(old_id, found.path, {MAIN: blob}))
+            copies = {archive.text(v) for v in versions_of(events) if slug(v) in slugs}
+            for version, copy in product(ours, copies):
+                if equal_but_for_ids(text := archive.text(version), copy, old_id, other_id):
+                    blob = archive.repository.contents.keep(text)
+                    return Copy(other_id, Record(old_id, version.path, {MAIN: blob}))
     return None

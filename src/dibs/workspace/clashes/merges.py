@@ -2,21 +2,19 @@
 
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Literal, NamedTuple
 
 from dibs.core import files
-from dibs.core.paths import TreePath
 from dibs.git.base import Base
 from dibs.git.home import Home
 from dibs.git.log import diff_changes
+from dibs.git.stages import Stages, index_stages
 from dibs.workspace.merging.by_id import Outcome
 from dibs.workspace.merging.reading import Repository
 
 Command = Literal["merge", "squash", "cherry-pick", "rebase", "revert", "stash"]
-#: The blobs of each file in conflict, by git's stage: 1 is the base, 2 ours and 3 theirs.
-Stages = Mapping[TreePath, dict[str, str]]
 
 
 class Merge(NamedTuple):
@@ -113,15 +111,6 @@ def _stopped_merge(home: Home, heads: Sequence[str]) -> Merge | None:
         return Merge(head, parents[0], applied, "revert")
     squashed = re.search(r"(?m)^commit ([0-9a-f]{40,})", state("SQUASH_MSG"))
     return Merge(head, squashed[1], command="squash") if squashed else None
-
-
-def index_stages(home: Home, pathspecs: Sequence[str], which: str = "--unmerged") -> Stages:
-    stages: dict[TreePath, dict[str, str]] = {}
-    for row in home.git.fields("ls-files", "-z", which, "--", *pathspecs) if home.in_git else ():
-        meta, _, path = row.partition("\t")
-        _, blob, stage = meta.split(" ")
-        stages.setdefault(path, {})[stage] = blob
-    return stages
 
 
 def command_with_commits_to_replay(home: Home) -> str | None:

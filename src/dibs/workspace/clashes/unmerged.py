@@ -9,9 +9,9 @@ from dibs.core.errors import shell_word
 from dibs.core.problems import Problem, unreadable
 from dibs.core.text import clean, line_at, raw_text
 from dibs.formats.conflicts import conflict_markers, first_opening
+from dibs.git.stages import index_stages
 from dibs.model.plan import Plan
 from dibs.workspace.clashes.lineage import Past
-from dibs.workspace.clashes.merges import index_stages
 from dibs.workspace.merging.archive import Archive, Version, versions_of
 from dibs.workspace.merging.install import DRIVER_SETTING
 

@@ -8,6 +8,7 @@ from dibs.core.errors import shell_word
 from dibs.core.problems import Problem
 from dibs.git.base import Base
 from dibs.git.command import pathspec
+from dibs.git.stages import index_stages
 from dibs.workspace.merging.audit import WrongMerge, wrong_merges
 from dibs.workspace.merging.by_id import Conflicted, Kept
 from dibs.workspace.merging.faults import Doubled, Dropped, Fault, Misdirected
@@ -38,11 +39,7 @@ def with_the_drivers_advice(repository: Repository, problems: Sequence[Problem])
     marked = {problem.path for problem in problems if problem.code == "conflict-markers"}
     heads = repository.kind.home.heads()
     paths = [pathspec(path) for path in marked if repository.owns(path)]
-    stages: dict[str, dict[str, str]] = {}
-    for row in repository.git.fields("ls-files", "-z", "--unmerged", "--", *paths) if paths else ():
-        meta, _, path = row.partition("\t")
-        _, blob, stage = meta.split(" ")
-        stages.setdefault(path, {})[stage] = blob
+    stages = index_stages(repository.kind.home, paths) if paths else {}
     matches = repository.matches(*heads) if stages and len(heads) == 2 else []
     hints = {}
     for path, blobs in stages.items():
