@@ -9,7 +9,14 @@ from tests.support.clash import ID
 from tests.support.rfds import rfds, start_site
 from tests.support.tickets import FOLDER, prose, put_ticket, ticket_text
 from tests.support.vaults import note
-from tests.workspace.clashes.test_mending import NAMED_FREELY, OTHER, foretold, refresh, said
+from tests.workspace.clashes.test_mending import (
+    FORETOLD,
+    NAMED_FREELY,
+    OTHER,
+    foretold,
+    refresh,
+    said,
+)
 
 
 def use_a_vault(repo):
@@ -145,3 +152,25 @@ def test_files_follow_a_retitled_rfd_byte_for_byte(repo, step):
     assert {name: (folder / name).read_bytes() for name in files} == files
     assert os.access(folder / "run.sh", os.X_OK) and os.readlink(folder / "link") == "run.sh"
     assert "Mine." in branch.read(readme) and not (branch.path / "rfd/1000-first").exists()
+
+
+@pytest.mark.parametrize("how", ["checkout", "the edit is replayed", "the deletion is replayed"])
+def test_two_tickets_between_markers_are_parted_where_no_commit_is_named(repo, how):
+    put_ticket(repo, "005zd00", "November", prose("a"))
+    if how != "the deletion is replayed":
+        dibs.open(repo).init()
+    repo.commit()
+    repo.git("branch", "edit")
+    replace_with_a_look_alike(repo)
+    dibs.open(repo).comment(OTHER, "For December.")
+    repo.commit()
+    repo.git("switch", "edit")
+    dibs.open(repo).comment(ID, "For November.")
+    if how == "checkout":
+        repo.git("checkout", "--merge", "main")
+    else:
+        repo.commit()
+        order = ("main", "edit") if "edit" in how else ("edit", "main")
+        repo.git("rebase", "--apply", *order, code=1)
+    assert any("is kept" in note for note in refresh(repo, *FORETOLD).notes)
+    assert (said(repo, ID), said(repo, OTHER)) == (["For November."], ["For December."])

@@ -20,6 +20,7 @@ from dibs.workspace.clashes.losers import (
     Loser,
     RenumberedOnBase,
 )
+from dibs.workspace.clashes.marked_pairs import part_marked_pairs
 from dibs.workspace.clashes.mending import Mender, name_beside, written
 from dibs.workspace.clashes.merges import Merge, Merges
 from dibs.workspace.clashes.stopped import StoppedMerge
@@ -95,6 +96,12 @@ class Planner:
             stopped = StoppedMerge(merges, merges.stopped, mender, self._report)
             stopped.mend()
             outcomes[merges.stopped] = stopped.outcomes
+        elif paired := {
+            path: stages
+            for path, stages in merges.unmerged.items()
+            if len(stages) == 3 and self.kind.holds(path) and not self.kind.folder_of(path)
+        }:
+            mender.name_kept(part_marked_pairs(self._past, mender, paired))
         base = self._bases[0].commit if self._bases else None
         mender.mend_made(wrong_merges(merges.repository, merges.heads, base))
         for of_merge in outcomes.values():
