@@ -174,3 +174,17 @@ def test_two_tickets_between_markers_are_parted_where_no_commit_is_named(repo, h
         repo.git("rebase", "--apply", *order, code=1)
     assert any("is kept" in note for note in refresh(repo, *FORETOLD).notes)
     assert (said(repo, ID), said(repo, OTHER)) == (["For November."], ["For December."])
+
+
+def test_an_rfd_that_was_deleted_and_changed_is_kept_though_its_serial_is_retired(repo):
+    start_site(repo, "First", "Second")
+    repo.commit()
+    branch = repo.worktree("branch")
+    readme = "rfd/1000-first/README.md"
+    branch.write(readme, branch.read(readme) + "\nMine.\n")
+    branch.commit()
+    repo.dibs("rfd", "delete", "1000", "--yes", "--recorded-in", "1001")
+    repo.commit()
+    branch.git("merge", "main", code=1)
+    assert any("RFD 1000 was deleted" in note for note in refresh(branch, "retired-serial").notes)
+    assert "Mine." in branch.read(readme)

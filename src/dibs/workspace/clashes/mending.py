@@ -132,7 +132,9 @@ class Mender:
         return bool(text) and self._kind.record_id(path, clean(text or "")) == record_id
 
     def list_in_index(self, records: Iterable[Record | None]) -> None:
-        self._named += (record.path for record in records if record)
+        self._named += (
+            record.path for record in records if record and self._kind.holds(record.path)
+        )
 
     def stays(self, path: TreePath) -> bool:
         return path not in self.paths or path in self._results

@@ -29,6 +29,7 @@ from dibs.workspace.clashes.unmerged import (
     Collision,
     added_by_both,
     collisions,
+    has_driver,
     still_marked,
 )
 from dibs.workspace.merging.archive import Archive
@@ -81,7 +82,7 @@ class Planner:
 
     def _name_conflicts(self) -> None:
         for path in still_marked(self._archive, self._plan):
-            if self.kind.is_index(path):
+            if self.kind.is_index(path) and not has_driver(self._archive):
                 again = f"dibs init && git checkout -m {shell_word(path)}"
                 self._report.notes.append(f"{path} is in conflict; to merge it: {again}")
             elif not self._is_planned(path):

@@ -61,14 +61,20 @@ def _way_out(archive: Archive, path: str, blobs: dict[str, str]) -> str | None:
     if "1" not in sides and archive.kind.holds(path):
         hint = f"these are two different {archive.kind.noun}s, so give one a new id: dibs refresh"
         return None if archive.same([sides["2"]], [sides["3"]]) else hint
-    if archive.git.text("config", "--get", DRIVER_SETTING, ok=(0, 1)):
-        return None
+    if has_driver(archive):
+        # The driver has merged it by row already, so doing that again would change nothing.
+        by_hand = "run dibs refresh; if markers are left, keep the right lines and remove them"
+        return by_hand if archive.kind.is_index(path) else None
     # Merging again would discard whatever has been typed in the file since.
     every_side = "".join(map(archive.text, sides.values()))
     if not is_as_the_merge_left_it(archive.text(archive.on_disk(path)), every_side):
         return None
     again = f"git checkout -m {shell_word(f':/{path}')}"
     return f"this clone has no merge driver yet, so merge it again: dibs init && {again}"
+
+
+def has_driver(archive: Archive) -> bool:
+    return bool(archive.git.text("config", "--get", DRIVER_SETTING, ok=(0, 1)))
 
 
 def base_of_removed(archive: Archive, paths: Collection[str]) -> Version | None:
