@@ -16,6 +16,8 @@ from dibs.tickets.ids import TicketId
 from dibs.tickets.scanning import identify, read_order
 from dibs.tickets.values import Values
 
+_PLAIN_COMMENT = r"\n-----\n\n- \*\*From\*\*: .*\n- \*\*Date\*\*: "
+
 
 class TicketCheck:
     """Reads every ticket once. `problems` are their own; `citations` checks any other text."""
@@ -76,7 +78,7 @@ class TicketCheck:
             yield from self.citations(path, text)
         if text[head_end : head_end + 1].strip():
             yield from _stray_fields(path, text, head_end)
-        if text.find("**", head_end) >= 0:
+        if text.find("**", head_end) >= 0 and not _is_plain_thread(text[head_end:]):
             yield from _thread_problems(path, text)
         if "RFD" in text or "ADR" in text or values.known.keys() & {"implements", "promotedto"}:
             self.naming_rfds.append((path, text))
@@ -104,6 +106,15 @@ class TicketCheck:
             f"these tickets block each other: {' -> '.join([*cycle, cycle[0]])}",
             f"free one of them: dibs edit {cycle[0]} --unset 'Blocked by'",
         )
+
+
+def _is_plain_thread(body: str) -> bool:
+    """Whether nothing is fenced, and all bold text is a From and a Date under a rule of dibs's.
+
+    Then there is no reply to look up and no comment can be hidden, and parsing is slow.
+    """
+    fenced = "```" in body or "~~~" in body
+    return not fenced and body.count("**") == 4 * len(re.findall(_PLAIN_COMMENT, body))
 
 
 def _thread_problems(path: str, text: str) -> Iterator[Problem]:
