@@ -265,8 +265,8 @@ def pathspec(path: TreePath) -> str:
 
 
 def pattern_starting(prefix: TreePath) -> str:
-    """A pathspec for every path that starts with `prefix`."""
-    return ":(top)" + glob_escape(prefix) + "*"
+    """A pathspec for every path that starts with `prefix` in any case, as ids are read."""
+    return ":(top,icase)" + glob_escape(prefix) + "*"
 
 
 def glob_escape(text: str) -> str:

@@ -20,6 +20,8 @@ from dibs.workspace.merging.reading import Worktree
 # Reading a commit costs as much as listing the folder, so a long history of a big one is slow.
 _BIG_FOLDER = 2000
 _RECENT_HISTORY_SECONDS = 30 * 24 * 3600
+# git tries every pattern on every file.
+_MOST_NAMED = 20
 
 
 class Clash(NamedTuple):
@@ -78,6 +80,15 @@ class Branch:
 
     @cached_property
     def _base_events(self) -> dict[str, list[Event]]:
+        return self._events_on_base()
+
+    def _events_of_new_ids(self) -> dict[str, list[Event]]:
+        """At least those. Where a file's name gives its id, git can leave out all the others."""
+        if not self.archive.kind.id_only_in_name or len(self.new) > _MOST_NAMED:
+            return self._base_events
+        return self._events_on_base(*(self.archive.files_of(v[0].path) for v in self.new.values()))
+
+    def _events_on_base(self, *paths: str) -> dict[str, list[Event]]:
         revisions = [self.base.commit]
         folder = os.path.join(self.archive.kind.home.root, self.archive.kind.folder)
         if (
@@ -86,7 +97,7 @@ class Branch:
             and len(os.listdir(folder)) > _BIG_FOLDER
         ):
             revisions += self._too_old_to_clash()
-        return self.archive.events(revisions, "-c")
+        return self.archive.events(revisions, "-c", paths=paths)
 
     def _too_old_to_clash(self) -> list[str]:
         """Two ids only collide when made at the same time, so older commits hold no clash."""
@@ -103,10 +114,11 @@ class Branch:
     @cached_property
     def clashes(self) -> list[Clash]:
         """The new ids that the base gives, or once gave, to other records."""
-        contested = [record_id for record_id in self.new if record_id in self._base_events]
+        events = self._events_of_new_ids() if self.new else {}
         sides = {
-            record_id: (self.own_versions(record_id), versions_of(self._base_events[record_id]))
-            for record_id in contested
+            record_id: (self.own_versions(record_id), versions_of(events[record_id]))
+            for record_id in self.new
+            if record_id in events
         }
         self.archive.load(version for pair in sides.values() for side in pair for version in side)
         clashes = (
