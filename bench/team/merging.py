@@ -166,6 +166,9 @@ def apply_change(person, step, command, before, after):
     team.counts["picks, reverts and stashes"] += 1
     attempt.count_conflicts()
     if team.setup.driver:
+        if attempt.wrongs and attempt.merge.has_a_clash():
+            # No driver sees two files with one id, and no pick is foretold, so `check` follows.
+            attempt.alarms = [a for a in advice.check(person) if a.code in advice.CLASH_CODES]
         attempt.judge()
     elif any(not wrong.refs & attempt.conflicted for wrong in attempt.wrongs):
         # No part of dibs runs, before or during it, so this is git's own result.
