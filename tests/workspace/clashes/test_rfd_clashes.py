@@ -1,8 +1,13 @@
 """Two clones give one number to two RFDs, and it is found and repaired with real git."""
 
+from datetime import timedelta
+from itertools import count
+
 import pytest
 
 import dibs
+from dibs.core import clock
+from dibs.rfds.register.merge import conflict_sides
 from tests.support.rfds import (
     PEN,
     adr,
@@ -74,13 +79,13 @@ class Clash:
 @pytest.fixture(autouse=True)
 def tickets_that_never_clash(monkeypatch):
     """Two clones that add a ticket in one frozen second could share its id as well."""
-    from datetime import timedelta
-    from itertools import count
-
-    from dibs.core import clock
-
     now, ticks = clock.now, count()
     monkeypatch.setattr(clock, "now", lambda: now() + timedelta(minutes=next(ticks)))
+
+
+def codes(repo):
+    """What `check` finds, other than that git will stop in the coming merge."""
+    return [p.code for p in dibs.open(repo).check().problems if p.code != "merge-conflict"]
 
 
 FORMS = ["rows", "arrays", "plain"]
@@ -91,7 +96,7 @@ FORMS = ["rows", "arrays", "plain"]
 def test_a_clash_is_found_and_repaired_before_the_merge(repo, form, title):
     clash = Clash(repo, form, driver=True, title=title)
     workspace = dibs.open(clash.work)
-    assert [problem.code for problem in workspace.check().problems] == ["duplicate-id"]
+    assert codes(clash.work) == ["duplicate-id"]
     before = clash.work.snapshot()
     planned = workspace.refresh(dry_run=True)
     assert clash.work.snapshot() == before
@@ -123,8 +128,6 @@ def resolved(text, keep):
         second = '                }\n                def "S1001"\n                {\n'
         lines = text.replace("=======\n", second).splitlines(keepends=True)
         return "".join(line for line in lines if not line.startswith(("<<<<<<<", ">>>>>>>")))
-    from dibs.rfds.register.merge import conflict_sides
-
     return conflict_sides(text)[keep == "theirs"]
 
 
@@ -190,7 +193,7 @@ def test_a_number_that_the_base_used_and_deleted_is_a_clash_too(repo):
     rfds(repo).delete(1001, recorded_in=1000)
     repo.commit()
     clash.work.git("fetch", "-q")
-    assert {problem.code for problem in dibs.open(clash.work).check().problems} == {"duplicate-id"}
+    assert set(codes(clash.work)) == {"duplicate-id"}
     clash.merge(code=1)
     dibs.open(clash.work).refresh()
     assert [(s.number, s.state) for s in rfds(clash.work).serials()][1:] == [
@@ -203,7 +206,7 @@ def test_a_number_that_the_base_used_and_deleted_is_a_clash_too(repo):
 @pytest.mark.parametrize("form", ["rows", "plain"])
 def test_two_rfds_at_one_path_are_never_fused_and_the_way_out_works(repo, form):
     clash = Clash(repo, form, driver=True, title="Queue uploads")
-    assert "abort the merge" in clash.merge(code=1).stderr
+    assert "dibs refresh" in clash.merge(code=1).stderr
     assert "git merge --abort" in clash.work.refused("refresh", clash.ours.path)
     clash.work.git("merge", "--abort")
     clash.work.dibs("refresh")
@@ -220,7 +223,7 @@ def test_a_retitle_and_a_squash_merge_are_no_clash(repo):
     repo.git("merge", "--squash", "work")
     repo.commit("Squashed")
     rfds(work).retitle(1001, "Night mode")
-    assert dibs.open(work).check(strict=True).problems == ()
+    assert "duplicate-id" not in codes(work) and dibs.open(work).check().ok
 
 
 @pytest.mark.parametrize("driver", [True, False])
@@ -238,7 +241,7 @@ def test_one_rfd_that_a_merge_left_in_two_folders_becomes_one_again(repo, driver
     repo.commit()
     rfds(work).retitle(1001, "Night mode")
     work.commit()
-    work.git("merge", "--no-edit", "main", code=1)
+    work.git("merge", "--no-edit", "main", code=0 if driver else 1)
     dibs.open(work).refresh()
     assert [(r.number, r.title, r.state) for r in rfds(work).list()][1:] == [
         ("1001", "Night mode", "published")

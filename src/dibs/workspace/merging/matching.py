@@ -298,6 +298,10 @@ class _SharedVersions:
             for version in written:
                 if version in both and (place := self._place(*version)):
                     found.setdefault(place, ([], []))[side].append(version)
+        # Two RFDs with one number and one title make equal registers, though nothing was squashed.
+        indexes = {place for place in found if self._reader.kind.is_index(place[0])}
+        if not any(name == MAIN for _, name in found.keys() - indexes):
+            return {place: versions for place, versions in found.items() if place not in indexes}
         return found
 
     def _place(self, path: TreePath, blob: Blob) -> tuple[str, str] | None:
