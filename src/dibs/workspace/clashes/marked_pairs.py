@@ -10,9 +10,9 @@ E's text may be nowhere but in git's index, so the three versions there are all 
 from collections.abc import Iterator
 
 from dibs.core.paths import TreePath
+from dibs.git.stages import Stages
 from dibs.workspace.clashes.lineage import Past
 from dibs.workspace.clashes.mending import Mender, each_at_its_own_path
-from dibs.workspace.clashes.merges import Stages
 from dibs.workspace.clashes.unmerged import is_as_the_merge_left_it
 from dibs.workspace.merging.archive import versions_of
 from dibs.workspace.merging.by_id import Kept, Outcome, Taken
