@@ -2,11 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from dibs.core.errors import DibsError
 from dibs.core.paths import TreePath
-from dibs.workspace.merging.by_id import Clashed, Kept, Outcome, Taken
+from dibs.model.records import Sides
+from dibs.workspace.merging.by_id import Clashed, Conflicted, Kept, Outcome, Taken
 from dibs.workspace.merging.matching import Match, Squashed
 from dibs.workspace.merging.records import Reader, Record
 from dibs.workspace.merging.side import group_by_id
@@ -109,7 +112,11 @@ def find_faults(
             continue
         if expected.result and not deviation.found and not isinstance(expected.match, Squashed):
             faults.append(Dropped(deviation))
-        elif isinstance(expected.match, Squashed) or (any(edit) and not _was_taken_whole(expected)):
+        elif (
+            isinstance(expected.match, Squashed)
+            or reader.kind.is_index(expected.id)
+            or (any(edit) and not _was_taken_whole(expected))
+        ):
             faults.append(Undone(deviation))
     return [*faults, *doubled]
 
@@ -151,7 +158,12 @@ def _deviations(
     for outcome in outcomes:
         if isinstance(outcome, Clashed):
             candidates += _rivals_changed(outcome, merged[outcome.id])
-        if isinstance(outcome, Clashed) or reader.kind.is_index(outcome.id):
+            continue
+        if reader.kind.is_index(outcome.id):
+            wrong = (
+                found for found in merged[outcome.id] if _entries_differ(reader, outcome, found)
+            )
+            candidates += (Deviation(outcome, found) for found in wrong)
             continue
         path = outcome.result.path if outcome.result else None
         under_id = sorted(merged[outcome.id], key=lambda record: record.path != path)
@@ -162,6 +174,22 @@ def _deviations(
     versions = (r for c in candidates for r in (c.found, *c.expected.match.versions) if r)
     reader.contents.load(blob for record in versions for blob in record.files.values())
     return (each for each in candidates if not reader.same_files(each.found, each.expected.result))
+
+
+def _entries_differ(reader: Reader, outcome: Outcome, found: Record) -> bool:
+    """Whether an index contradicts the merge by id, and doesn't merely have another order.
+
+    Merged by line, a register's new rows can come out below a `Deleted` that the other side added.
+    """
+    if isinstance(outcome, Conflicted) or outcome.result in (None, found):
+        return False
+    wanted = reader.text(outcome.result or found)
+    with suppress(DibsError):
+        # With no base, an entry that differs is a disagreement, and the merge has a note of it.
+        sides = Sides("", wanted, reader.text(found), lambda *_: (wanted, False))
+        merged = reader.kind.merge(found.path, sides)
+        return bool(merged and merged.notes)
+    return False
 
 
 def _rivals_changed(clash: Clashed, merged: Sequence[Record]) -> Iterator[Deviation]:
