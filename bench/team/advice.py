@@ -4,6 +4,7 @@ import json
 import re
 from typing import NamedTuple
 
+from bench.team.reading import REGISTER
 from bench.team.shell import CommandError
 
 CLASH_CODES = {"duplicate-id", "renumbered-on-base"}
@@ -61,7 +62,9 @@ def named_in(text, trees):
 
 
 def named_by(alarms, trees):
-    return named_in("\n".join(alarm.text for alarm in alarms), trees)
+    """The register counts as named only by a warning that it comes out wrong."""
+    wrong_rows = {REGISTER for a in alarms if a.code == "merge-undoes" and REGISTER in a.text}
+    return wrong_rows | named_in("\n".join(alarm.text for alarm in alarms), trees)
 
 
 def conflicts_in(output, trees):

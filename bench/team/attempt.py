@@ -141,4 +141,4 @@ class Attempt:
         reused = {r.ref for r in trees[-1].records if self.team.history.holders(r.id) - standing}
         for alarm in self.alarms:
             true_of = amiss | reused if alarm.code in advice.CLASH_CODES else amiss
-            self.team.count_alarm(alarm, is_true=bool(advice.named_in(alarm.text, trees) & true_of))
+            self.team.count_alarm(alarm, is_true=bool(advice.named_by([alarm], trees) & true_of))

@@ -120,7 +120,7 @@ def _count_alarms(attempt, ours, theirs):
     conflicts = (*attempt.conflicts, *advice.conflicts_in(output, trees))
     amiss = team.spoiled.union(*conflicts, refs_of((*attempt.wrongs, *merge.wrongs(result))))
     for alarm in attempt.alarms:
-        named = advice.named_in(alarm.text, trees)
+        named = advice.named_by([alarm], trees)
         is_clash = alarm.code in advice.CLASH_CODES and any(map(merge.has_clashed, named))
         is_index = alarm.code == "merge-conflict" and not named and bool(conflicts)
         team.count_alarm(alarm, is_true=bool(named & amiss) or is_clash or is_index)

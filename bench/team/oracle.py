@@ -46,12 +46,17 @@ class Merge:
 
     def wrongs(self, result):
         """What is amiss in a result of git's, which has asked nobody anything."""
-        return [*self._record_wrongs(result, (), ()), *self._citation_wrongs(result)]
+        records, rows = self._record_wrongs(result, (), ()), self._row_wrongs(result)
+        return [*records, *rows, *self._citation_wrongs(result)]
 
     def wrongs_after_repair(self, result, by_hand):
         """The same, once clashes may have new ids and a person has chosen a side in `by_hand`."""
         renumbered = set(filter(self.has_clashed, self.refs))
-        return [*self._record_wrongs(result, renumbered, by_hand), *self._citation_wrongs(result)]
+        # A deleted RFD's number is retired for good, even if its text is kept for a change to it.
+        kept = {ref for ref in self.refs if Conflict.DELETION in self._reasons(ref)}
+        rows = self._row_wrongs(result, {r.place for r in result.records if r.ref in kept})
+        records = self._record_wrongs(result, renumbered, by_hand)
+        return [*records, *rows, *self._citation_wrongs(result)]
 
     def _record_wrongs(self, result, renumbered, by_hand):
         holders = defaultdict(set)
@@ -71,10 +76,13 @@ class Merge:
                 for key, what in self._wrong_facts(copies[0], ref in by_hand):
                     if key != ("id",) or ref not in renumbered:
                         yield Wrong(frozenset({ref}), f"{ref} {what}")
+
+    def _row_wrongs(self, result, retired=frozenset()):
         if "<<<<<<<" not in result.files.get(REGISTER, ""):
             rows = {f"rfd/{number}-{slug}" for number, slug in result.rows().items()}
-            for place in sorted(rows ^ {r.place for r in result.records if r.kind == "rfd"}):
-                refs = frozenset(self.history.holders(place[4:8]))
+            folders = {record.place for record in result.records if record.kind == "rfd"}
+            for place in sorted((rows ^ folders) - retired):
+                refs = frozenset({REGISTER, *self.history.holders(place[4:8])})
                 yield Wrong(refs, f"the register and the folders disagree on {place}")
 
     def _wrong_presence(self, ref, copies):
