@@ -30,6 +30,8 @@ class Mender:
         self.paths: set[TreePath] = set()
         self._results: set[TreePath] = set()
         self._named: list[TreePath] = []
+        #: Where each mended record has been put, by id.
+        self._places: dict[str, TreePath] = {}
 
     def mend_made(self, wrong_merges: Iterable[WrongMerge]) -> None:
         """Put right the merges that `check` reports, each with all the records that it mixed up."""
@@ -91,6 +93,8 @@ class Mender:
             plan.remove(path)
         self.paths.update(replaced, wanted)
         self._results.update(wanted)
+        if result:
+            self._places[result.id] = result.path
         self._announce(outcome, replaced)
 
     def _announce(self, outcome: Outcome, replaced: Texts) -> None:
@@ -120,7 +124,7 @@ class Mender:
 
     def name_kept(self, outcomes: Iterable[Outcome]) -> None:
         for outcome in outcomes:
-            path = outcome.result.path if outcome.result else ""
+            path = self._places.get(outcome.id, outcome.result.path if outcome.result else "")
             if isinstance(outcome, Kept) and (path in self.paths or self._holds(path, outcome.id)):
                 self._report.notes.append(
                     f"{written(outcome.id)} was deleted by one side of a merge and changed by the "
