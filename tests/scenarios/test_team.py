@@ -18,6 +18,14 @@ def dibs():
         yield dibs
 
 
+@pytest.mark.parametrize("seed", [1, 2, 3, 4])
+def test_every_merge_is_right_or_was_named(dibs, seed):
+    """Notes, tickets, RFDs and all three; with the driver and without it."""
+    run = simulate(dibs, seed, all_steps())
+    assert not run.findings, run.told(run.findings[0])
+    assert run.counts["merges"] and run.counts["records judged"]
+
+
 def test_a_seed_and_its_printed_steps_make_the_same_commits(dibs, tmp_path):
     first = simulate(dibs, 9, all_steps(20))
     # In another process, sets come in another order.
