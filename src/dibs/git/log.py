@@ -1,12 +1,13 @@
 """Which files commits changed, read from git's raw diffs."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from dibs.git.command import Git
 
 _RAW = ("--raw", "-z", "--no-abbrev", "--no-ext-diff")
 _COMMIT = "\x01"
+_FORM = f"--format={_COMMIT}%H%x00%P%x00%at%x00%an%x00%s"
 
 
 class Change(NamedTuple):
@@ -50,9 +51,30 @@ def log_changes(
 
     A merge has changes only with `-m`, which lists it once for each parent, or with `-c`.
     """
-    form = f"--format={_COMMIT}%H%x00%P%x00%at%x00%an%x00%s"
-    args = ("log", form, *_RAW, "--root", "--no-renames", "--full-history", *flags, "--stdin")
-    fields = iter(git.fields(*args, "--", *paths, stdin="\n".join(revisions).encode()))
+    args = ("log", _FORM, *_RAW, "--root", "--no-renames", "--full-history", *flags, "--stdin")
+    return _commits(iter(git.fields(*args, "--", *paths, stdin="\n".join(revisions).encode())))
+
+
+def commits_named(git: Git, commits: Iterable[str], paths: Sequence[str]) -> list[Commit]:
+    """Exactly these commits, from one process. A merge has what it took from no parent."""
+    return _diffs(git, commits, paths, "-c", "--root")
+
+
+def changes_since(
+    git: Git, starts: Mapping[str, str], paths: Sequence[str]
+) -> dict[str, list[Change]]:
+    """How each commit differs from the one that `starts` gives for it, from one process."""
+    spans = (f"{commit} {start}" for commit, start in starts.items())
+    return {commit.id: commit.changes for commit in _diffs(git, spans, paths)}
+
+
+def _diffs(git: Git, rows: Iterable[str], paths: Sequence[str], *flags: str) -> list[Commit]:
+    request = "".join(f"{row}\n" for row in rows).encode()
+    args = ("diff-tree", "--stdin", "-r", "--always", "--no-renames", _FORM, *_RAW, *flags)
+    return _commits(iter(git.fields(*args, "--", *paths, stdin=request))) if request else []
+
+
+def _commits(fields: Iterator[str]) -> list[Commit]:
     commits: list[Commit] = []
     for field in fields:
         field = field.lstrip("\n")

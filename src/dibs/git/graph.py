@@ -1,0 +1,59 @@
+"""How many commits are related, read once, so that no question about one of them starts git."""
+
+from collections.abc import Collection, Iterable, Iterator
+
+from dibs.git.command import Git
+
+
+class Graph:
+    """The commits that lead to `tips`, back to where all of them meet."""
+
+    def __init__(self, git: Git, tips: Collection[str]) -> None:
+        self._bits = {tip: 1 << n for n, tip in enumerate(dict.fromkeys(tips))}
+        # Tips with unrelated histories meet nowhere, and then all commits are read.
+        floor = git.text("merge-base", "--octopus", "--all", *self._bits, ok=(0, 1)).split()
+        request = "\n".join([*self._bits, *(f"^{commit}" for commit in floor)]).encode()
+        rows = git.text("rev-list", "--date-order", "--parents", "--stdin", stdin=request)
+        #: Newest first, and no commit before its children.
+        self.parents = {row[0]: row[1:] for row in map(str.split, rows.splitlines())}
+        self._ranks = {commit: n for n, commit in enumerate([*self.parents, *floor])}
+        #: For each commit, the bits of the tips that have it.
+        self._reach = dict.fromkeys(self.parents, 0)
+        for commit, parents in self.parents.items():
+            self._reach[commit] |= self._bits.get(commit, 0)
+            for parent in filter(self._reach.__contains__, parents):
+                self._reach[parent] |= self._reach[commit]
+
+    def has(self, tips: Iterable[str], commit: str) -> bool:
+        """Whether one of `tips` is `commit`, or comes after it."""
+        reach = self._reach.get(commit, -1)
+        return any(reach & self._bits[tip] for tip in tips)
+
+    def only_on(self, tips: Iterable[str], others: Collection[str]) -> list[str]:
+        """The commits that `tips` have and `others` lack, newest first."""
+        return sorted((c for c, own in self._walk(tips, others) if own), key=self._rank)
+
+    def lacked_by(self, tips: Iterable[str], other: str) -> list[str]:
+        """The commits of `other` that at least one of `tips` lacks, newest first."""
+        wanted, bit = sum({self._bits[tip] for tip in tips}), self._bits[other]
+        return [c for c, reach in self._reach.items() if reach & bit and wanted & ~reach]
+
+    def fork(self, tip: str, other: str) -> str | None:
+        """The latest commit that both have, if they share any."""
+        shared = (commit for commit, own in self._walk([tip], [other]) if not own)
+        return min(shared, key=self._rank, default=None)
+
+    def _walk(self, tips: Iterable[str], others: Collection[str]) -> Iterator[tuple[str, bool]]:
+        """Each commit down to the first that `others` have, and whether they lack it."""
+        waiting = list(dict.fromkeys(tips))
+        seen = set(waiting)
+        while waiting:
+            commit = waiting.pop()
+            is_own = not self.has(others, commit)
+            yield commit, is_own
+            if is_own:
+                waiting += (parent for parent in self.parents[commit] if parent not in seen)
+                seen.update(self.parents[commit])
+
+    def _rank(self, commit: str) -> int:
+        return self._ranks.get(commit, len(self._ranks))
