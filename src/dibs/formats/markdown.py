@@ -97,6 +97,13 @@ def without_code(text: str) -> str:
     )
 
 
+def unescaped(line: str) -> str:
+    r"""What a reader sees of `ask\_user`. In a code span, a backslash is itself."""
+    if "\\" not in line:
+        return line
+    return re.sub(r"\\([!-/:-@\[-`{-~])|`[^`]++`", lambda found: found[1] or found[0], line)
+
+
 class Heading(NamedTuple):
     level: int
     #: All of it, with any underline, and without the last line end.

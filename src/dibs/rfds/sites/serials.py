@@ -1,6 +1,7 @@
 """Questions about all sites at once: their serials, their states, and what a number means."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
 
 from dibs.core.errors import InvalidInputError, NotFoundError
 from dibs.rfds import numbers
@@ -19,6 +20,27 @@ def all_serials(
         sources = Sources(store, offline=offline).gather_from(locations)
     else:
         sources = _gather(store, offline=offline)
+    return _serials(store, sources, skip_missing)
+
+
+def all_sites(store: RfdStore) -> Results[Site]:
+    return _sites(_gather(store))
+
+
+class Registers(NamedTuple):
+    sites: Sequence[Site]
+    serials: Results[Serial]
+    #: The sites that may have serials which are not among these.
+    unread: Collection[int]
+
+
+def all_registers(store: RfdStore, *, skip_missing: bool, offline: bool = False) -> Registers:
+    """Sites and serials from one reading, since each remote register may take long."""
+    sources = _gather(store, offline=offline)
+    return Registers(_sites(sources), _serials(store, sources, skip_missing), sources.unread)
+
+
+def _serials(store: RfdStore, sources: Sources, skip_missing: bool) -> Results[Serial]:
     if sources.failures and not skip_missing:
         failure = sources.failures[0]
         failure.hint += "; to do without it: --skip-missing"
@@ -31,8 +53,7 @@ def all_serials(
     return Results(rows, map(as_warning, sources.failures))
 
 
-def all_sites(store: RfdStore) -> Results[Site]:
-    sources = _gather(store)
+def _sites(sources: Sources) -> Results[Site]:
     pen = sources.pen
     rows, reserved = (pen.sites, pen.reserved) if pen else ({}, set())
     sites = []
