@@ -17,7 +17,7 @@ else:
 # A type, a tuple of the words allowed, or a table; "*" stands for any key.
 SCHEMA: Mapping[str, Any] = {
     "base": str,
-    "tickets": {"dir": str, "file_names": ("title", "keep")},
+    "tickets": {"dir": str, "file_names": ("title", "keep"), "order": ("age", "priority")},
     "vault": {
         "dir": str,
         "exclude": list,

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 
 from dibs.core.text import split_commas
-from dibs.model.fields import BLOCKED_BY, FIELDS, Field
+from dibs.model.fields import BLOCKED_BY, FIELDS, PLANNING_FIELDS, Field
 
 #: By the option's name. One that is repeated names a single value: `--tag` gives `tags`.
 ARGUMENTS = {
     field.aliases[0] if field.many and field.aliases else field.argument: field
-    for field in FIELDS
+    for field in (*FIELDS, *PLANNING_FIELDS)
     if field.argument
 }
 

@@ -32,6 +32,8 @@ class Patch(NamedTuple):
     fields: Mapping[str, Any] = {}
     #: Name the file after the title, even where the settings keep file names.
     rename: bool = False
+    #: Arguments such as `parent`, which the workspace checks and turns into `fields`.
+    planning: Mapping[str, Any] = {}
 
 
 class Place(NamedTuple):

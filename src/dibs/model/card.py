@@ -9,8 +9,9 @@ from dibs.core.hashing import short_hash
 from dibs.core.paths import DiskPath, TreePath
 from dibs.core.problems import Problem
 from dibs.core.text import fold
-from dibs.model.columns import Stage, usual_column
+from dibs.model.columns import CLOSED, Stage, usual_column
 from dibs.model.fields import FIELDS, field_named
+from dibs.model.ties import COMPLETED, DUPLICATE, NO_TIES, Ties, planning_field
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,10 +73,32 @@ class Card:
     _: KW_ONLY
     #: That of its column. Left out, it is the one that the column's name usually means.
     stage: Stage = cast(Stage, None)  # noqa: RUF009
+    ties: Ties = NO_TIES
 
     def __post_init__(self) -> None:
         if self.stage is None:
             object.__setattr__(self, "stage", usual_column(self.column).stage)
+
+    @property
+    def parent(self) -> str | None:
+        return self.ties.parent
+
+    @property
+    def assignees(self) -> tuple[str, ...]:
+        return self.ties.assignees
+
+    @property
+    def resolution(self) -> str | None:
+        """`completed`, `wont-fix` or `duplicate`, or None until the card is closed."""
+        if self.stage != CLOSED:
+            return None
+        return self.ties.resolution or (DUPLICATE if self.ties.duplicate_of else COMPLETED)
+
+    @property
+    def duplicate_of(self) -> str | None:
+        """The original, while the card is closed as a duplicate."""
+        original = self.ties.duplicate_of
+        return original if original and self.resolution == DUPLICATE else None
 
     def to_json(self) -> dict[str, Any]:
         json = {
@@ -91,6 +114,10 @@ class Card:
             "due_date": self.due_date,
             "blocked_by": list(self.blocked_by),
             "blocked": self.blocked,
+            "parent": self.ties.parent,
+            "assignees": list(self.ties.assignees),
+            "resolution": self.resolution,
+            "duplicate_of": self.duplicate_of,
             "claimed_by": self.claimed_by and self.claimed_by.to_json(),
             "path": self.path,
             "extra": dict(self.extra),
@@ -110,13 +137,16 @@ class Card:
         for name, value in (*self.details.items(), *self.extra.items()):
             if _folded(name) in names and (texts := as_texts(value)):
                 return texts
-        return ()
+        planned = planning_field(key)
+        return as_texts(getattr(self, planned.name)) if planned else ()
 
 
 #: A card's attributes that can be asked for as keys, by their folded names. Not `stage`, since
 #: teams have a key of that name: see `ordering.means_stage`.
 OWN_KEYS = {
-    fold(f.name): f.name for f in fields(Card) if f.name not in ("details", "extra", "stage")
+    fold(f.name): f.name
+    for f in fields(Card)
+    if not f.kw_only and f.name not in ("details", "extra")
 }
 #: The declared fields that a card has in `details`.
 DETAILS = tuple(each for each in FIELDS if fold(each.name) not in OWN_KEYS)

@@ -199,6 +199,43 @@ UPDATED = Field(
     "updated_at", "Updated", TIME, note=native("updated_at", "updatedAt"), merge="latest"
 )
 
+PARENT = Field(
+    "parent",
+    "Parent",
+    TEXT._replace(name="id"),
+    Key("Parent"),
+    Key("parent"),
+    argument="parent",
+    help="The id of what this is part of, or none.",
+)
+ASSIGNEES = Field(
+    "assignees",
+    "Assignee",
+    TEXT._replace(name="name"),
+    Key("Assignee", ("Assignees",)),
+    Key("assignee", ("assignees",)),
+    many=True,
+    merge="items",
+    aliases=("assignee",),
+    argument="assignees",
+    help="All who own it: names, me or none.",
+)
+RESOLUTION = Field(
+    "resolution",
+    "Resolution",
+    TEXT._replace(
+        expected="completed, wont-fix or duplicate", choices=("completed", "wont-fix", "duplicate")
+    ),
+    Key("Resolution"),
+    Key("resolution"),
+)
+DUPLICATE_OF = Field(
+    "duplicate_of", "Duplicate of", PARENT.type, Key("Duplicate of"), Key("duplicate_of")
+)
+#: Teams used these keys before dibs did. So to the stores, and to `--set`, they are keys like any
+#: other, whose values are never at fault. `model/ties.py` reads their meaning from `extra`.
+PLANNING_FIELDS = (PARENT, ASSIGNEES, RESOLUTION, DUPLICATE_OF)
+
 #: In the order that a new ticket has them.
 FIELDS = (
     STATUS,

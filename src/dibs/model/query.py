@@ -14,6 +14,7 @@ from dibs.model.columns import ACTIVE, OPEN, Column, Stage, find_column, require
 from dibs.model.fields import DUE, FIELDS, PRIORITY, field_named
 from dibs.model.ordering import COLUMN_KEYS, comparable, means_stage, sorted_cards, tag_name
 from dibs.model.search import card_holds
+from dibs.model.ties import planning_field
 
 #: One value, or several.
 Texts = str | Iterable[str]
@@ -185,7 +186,9 @@ def _conditions(where: Mapping[str, Texts]) -> list[Condition]:
 def unknown_keys(keys: Iterable[str], cards: Sequence[Card]) -> list[Problem]:
     """A warning for each key that is no field and that no card has: it is likely misspelt."""
     known = {*OWN_KEYS, "stage"}
-    doubtful = [key for key in keys if not field_named(key) and fold(key) not in known]
+    doubtful = [
+        key for key in keys if not (field_named(key) or planning_field(key) or fold(key) in known)
+    ]
     if not doubtful:
         return []
     present = {str(key).lower() for key in {key for card in cards for key in card.extra}}

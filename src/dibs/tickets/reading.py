@@ -13,8 +13,9 @@ from dibs.formats.dates import is_day
 from dibs.model.card import DETAILS, Card, FullCard, with_text
 from dibs.model.fields import Field
 from dibs.model.search import parts_hold
+from dibs.model.ties import NO_TIES, ties_in
 from dibs.tickets.format import KEYS, REQUIRED_KEYS, Head, Ticket, parse, parse_head
-from dibs.tickets.values import KINDS, PROJECT, Values, column_of, field_under
+from dibs.tickets.values import KINDS, PROJECT, Values, blocker_id, column_of, field_under
 
 # A head exactly as dibs writes it, and followed by nothing that could belong to it.
 _USUAL_HEAD = (
@@ -81,6 +82,7 @@ def card(ticket_id: str, path: str, title: str, values: Values) -> Card:
         details,
         values.extra,
         stage=column.stage,
+        ties=ties_in(values.extra, blocker_id) if values.extra else NO_TIES,
     )
 
 

@@ -9,7 +9,9 @@ from dibs.core.problems import Problem, duplicate_id, unreadable
 from dibs.model.card import Card, FullCard, Listing, with_text
 from dibs.model.columns import CLOSED, Column, column_for
 from dibs.model.search import parts_hold, words_not_in
+from dibs.model.ties import NO_TIES, ties_in
 from dibs.vault.ids import composed
+from dibs.vault.keys import usable_item
 from dibs.vault.layout import stem_of
 from dibs.vault.notes import Note
 from dibs.vault.task import Task
@@ -33,7 +35,12 @@ def card_of(note: Note, task: Task, project: str, column: Column) -> Card:
         task.details,
         task.extra,
         stage=column.stage,
+        ties=ties_in(task.extra, _linked_id) if task.extra else NO_TIES,
     )
+
+
+def _linked_id(text: str) -> str | None:
+    return usable_item("blocked_by", text)
 
 
 def full_card_of(note: Note, task: Task, project: str, column: Column) -> FullCard:

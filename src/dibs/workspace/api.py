@@ -83,6 +83,10 @@ class Workspace:
         implements: str | None = None,
         priority: str | None = None,
         due: str | None = None,
+        parent: str | None = None,
+        assignees: Texts | None = None,
+        resolution: str | None = None,
+        duplicate_of: str | None = None,
         fields: Mapping[str, Any] | None = None,
         id: str | None = None,
     ) -> FullCard:
@@ -95,7 +99,11 @@ class Workspace:
             priority=priority,
             due=due,
         )
-        patch = Patch(title, body, status, several(tags), (), {**(fields or {}), **named})
+        planning = _given(
+            parent=parent, assignees=assignees, resolution=resolution, duplicate_of=duplicate_of
+        )
+        changes = {**(fields or {}), **named}
+        patch = Patch(title, body, status, several(tags), (), changes, planning=planning)
         return self._cards.create(patch, id)
 
     def list(
@@ -194,6 +202,10 @@ class Workspace:
         implements: str | None = None,
         priority: str | None = None,
         due: str | None = None,
+        parent: str | None = None,
+        assignees: Texts | None = None,
+        resolution: str | None = None,
+        duplicate_of: str | None = None,
         fields: Mapping[str, Any] | None = None,
         unset: Texts = (),
         to_project: str | None = None,
@@ -215,7 +227,10 @@ class Workspace:
             due=due,
         )
         changes = {**dict.fromkeys(several(unset)), **(fields or {}), **named}
-        patch = Patch(title, body, status, several(tags), several(untag), changes, rename)
+        planning = _given(
+            parent=parent, assignees=assignees, resolution=resolution, duplicate_of=duplicate_of
+        )
+        patch = Patch(title, body, status, several(tags), several(untag), changes, rename, planning)
         return self._cards.update(id, patch, to_project, force=force, if_version=if_version)
 
     def start(self, *ids: str, force: bool = False) -> tuple[FullCard, ...]:
@@ -347,6 +362,10 @@ class Workspace:
 def stores_of(workspace: Workspace) -> tuple[Stores, str | None]:
     """A workspace's stores and chosen project, for dibs's own interfaces."""
     return workspace._stores, workspace._project
+
+
+def _given(**arguments: Texts | None) -> dict[str, Any]:
+    return {name: value for name, value in arguments.items() if value is not None}
 
 
 def _named_fields(**arguments: Texts | None) -> dict[str, Any]:

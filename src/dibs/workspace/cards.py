@@ -19,9 +19,11 @@ from dibs.workspace.stores import Stores
 from dibs.workspace.team.claims import Claims
 
 if TYPE_CHECKING:
+    from dibs.workspace.planning import arguments
     from dibs.workspace.team import elsewhere
     from dibs.workspace.team import next as next_card
 else:
+    arguments = Later("dibs.workspace.planning.arguments")
     elsewhere = Later("dibs.workspace.team.elsewhere")
     next_card = Later("dibs.workspace.team.next")
 
@@ -71,6 +73,8 @@ class Cards:
 
     def create(self, patch: Patch, card_id: str | None = None) -> FullCard:
         board = self.stores.board_for_new(self.project)
+        if patch.planning:
+            patch = arguments.resolved(board, patch)
         return _with_blocker_warnings(board, board.create(patch, card_id), patch)
 
     def get(self, card_id: str) -> FullCard:
@@ -102,6 +106,11 @@ class Cards:
         if_version: str | None = None,
     ) -> FullCard:
         board = self.stores.board_of(card_id, self.project)
+        if patch.planning:
+            # Under one lock, or two edits could each add half of a circle.
+            with board.home.lock():
+                patch = arguments.resolved(board, patch, board.get(card_id))
+                return self.update(card_id, patch, to_project, force=force, if_version=if_version)
         if to_project is not None and to_project != board.name:
             if self.stores.vault is None or "projects" not in board.supports:
                 raise InvalidInputError("tickets have no projects", "use a tag instead: --tag NAME")

@@ -10,8 +10,9 @@ from dibs.git.command import pathspec
 from dibs.git.log import diff_changes
 from dibs.model.board import Board, refuse_shared_ids
 from dibs.model.card import Card, FullCard, Listing
-from dibs.model.columns import CLOSED, OPEN, with_undeclared
+from dibs.model.columns import CLOSED, OPEN
 from dibs.model.query import Query
+from dibs.model.readiness import ready_cards
 from dibs.tickets import reading
 from dibs.tickets.folder import TicketFolder
 from dibs.tickets.ids import id_in_name
@@ -55,9 +56,7 @@ class Readiness:
             branch = self._folder.home.branch()
             taken |= {key for key, e in live.items() if not branch or e.claim.branch != branch}
         self._taken = taken
-        columns = with_undeclared(self._columns, (card.column for card in listing))
-        queues = {column.name for column in columns if column.is_queue}
-        return [c for c in listing if c.column in queues and not c.blocked and c.id not in taken]
+        return [card for card in ready_cards(listing, self._columns) if card.id not in taken]
 
     def only_on_base(self, listing: Listing) -> list[Card]:
         """Tickets that will be ready once the base is merged in. Call `select` first."""

@@ -1,0 +1,23 @@
+"""Which cards can be started, by what the board's own files say. Claims are not its concern."""
+
+from collections.abc import Iterable, Sequence
+
+from dibs.model.card import Card
+from dibs.model.columns import Column, with_undeclared
+from dibs.model.relations import Relations
+
+
+def ready_cards(cards: Iterable[Card], columns: Sequence[Column]) -> list[Card]:
+    """Those of a whole board's cards that wait in a queue, with nothing in their way."""
+    relations = Relations(cards)
+    columns = with_undeclared(columns, (card.column for card in relations.cards))
+    queues = {column.name for column in columns if column.is_queue}
+    return [c for c in relations.cards if c.column in queues and is_free(c, relations)]
+
+
+def is_free(card: Card, relations: Relations) -> bool:
+    return not (
+        card.blocked
+        or relations.open_children(card)
+        or (card.ties.parent and relations.blocked_ancestor(card))
+    )

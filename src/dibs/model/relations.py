@@ -1,0 +1,117 @@
+"""How the cards of one board hang together: parents, blockers and duplicates.
+
+Files are edited by hand and merged, so any of these may go in a circle or name a card that isn't
+there. Chains may be thousands deep, so nothing here recurses.
+"""
+
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from unicodedata import normalize
+
+from dibs.model.card import Card
+from dibs.model.columns import CLOSED
+
+
+class Relations:
+    """Cards are told apart by their ids. Of two with one id, the first counts."""
+
+    def __init__(self, cards: Iterable[Card]) -> None:
+        self.cards = list(cards)
+        self._by_id = {card.id: card for card in reversed(self.cards)}
+        self._originals: dict[str, str] = {}
+        self._holders: dict[str, Card | None] = {}
+
+    def find(self, name: str | None) -> Card | None:
+        """The card with an id or, as a link between notes names it, with a file's name."""
+        if name is None:
+            return None
+        return self._by_id.get(name) or self._by_other_name.get(normalize("NFC", name))
+
+    @cached_property
+    def _by_other_name(self) -> dict[str, Card]:
+        stems = {card.path.rpartition("/")[2].removesuffix(".md"): card for card in self.cards}
+        return {normalize("NFC", name): card for name, card in (stems | self._by_id).items()}
+
+    def parent(self, card: Card) -> Card | None:
+        return self.find(card.ties.parent)
+
+    def ancestors(self, card: Card) -> Iterator[Card]:
+        """Its parent first. A card on a circle of parents is its own last ancestor."""
+        seen = set()
+        while (parent := self.parent(card)) and parent.id not in seen:
+            seen.add(parent.id)
+            yield (card := parent)
+
+    def children(self, card: Card) -> list[Card]:
+        return self._children.get(card.id, [])
+
+    @cached_property
+    def _children(self) -> dict[str, list[Card]]:
+        children: dict[str, list[Card]] = {}
+        for card in self.cards:
+            if (parent := self.parent(card)) and parent is not card:
+                children.setdefault(parent.id, []).append(card)
+        return children
+
+    def open_children(self, card: Card) -> list[Card]:
+        return [child for child in self.children(card) if child.stage != CLOSED]
+
+    def original(self, name: str) -> str:
+        """What stands for a blocker: itself or, if it was closed as a duplicate, its original."""
+        path: dict[str, None] = {}
+        while name not in self._originals and name not in path:
+            card = self.find(name)
+            if card is None or not (original := card.duplicate_of):
+                name = card.id if card else name
+                break
+            path[name] = None
+            name = original
+        end = self._originals.get(name, name)
+        self._originals.update(dict.fromkeys(path, end))
+        return end
+
+    def blockers(self, card: Card) -> list[str]:
+        """The ids and free text that a card comes after, whether or not they are done."""
+        # A card whose blocker turns out to be its own duplicate doesn't wait for itself.
+        found = (
+            original
+            for name in card.blocked_by
+            if (original := self.original(name)) != card.id or self.find(name) is card
+        )
+        return list(dict.fromkeys(found))
+
+    def waiting_on(self, card: Card) -> tuple[str, ...]:
+        """The blockers that aren't closed. Free text and unknown ids block until removed."""
+        return tuple(
+            name
+            for name in self.blockers(card)
+            if not (other := self.find(name)) or other.stage != CLOSED
+        )
+
+    def blocks(self, card: Card) -> list[Card]:
+        """The cards that come after this one."""
+        return self._blocks.get(card.id, [])
+
+    @cached_property
+    def _blocks(self) -> dict[str, list[Card]]:
+        blocks: dict[str, list[Card]] = {}
+        for card in self.cards:
+            for name in self.blockers(card) if card.blocked_by else ():
+                blocks.setdefault(name, []).append(card)
+        return blocks
+
+    def blocked_ancestor(self, card: Card) -> Card | None:
+        """The nearest blocked card above this one. A closed parent holds nothing back."""
+        path: dict[str, None] = {}
+        holder = None
+        while (parent := self.parent(card)) and parent.stage != CLOSED and card.id not in path:
+            if card.id in self._holders:
+                holder = self._holders[card.id]
+                break
+            path[card.id] = None
+            if parent.blocked_by and self.waiting_on(parent):
+                holder = parent
+                break
+            card = parent
+        self._holders.update(dict.fromkeys(path, holder))
+        return holder

@@ -1,0 +1,80 @@
+"""A card's parent, owners and resolution, read from keys that also stay in its `extra`."""
+
+from collections.abc import Callable, Mapping
+from functools import lru_cache
+from typing import Any, Final, NamedTuple
+
+from dibs.core.text import fold, searchable, split_commas
+from dibs.model.fields import ASSIGNEES, DUPLICATE_OF, PARENT, PLANNING_FIELDS, RESOLUTION, Field
+
+COMPLETED: Final = "completed"
+WONT_FIX: Final = "wont-fix"
+DUPLICATE: Final = "duplicate"
+
+#: As people and other trackers write them, folded.
+_RESOLUTIONS = {
+    "completed": COMPLETED,
+    "wontfix": WONT_FIX,
+    "wontdo": WONT_FIX,
+    "notplanned": WONT_FIX,
+    "duplicate": DUPLICATE,
+}
+_BY_KEY = {
+    fold(spelling): field
+    for field in PLANNING_FIELDS
+    for key in (field.ticket, field.note)
+    if key
+    for spelling in key.spellings
+}
+
+
+class Ties(NamedTuple):
+    """What a file says, whether its card is open or closed."""
+
+    parent: str | None = None
+    assignees: tuple[str, ...] = ()
+    resolution: str | None = None
+    duplicate_of: str | None = None
+
+
+NO_TIES = Ties()
+
+
+@lru_cache(maxsize=4096)
+def planning_field(key: object) -> Field | None:
+    """The field that a ticket or a note keeps under a key, however that is spelt."""
+    return _BY_KEY.get(fold(str(key)))
+
+
+def ties_in(extra: Mapping[str, Any], read_id: Callable[[str], str | None]) -> Ties:
+    """`read_id` gives the id that a piece of text names, as that kind of file writes them."""
+    ties = NO_TIES
+    for key, value in extra.items():
+        if (field := planning_field(key)) and (text := _text(value)):
+            parent, assignees, resolution, original = ties
+            if field is ASSIGNEES:
+                assignees = tuple(dict.fromkeys((*assignees, *split_commas(text))))
+            elif field is PARENT:
+                parent = parent or read_id(text) or text
+            elif field is RESOLUTION:
+                resolution = resolution or resolution_named(text)
+            elif field is DUPLICATE_OF:
+                original = original or read_id(text) or text
+            ties = Ties(parent, assignees, resolution, original)
+    return ties
+
+
+def resolution_named(text: str) -> str | None:
+    return _RESOLUTIONS.get(fold(text).replace("'", "").replace("\u2019", ""))
+
+
+def person(name: str) -> str:
+    """One text for all the spellings of a name: `Ada`, `ada` and `@ada`."""
+    return searchable(name.strip()).lstrip("@")
+
+
+def _text(value: object) -> str:
+    """A note's value may be a number or a list. A mapping is some other program's."""
+    if isinstance(value, list):
+        return ", ".join(filter(None, map(_text, value)))
+    return "" if value is None or isinstance(value, dict | bool) else str(value).strip()

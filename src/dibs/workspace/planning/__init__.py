@@ -1,0 +1,1 @@
+"""Parents, owners, resolutions and dependencies, on any board."""
