@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from dibs.importers.github import import_github
     from dibs.importers.results import Imported, ImportReport
     from dibs.model.card import Card, Claim, Comment, FullCard, Listing
-    from dibs.rfds.values import FullRfd, Mention, Results, Rfd, Serial, Site, SiteChange
+    from dibs.rfds.values import FullRfd, Link, Mention, Results, Rfd, Serial, Site, SiteChange
     from dibs.workspace import api as _api
     from dibs.workspace import stores as _stores
     from dibs.workspace.api import Workspace
@@ -67,6 +67,7 @@ __all__ = [
     "ImportReport",
     "Imported",
     "InvalidInputError",
+    "Link",
     "Listing",
     "Location",
     "Mention",
@@ -98,7 +99,7 @@ _LATER = {
     "importers.github": "import_github",
     "importers.results": "Imported ImportReport",
     "model.card": "Card Claim Comment FullCard Listing",
-    "rfds.values": "FullRfd Mention Results Rfd Serial Site SiteChange",
+    "rfds.values": "FullRfd Link Mention Results Rfd Serial Site SiteChange",
     "workspace.api": "Workspace",
     "workspace.results": (
         "BoardColumn CheckReport Commit History Location Next Project Renamed Repair"

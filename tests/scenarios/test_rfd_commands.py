@@ -8,6 +8,7 @@ from tests.support.repos import DIBS
 from tests.support.rfds import PEN, adr, readme, rfds, start_site, usd_rows
 
 LISTED = {"number", "title", "state", "oid", "path", "in_development"}
+LISTED |= {"label", "draft", "date", "authors", "links"}
 SERIAL = {"number", "site", "oid", "slug", "state", "recorded_in"}
 
 

@@ -29,6 +29,11 @@ class Entry(NamedTuple):
     def number(self) -> int:
         return int(self.digits)
 
+    @property
+    def id(self) -> str:
+        """What an `Rfd` has for its `number`."""
+        return self.digits
+
 
 def is_register_name(name: str) -> bool:
     return name == "SERIALS.usda" or (name.startswith("SERIALS-") and name.endswith(".usda"))
@@ -202,6 +207,11 @@ class Layout:
     def cites_adrs(self) -> bool:
         """Whether `ADR 7` is a citation here."""
         return self.plain and "rfd" not in self.folder.rpartition("/")[2].lower()
+
+    @property
+    def noun(self) -> str:
+        """What the documents are called here."""
+        return "ADR" if self.cites_adrs else "RFD"
 
     def width(self, entries: Iterable[Entry]) -> int:
         """How many digits a plain number is padded to."""

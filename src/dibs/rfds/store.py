@@ -1,6 +1,7 @@
 """Reading a repository's RFDs. Changes are in `commands`, and the rules in `check`."""
 
 import os
+import re
 from collections.abc import Collection, Iterable, Iterator
 from urllib.parse import quote
 
@@ -11,11 +12,12 @@ from dibs.core.problems import Problem, duplicate_id, unreadable
 from dibs.formats.conflicts import refuse_conflict_markers
 from dibs.git.home import Home
 from dibs.rfds import numbers
+from dibs.rfds.document import fields, relations
 from dibs.rfds.document import head as document
 from dibs.rfds.document.citations import Cited, find_citations
 from dibs.rfds.layout import Entry, Layout
 from dibs.rfds.register.reading import ALLOCATED, Register, read_register
-from dibs.rfds.values import Results, Rfd
+from dibs.rfds.values import Link, Results, Rfd
 
 RENUMBER_HINT = "give the newer one a fresh number: dibs refresh"
 
@@ -87,6 +89,13 @@ class RfdStore:
         arcs = {register.site: register.arc for register in self.registers(layout, [])}
         return describe(layout, self.find(layout, reference), arcs, developed)
 
+    def at(self, path: TreePath) -> Rfd:
+        """The RFD whose main file was just written, even if another has its number."""
+        layout = self.layout()
+        arcs = {register.site: register.arc for register in self.registers(layout, [])}
+        entry = next(e for e in layout.entries() if e.path in (path, path.rpartition("/")[0]))
+        return describe(layout, entry, arcs, ())[0]
+
     def find(self, layout: Layout, reference: int | str) -> Entry:
         """The one document that a number, a citation, an OID or a path names."""
         entries = layout.entries()
@@ -149,7 +158,26 @@ def describe(
     if state and not layout.plain:
         state = state.lower()
     oid = numbers.urn(arc, number) if arc else None
-    return Rfd(entry.digits, title or entry.slug, state, oid, path, number in developed), text
+    written = (
+        {int(other.digits): other.digits for other in layout.entries()}
+        if (stated := relations.find_relations(text))
+        else {}
+    )
+    found = ((s.relation, re.search(r"[0-9]+", s.target.removeprefix("../"))) for s in stated)
+    links = (Link(relation, written.get(int(n[0]), n[0])) for relation, n in found if n)
+    rfd = Rfd(
+        entry.digits,
+        title or entry.slug,
+        state,
+        oid,
+        path,
+        number in developed,
+        date=fields.date_of(text),
+        authors=fields.authors_of(text),
+        links=tuple(dict.fromkeys(links)),
+        noun=layout.noun,
+    )
+    return rfd, text
 
 
 def duplicates(layout: Layout, entries: list[Entry]) -> list[Problem]:

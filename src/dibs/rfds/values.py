@@ -1,7 +1,7 @@
 """RFDs, sites and serials as the library returns them."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import KW_ONLY, asdict, dataclass
 from typing import Any, NamedTuple, TypeVar
 
 from dibs.core.paths import TreePath
@@ -19,9 +19,19 @@ class Results(list[Item]):
         self.problems = list(problems)
 
 
+class Link(NamedTuple):
+    """A relation that a document states, such as `superseded-by`, and the other's `number`."""
+
+    relation: str
+    number: str
+
+
 @dataclass(frozen=True)
 class Rfd:
-    """An RFD or ADR as a list shows it. `path` is its main file; a plain one has no `oid`."""
+    """An RFD or ADR as a list shows it. `path` is its main file; a plain one has no `oid`.
+
+    A draft, or one that is named by date, has its name for a `number`: `20240105-use-queues`.
+    """
 
     number: str
     title: str
@@ -29,6 +39,19 @@ class Rfd:
     oid: str | None
     path: TreePath
     in_development: bool
+    _: KW_ONLY
+    date: str | None = None
+    authors: tuple[str, ...] = ()
+    links: tuple[Link, ...] = ()
+    #: What its folder calls it: `RFD`, `ADR` or `RFC`.
+    noun: str = "RFD"
+    #: Whether it is in the subfolder for drafts.
+    draft: bool = False
+
+    @property
+    def label(self) -> str:
+        """How it is cited: `ADR 0007`."""
+        return f"{self.noun} {self.number}"
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -38,6 +61,11 @@ class Rfd:
             "oid": self.oid,
             "path": self.path,
             "in_development": self.in_development,
+            "label": self.label,
+            "draft": self.draft,
+            "date": self.date,
+            "authors": list(self.authors),
+            "links": [link._asdict() for link in self.links],
         }
 
 

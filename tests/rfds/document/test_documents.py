@@ -40,6 +40,11 @@ def test_a_new_rfd_has_a_folder_a_row_and_an_oid(repo):
         "oid": f"urn:oid:{PEN}.1.4.4000",
         "path": "rfd/4000-queue-uploads/README.md",
         "in_development": False,
+        "label": "RFD 4000",
+        "draft": False,
+        "date": None,
+        "authors": [],
+        "links": [],
     }
     assert rfds(repo).list() == [made]
     assert sorted(rfds(repo).show(4000).files) == ["DETAILS.md", "SKILL.md"]

@@ -49,14 +49,14 @@ def create(store: RfdStore, draft: NewRfd, *, reserve: bool = False) -> Rfd:
         numbering = _numbering(store, layout, draft, command)
         number = reserved or next_number(store, numbering)
         rfd = _plan_files(plan, store, layout, numbering.register, draft, numbering.written(number))
-        plan.report = rfd.to_json()
+        plan.report = {"number": rfd.number, "path": rfd.path}
         if not reserved:
             numbering.issue(number)
 
     with store.home.lock():
         report = planning.run(store.home, command, make).report
         finish(store.home, command)
-    return Rfd(**report)
+        return store.at(report["path"])
 
 
 def _command(draft: NewRfd) -> str:

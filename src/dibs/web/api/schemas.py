@@ -182,6 +182,11 @@ class Bucket(BaseModel):
     is_default: bool
 
 
+class RfdLink(BaseModel):
+    relation: str
+    number: str
+
+
 class Rfd(BaseModel):
     number: str
     title: str
@@ -189,6 +194,11 @@ class Rfd(BaseModel):
     oid: str | None
     path: str
     in_development: bool
+    label: str
+    draft: bool
+    date: str | None
+    authors: list[str]
+    links: list[RfdLink]
 
 
 class FullRfd(Rfd):

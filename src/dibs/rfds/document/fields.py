@@ -1,0 +1,143 @@
+"""The fields above a document's first section, such as `- **Date**: 2026-01-05`."""
+
+import re
+from typing import NamedTuple
+
+from dibs.formats.markdown import Fences, Span, front_matter, visible_from
+from dibs.formats.yaml.keys import find_key
+
+#: What a heading says when it opens a section, and so is no title.
+SECTION_NAMES = (
+    r"(?i:summary|abstract|overview|introduction|background|motivation|context|status|state"
+    r"|problem(?: statement)?|context and problem statement|decision|proposal|rationale|goals?"
+    r"|(?:detailed )?design|drawbacks|alternatives|consequences|changelog|meta(?:data)?"
+    r"|(?:table of )?contents|description|purpose|scope|basic example|tl;dr)"
+)
+DATE, AUTHORS = "date|start[-_ ]date|created|creation[-_ ]date", r"authors?|author\(s\)"
+_DECIDERS = "deciders|decision[-_ ]makers"
+
+_FIRST_SECTION = rf"\n(?:##|# ++{SECTION_NAMES}:?[ \t]*+\n)"
+_BOLD_LABEL = r"\*\*[\w ]{1,30}+(?:\*\*:|:\*\*)"
+# A field starts its line, or follows another one on it.
+_FIELD = (
+    r"(?im)(?:^|(?<=[|\u00b7\u2022;,] )|(?<= )(?=\*\*))(?P<label>"
+    r"(?:^[ \t]*+(?:[-*+|>][ \t]++)?)?[*_]{0,2}+(?:%s)"
+    r"(?:[*_]{0,2}+[ \t]*+[:|]|:)(?:[*_]{2}(?!\w)|\*\*)?[ \t\xa0]*+)(?P<value>[^\n|]*+)"
+)
+_ANY_LABEL = r"[ \t]*+(?:[-*+>][ \t]++)?[*_]{0,2}+\w[\w ()-]{0,30}+[*_]{0,2}+:"
+_NEXT_FIELD = rf" [\u00b7\u2022] |[;,]? {_BOLD_LABEL}|[;,] (?i:date|status|authors?):|<br"
+_ONE_ROW_TABLE = r"(?m)^(\|.*+)\n\|[ :|]*+-[ :|-]*+\n(\|.*+)\n(?!\|)"
+_LABEL = r"(?i)state|status|date|authors?|deciders|owner|created|updated|version"
+
+
+class Field(NamedTuple):
+    #: From the start of its line, or from the field before it, to the value.
+    label: Span
+    value: Span
+
+
+def content_start(text: str) -> int:
+    """Where the text that a reader sees begins: after front matter and HTML comments."""
+    return visible_from(text, front_matter(text, pandoc=True).rest)
+
+
+def head_of(text: str) -> Span:
+    """All above the first section, and below any front matter."""
+    start = content_start(text)
+    if text.startswith("##", start):  # it may be the title, a level too low
+        is_section = re.compile(rf"#++ ++{SECTION_NAMES}\b").match(text, start)
+        if is_section:
+            return Span(start, start)
+    section = re.compile(_FIRST_SECTION).search(text, start)
+    return Span(start, section.start() + 1 if section else len(text))
+
+
+def find_field(text: str, names: str) -> Field | None:
+    """A line such as `**State:** x`, a part of one, or a table's cell. `names` is a pattern."""
+    start, end = head_of(text)
+    head = text[:end]
+    if not re.compile(names, re.IGNORECASE).search(head, start):
+        return None
+    fences = Fences(head)
+    cell = _cell_below(head, names, start) if "|" in head else None
+    for match in re.compile(_FIELD % names).finditer(head, start):
+        line_start = head.rfind("\n", 0, match.start()) + 1
+        is_header = cell and "|" in head[line_start : match.end()]
+        is_in_prose = match.start() > line_start and not re.match(_ANY_LABEL, head[line_start:])
+        if match.start() not in fences and not is_header and not is_in_prose:
+            return Field(Span(*match.span("label")), _value(head, match))
+    return cell if cell and cell.value.start not in fences else None
+
+
+def _value(text: str, field: re.Match[str]) -> Span:
+    start, end = field.span("value")
+    if following := re.compile(_NEXT_FIELD).search(text, start, end):
+        end = following.start()
+    elif text.startswith("\n", end):
+        end = wrapped_end(text, start, end)
+        if "\n" in text[start:end] and not field["value"]:
+            start = end - len(text[start:end].lstrip())
+    return Span(start, start + len(text[start:end].rstrip()))
+
+
+def wrapped_end(text: str, start: int, end: int) -> int:
+    """Where a value ends that reaches its line's end: the lines below may carry it on."""
+    while line := re.compile(r"\n([ \t]*+)(?![-*+] |[#|><`=-])\S.*+").match(text, end):
+        so_far = text[max(start, end - 20) : end].rstrip()
+        is_unfinished = not so_far or so_far.endswith((" by", " and", ","))
+        if not (line[1] or is_unfinished) or re.match(_ANY_LABEL + r"(?!/)", line[0][1:]):
+            break
+        end = line.end()
+    return end
+
+
+def _cell_below(text: str, names: str, start: int) -> Field | None:
+    """The value in a table that has a column for each field, and one row."""
+    for table in re.compile(_ONE_ROW_TABLE).finditer(text, start):
+        labels = [label.strip(" \t*_:") for label in table[1].strip().strip("|").split("|")]
+        # In `| Status | Accepted |`, the header is itself the first of a row for each field.
+        if len(labels) == 2 and not all(re.fullmatch(_LABEL, label) for label in labels):
+            continue
+        cells = re.compile(r"\| ?+([^|]*+)").finditer(text, *table.span(2))
+        for label, cell in zip(labels, cells, strict=False):
+            if re.fullmatch(names, label, re.IGNORECASE):
+                value = Span(cell.start(1), cell.start(1) + len(cell[1].rstrip()))
+                return Field(Span(cell.start(), value.start), value)
+    return None
+
+
+def last_field(text: str) -> Field | None:
+    """The last of the first run of lines in the head that are fields, whatever their names."""
+    line = rf"({_ANY_LABEL}(?:[*_]{{2}})? )(.*+)(?>(?:\n[ \t]++\S.*+)*)\n"
+    run = re.compile(rf"(?m)^(?:{line})+").search(text, *head_of(text))
+    if not run or run.start() in Fences(text[: run.end()]):
+        return None
+    return Field(Span(*run.span(1)), Span(run.start(2), run.end() - 1))
+
+
+def written(text: str, names: str) -> str:
+    """What a field or a key of the front matter says; empty if there is neither."""
+    if field := find_field(text, names):
+        return " ".join(field.value.of(text).split())
+    key = find_key(text, names)
+    if key and isinstance(key.raw, list):
+        return ", ".join(item for item in key.raw if isinstance(item, str))
+    return key.text if key else ""
+
+
+def date_of(text: str) -> str | None:
+    """The day, as `2026-01-05` if it is written so, or else as it stands."""
+    value = written(text, DATE)
+    if day := re.search(r"\d{4}-\d\d-\d\d", value):
+        return day[0]
+    return value if re.search(r"\d{4}", value) else None
+
+
+def authors_of(text: str) -> tuple[str, ...]:
+    """Who wrote it or, failing that, who decided. A template's prompt names nobody."""
+    value = written(text, AUTHORS) or written(text, _DECIDERS)
+    value = re.sub(r"\[([^\[\]]*+)\]\([^()]*+\)", r"\1", value.partition("<!--")[0])
+    if value.startswith(("{", "[", "<")):
+        return ()
+    names = re.split(r"(?:[,;]|\s(?:and|&)\s)(?![^()]*+\))", value)
+    return tuple(name.strip() for name in names if name.strip())
