@@ -6,7 +6,7 @@ from dibs.core import files
 from dibs.core.errors import FileError, InvalidInputError, NotFoundError
 from dibs.core.paths import DiskPath, TreePath, confined
 from dibs.vault import ids
-from dibs.vault.layout import ATTACHMENTS, Layout, join
+from dibs.vault.layout import ATTACHMENTS, VaultTree, join
 
 
 def safe_name(given: str) -> str:
@@ -23,7 +23,7 @@ def attachments_folder(project_folder: TreePath, task_id: str) -> TreePath:
 
 
 class Attachments:
-    def __init__(self, layout: Layout, project_folder: TreePath, task_id: str) -> None:
+    def __init__(self, layout: VaultTree, project_folder: TreePath, task_id: str) -> None:
         self._root = layout.root
         self._task_id = task_id
         self._path = attachments_folder(project_folder, task_id)

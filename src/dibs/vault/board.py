@@ -29,7 +29,7 @@ from dibs.vault import ids, listing
 from dibs.vault.index_file import IndexFile
 from dibs.vault.issuing import issue_id
 from dibs.vault.keys import TASK_FIELDS
-from dibs.vault.layout import Layout, join, stem_of
+from dibs.vault.layout import VaultTree, join, stem_of
 from dibs.vault.manifest import Manifest
 from dibs.vault.notes import Note, NoteFolder, not_found
 from dibs.vault.ordering import STEP, positions_for
@@ -37,9 +37,10 @@ from dibs.vault.task import Task
 
 # Writing needs the YAML parser, which reading most notes does not.
 if TYPE_CHECKING:
-    from dibs.vault import changes, note_edit
+    from dibs.vault import changes, note_edit, usage
 else:
     changes, note_edit = Later("dibs.vault.changes"), Later("dibs.vault.note_edit")
+    usage = Later("dibs.vault.usage")
 
 
 class TaskBoard:
@@ -54,7 +55,7 @@ class TaskBoard:
         self,
         name: str,
         folder: str,
-        layout: Layout,
+        layout: VaultTree,
         home: Home,
         settings: Mapping[str, Any],
         *,
@@ -68,6 +69,7 @@ class TaskBoard:
         self.path: DiskPath = os.path.normpath(layout.absolute(folder))
         self.notes = NoteFolder(layout, folder, settings.get("require"), memo=memo)
         self.index_file = IndexFile(layout, folder)
+        self.dialect = layout.dialect
         self._layout = layout
         self._settings = settings
 
@@ -129,12 +131,14 @@ class TaskBoard:
             last = max((_position(card) for card in self._standing_in(status)), default=0.0)
             try:
                 text = changes.new_note(
-                    card_id, patch._replace(status=status), last + STEP or STEP, clock.now()
+                    card_id, patch._replace(status=status), last + STEP or STEP, self._usage()
                 )
             except FileError as error:
                 raise error.at(path) from None
             data = files.check_size(text.encode(), path)
-            if not self.notes.admits(Note(name, path, data, Task(text, card_id, clock.today()))):
+            if not self.notes.admits(
+                Note(name, path, data, Task(text, card_id, clock.today(), self.dialect))
+            ):
                 key = self._settings["require"]
                 raise InvalidInputError(
                     f"only notes with the key {key} are on this board",
@@ -180,7 +184,9 @@ class TaskBoard:
                 elif note := self.notes.read(others[index].path.rpartition("/")[2]):
                     if counts[ranks[index][1]] > 1:
                         self._find(note.id)  # refuses, and names both files
-                    neighbours.append(note_edit.NoteEdit(note, self.notes.absolute(note.name)))
+                    neighbours.append(
+                        note_edit.NoteEdit(note, self.notes.absolute(note.name), self._usage())
+                    )
                     neighbours[-1].set_position(position)
             for neighbour in neighbours:
                 neighbour.save()
@@ -193,7 +199,7 @@ class TaskBoard:
             require_version(note.id, version_of(note.data), if_version)
             try:
                 text = decode(files.check_size(data, note.path), note.path)
-                task = Task(text, stem_of(note.name), clock.today())
+                task = Task(text, stem_of(note.name), clock.today(), self.dialect)
             except FileError as error:
                 raise error.at(note.path) from None
             if ids.composed(task.id) != ids.composed(note.id):
@@ -230,9 +236,12 @@ class TaskBoard:
             raise DuplicateIdError(message, listing.refresh_hint(self.root, paths[-1]), paths)
         return notes[0]
 
+    def _usage(self) -> "usage.Usage":
+        return usage.Usage(self.dialect, self.notes.mentioning)
+
     def _draft(self, card_id: str, if_version: str | None) -> "note_edit.NoteEdit":
         note = self._find(card_id)
-        draft = note_edit.NoteEdit(note, self.notes.absolute(note.name))
+        draft = note_edit.NoteEdit(note, self.notes.absolute(note.name), self._usage())
         require_version(note.id, version_of(note.data), if_version)
         return draft
 

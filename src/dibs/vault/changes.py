@@ -1,22 +1,29 @@
 """A patch, checked and turned into edits of a note's text."""
 
+import re
 from collections.abc import Callable, Sequence
 from datetime import datetime
 from typing import Any
 
-from dibs.core.clock import stamp
+from dibs.core import clock
 from dibs.core.errors import FileError, InvalidInputError
 from dibs.core.text import fold, typed_line, typed_text, typed_title
+from dibs.formats import dates
 from dibs.formats.yaml.editor import Editor
-from dibs.formats.yaml.scalars import Raw
-from dibs.formats.yaml.spelling import block, json_value
+from dibs.formats.yaml.scalars import Raw, typed
+from dibs.formats.yaml.spelling import Bare, block, json_value
 from dibs.model import value_types
 from dibs.model.board import Patch
 from dibs.vault import keys
+from dibs.vault.dialect import Dialect
 from dibs.vault.ids import composed
 from dibs.vault.task import due_keyword
+from dibs.vault.usage import Usage
 
 _MAX_KEY_LENGTH = 200
+# Not `007` or `1e3`, which would come back spelt another way.
+_PLAIN_NUMBER = r"-?(?:0|[1-9][0-9]{0,14})(?:\.[0-9]{1,9})?"
+_DAY_OR_TIME = r"[0-9]{4}-[0-9]{2}-[0-9]{2}(?:[T ][0-9]{2}:[0-9]{2}[-+:.0-9Z]*+(?<!:))?"
 _BY_FOLDED_NAME = {
     **{fold(key): field.name for key, field in keys.BY_KEY.items()},
     **{fold(name): name for name in (*keys.BY_NAME, "project_id", "type")},
@@ -39,135 +46,190 @@ def lift_fields(patch: Patch) -> Patch:
     return patch._replace(fields=rest)
 
 
-def new_note(task_id: str, patch: Patch, position: float, now: datetime) -> str:
+def new_note(task_id: str, patch: Patch, position: float, usage: Usage) -> str:
+    created = usage.key({}, "created_at")
     head = {
         "type": "task",
         "id": task_id,
-        "title": typed_title(patch.title or ""),
-        "status": patch.status,
+        usage.key({}, "title"): typed_title(patch.title or ""),
+        usage.key({}, "status"): patch.status,
         "position": short_number(position),
-        "created_at": stamp(now),
+        created: _now_for(created, None),
     }
     editor = Editor(f"---\n{block(head)}---\n")
     given = {key: value for key, value in patch.fields.items() if value not in (None, [], ())}
-    apply_patch(editor, patch._replace(fields=given))
+    apply_patch(editor, patch._replace(fields=given), usage)
     return editor.text
 
 
-def apply_patch(editor: Editor, patch: Patch) -> None:
+def apply_patch(editor: Editor, patch: Patch, usage: Usage) -> None:
     """Make the edits. The caller has checked the status against the columns."""
     if patch.title is not None:
-        _set_known(editor, "title", typed_title(patch.title), value_types.line)
+        key = usage.key(editor.values, "title")
+        _set_known(editor, key, typed_title(patch.title), value_types.line)
     if patch.status is not None:
-        listed = isinstance(editor.values.get("status"), list)
-        editor.set(spelling_in(editor, "status"), [patch.status] if listed else patch.status)
+        key = usage.key(editor.values, "status")
+        listed = isinstance(editor.values.get(key), list)
+        editor.set(key, [patch.status] if listed else patch.status)
     for key, value in patch.fields.items():
-        _set_field(editor, key, value)
+        _set_field(editor, key, value, usage)
     if patch.add_tags or patch.remove_tags:
         unwanted = {composed(tag.strip().lstrip("#").lower()) for tag in _split(patch.remove_tags)}
-        change_list(editor, "tags", _checked_items("tags", _split(patch.add_tags)), unwanted)
+        added = _checked_items("tags", _split(patch.add_tags))
+        change_list(editor, "tags", usage.key(editor.values, "tags"), added, unwanted)
     if patch.body is not None:
         editor.set_body(typed_text(patch.body, "body"))
 
 
-def touch(editor: Editor, now: datetime) -> None:
+def touch(editor: Editor, dialect: Dialect) -> None:
     """Refresh `updated_at`, but never add it: then any two edits would conflict in git."""
-    for key in keys.spellings("updated_at"):
-        if key in editor.values:
-            editor.set(key, stamp(now))
+    for key in dialect.spellings("updated_at"):
+        old = editor.values.get(key)
+        if key in editor.values and (not old or keys.usable_item("updated_at", old)):
+            editor.set(key, _now_for(key, old))
 
 
-def spelling_in(editor: Editor, key: str) -> str:
-    """The name under which the note has `key`, which may be an older one."""
-    names = keys.spellings(key)
-    present = [name for name in names if name in editor.values]
-    return next((name for name in present if editor.values[name]), (*present, *names)[0])
+def _now_for(key: str, old: Raw) -> str:
+    """The present, for Jotter's keys in UTC, and for any other in the form of its old value."""
+    if key in keys.KNOWN_KEYS:
+        return clock.stamp(clock.now())
+    now, was = clock.now().astimezone(), str(old or "")
+    if dates.is_day(was):
+        return Bare(now.date())
+    if was and not datetime.fromisoformat(was).tzinfo:
+        return Bare(now.replace(tzinfo=None).isoformat(timespec="seconds"))
+    return Bare(clock.stamp(now) if was.endswith("Z") else now.isoformat(timespec="milliseconds"))
 
 
 def short_number(value: float) -> float:
     return int(value) if value == int(value) and abs(value) < 1e15 else value
 
 
-def change_list(editor: Editor, key: str, add: Sequence[str], remove: set[str]) -> None:
-    """Add and remove items. The others stay as they were typed, even those that can't be used."""
+def change_list(editor: Editor, name: str, key: str, add: Sequence[Any], remove: set[str]) -> None:
+    """Add and remove items of the field `name`. The others stay as typed, even unusable ones."""
     raw = editor.values.get(key)
-    items = keys.items_of(key, raw)
+    items = keys.items_of(name, raw)
 
     def unwanted(item: Raw) -> bool:
-        return (keys.usable_item(key, item) or str(item).lower()) in remove
+        return keys.identity(name, item) in remove
 
-    present = {keys.usable_item(key, item) for item in items}
-    new = [item for item in dict.fromkeys(add) if item not in present and item not in remove]
+    unneeded = {keys.usable_item(name, item) for item in items} | remove
+    added = {keys.identity(name, item): item for item in add}
+    new = [item for known_as, item in added.items() if known_as not in unneeded]
     if not new and not any(map(unwanted, items)):
         return
-    if isinstance(raw, dict):
+    if isinstance(raw, dict) and not keys.usable_item(name, raw):
         raise InvalidInputError(f"{key} is not a list in this note", "correct it in an editor")
-    if not isinstance(raw, str):
+    if not isinstance(raw, str | dict):
         editor.edit_list(key, unwanted, new)
-    elif key == "tags" and raw.strip():
+    elif name == "tags" and isinstance(raw, str) and raw.strip():
         kept = [part for part in raw.split(",") if part.strip() and not unwanted(part.strip())]
         editor.set(key, ", ".join(filter(None, [",".join(kept).strip(), *new])) or [])
     else:
-        editor.set(key, [str(item) for item in items if item and not unwanted(item)] + new)
+        editor.set(key, [_as_written(item) for item in items if item and not unwanted(item)] + new)
 
 
-def _set_field(editor: Editor, given: str, value: Any) -> None:
-    key = typed_line(given, "key")
-    if not key or len(key) > _MAX_KEY_LENGTH:
+def _as_written(item: Raw) -> Any:
+    return str(item) if isinstance(item, str) else typed(item)
+
+
+def _set_field(editor: Editor, given: str, value: Any, usage: Usage) -> None:
+    name = typed_line(given, "key")
+    if not name or len(name) > _MAX_KEY_LENGTH:
         raise InvalidInputError(
             f"a key must have 1 to {_MAX_KEY_LENGTH} characters", "name it like this: owner=sam"
         )
-    if key in keys.KNOWN_KEYS or key not in editor.values:
-        key = _BY_FOLDED_NAME.get(fold(key), key)
-    field = keys.BY_NAME.get(key)
+    if name in keys.KNOWN_KEYS or name not in editor.values:
+        name = _BY_FOLDED_NAME.get(fold(name), name)
+    field = keys.BY_NAME.get(name)
     value = field.spelt_out(value) if field else value
-    if key in _FIXED:
-        if value != editor.values.get(spelling_in(editor, key)):
-            raise InvalidInputError(f"a task's {key} can't be changed", _FIXED[key])
-    elif value is None or (value == "" and key in keys.KNOWN_KEYS):
-        _unset(editor, key)
-    elif field and field.many:
-        _set_list(editor, key, _checked_items(key, value))
+    if name in _FIXED:
+        if value != usage.dialect.raw(editor.values, name):
+            raise InvalidInputError(f"a task's {name} can't be changed", _FIXED[name])
+        return
+    if value is None or (value == "" and name in keys.KNOWN_KEYS):
+        _unset(editor, name, usage.dialect)
+        return
+    key = usage.key(editor.values, name)
+    if field and field.many:
+        _set_list(editor, name, key, _checked_items(name, value))
     elif field and field.note and field.note.is_native:
-        usable = _checked(key, field.type.read, value)
+        usable = _checked(name, field.type.read, value)
         if usable is None:
-            _unset(editor, key)
+            _unset(editor, name, usage.dialect)
+        elif key not in keys.KNOWN_KEYS and name in ("due_date", "planned_date"):
+            _set_borrowed_day(editor, name, key, usable, str(value))
         else:
             written = short_number(usable) if isinstance(usable, float) else usable
             _set_known(editor, key, written, field.type.read)
     else:
-        editor.set(spelling_in(editor, key), json_value(value, key))
+        editor.set(key, _of_its_type(editor.values.get(key), json_value(value, key)))
+
+
+def _of_its_type(old: Raw, value: Any) -> Any:
+    """Text that replaces a checkbox, a number, a day or a list becomes one too, if it can be."""
+    if not isinstance(value, str) or not value:
+        return value
+    if isinstance(old, list):
+        return [part.strip() for part in re.findall(keys.LIST_ITEM, value) if part.strip()]
+    if type(old) is not str:  # in quotes, it is text
+        return value
+    was, new = typed(old), typed(value)
+    if isinstance(was, bool) or isinstance(new, bool):
+        return new if type(was) is type(new) else value
+    if isinstance(was, int | float) and isinstance(new, int | float):
+        return new if re.fullmatch(_PLAIN_NUMBER, value) else value
+    return Bare(value) if all(re.fullmatch(_DAY_OR_TIME, each) for each in (old, value)) else value
+
+
+def _set_borrowed_day(editor: Editor, name: str, key: str, day: str, given: str) -> None:
+    """TaskNotes' dates may have a time of day, which stays unless another is given."""
+    if not dates.is_day(day):  # only Jotter's key can hold a week or a month
+        editor.remove(key)
+        editor.set(name, day)
+        return
+    old = str(editor.values.get(key))
+    times = (text[len(day) :] for text in (given, old) if re.fullmatch(_DAY_OR_TIME, text))
+    editor.set(key, Bare(day + next(filter(None, times), "")))
 
 
 def _set_known(editor: Editor, key: str, value: Any, reader: Callable[[Raw], Any]) -> None:
-    name = spelling_in(editor, key)
     try:
-        if reader(editor.values.get(name)) == value:
+        if reader(editor.values.get(key)) == value:
             return
     except ValueError:
         pass
-    editor.set(name, value)
+    editor.set(key, value)
 
 
-def _unset(editor: Editor, key: str) -> None:
-    names = [key]
-    if key == "planned_date":  # these would stand in for it
-        names += ["postponed_until", *(["due_date"] if due_keyword(editor.values) else [])]
-    for name in names:
-        for spelling in keys.spellings(name):
-            editor.remove(spelling)
+def _unset(editor: Editor, name: str, dialect: Dialect) -> None:
+    unwanted = [*dialect.spellings(name)]
+    if name == "planned_date":  # these would stand in for it
+        unwanted += keys.spellings("postponed_until")
+        unwanted += keys.spellings("due_date") if due_keyword(editor.values) else ()
+    for key in unwanted:
+        # Another program's key is this field's only while its value reads as one.
+        raw = editor.values.get(key)
+        if key in keys.BY_KEY or key == name or not raw or _reads_as(name, raw):
+            editor.remove(key)
 
 
-def _set_list(editor: Editor, key: str, wanted: list[str]) -> None:
+def _reads_as(name: str, raw: Raw) -> bool:
+    field = keys.BY_NAME.get(name)
+    return not field or field.many or keys.usable_item(name, raw) is not None
+
+
+def _set_list(editor: Editor, name: str, key: str, wanted: list[str]) -> None:
     def current() -> list[str]:
-        items = keys.items_of(key, editor.values.get(key))
-        return list(dict.fromkeys(filter(None, (keys.usable_item(key, i) for i in items))))
+        items = keys.items_of(name, editor.values.get(key))
+        return list(dict.fromkeys(filter(None, (keys.usable_item(name, i) for i in items))))
 
-    change_list(editor, key, wanted, set(current()) - set(wanted))
-    if key != "reminders" and current() != wanted:
-        items = keys.items_of(key, editor.values[key])
-        odd = [str(i) for i in items if isinstance(i, str) and not keys.usable_item(key, i)]
-        editor.set(key, wanted + odd)
+    change_list(editor, name, key, wanted, set(current()) - set(wanted))
+    if name != "reminders" and current() != wanted:
+        items = keys.items_of(name, editor.values[key])
+        as_typed = {keys.usable_item(name, item): _as_written(item) for item in items}
+        odd = [_as_written(item) for item in items if item and not keys.usable_item(name, item)]
+        editor.set(key, [as_typed.get(each, each) for each in wanted] + odd)
 
 
 def _split(tags: Sequence[str]) -> list[str]:

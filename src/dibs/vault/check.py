@@ -14,7 +14,7 @@ from dibs.formats.yaml import frontmatter
 from dibs.formats.yaml.scalars import Raw, typed
 from dibs.vault import ids, keys, listing
 from dibs.vault.board import TaskBoard
-from dibs.vault.layout import Layout, join, stem_of
+from dibs.vault.layout import VaultTree, join, stem_of
 from dibs.vault.notes import Note
 from dibs.vault.task import Task
 
@@ -28,7 +28,7 @@ _EXPECTED_IN_MANIFEST = {
 }
 
 
-def check_vault(layout: Layout, projects: Iterable[TaskBoard]) -> list[Problem]:
+def check_vault(layout: VaultTree, projects: Iterable[TaskBoard]) -> list[Problem]:
     problems = list(_links_that_lead_out(layout))
     for project in projects:
         try:
@@ -89,7 +89,7 @@ def _check_task(note: Note, task: Task) -> Iterator[Problem]:
             hint = "write it as [one, two]" if key == "tags" else "put the value in quotes"
             yield Problem("invalid-value", "warning", note.path, lines.get(key), message, hint)
     for key, raw in task.unusable:
-        name = next((name for name in keys.spellings(key) if task.values.get(name)), key)
+        name = task.key(key) or key
         yield _unusable(note.path, lines.get(name), name, raw, keys.expected(key))
     for key in misspelt:
         message, hint = f"{key} is not read as a task's key", f"spell it {_meant_key(key, task)}"
@@ -111,7 +111,7 @@ def _unusable(path: str, line: int | None, key: str, raw: Raw, expected: str) ->
     return Problem("invalid-value", "warning", path, line, message, f"make it {expected}")
 
 
-def _links_that_lead_out(layout: Layout) -> Iterator[Problem]:
+def _links_that_lead_out(layout: VaultTree) -> Iterator[Problem]:
     for folder, entries in layout.walk():
         for entry in entries or ():
             path = join(folder, entry.name)

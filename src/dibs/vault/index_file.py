@@ -11,7 +11,7 @@ from dibs.core.memo import FileMemo
 from dibs.core.paths import TreePath, confined
 from dibs.core.text import decode, encode_like
 from dibs.formats.yaml import frontmatter
-from dibs.vault.layout import MANIFEST_NAMES, Layout, join
+from dibs.vault.layout import MANIFEST_NAMES, VaultTree, join
 from dibs.vault.manifest import Manifest
 
 if TYPE_CHECKING:
@@ -25,7 +25,7 @@ Result = TypeVar("Result")
 
 
 class IndexFile:
-    def __init__(self, layout: Layout, folder: TreePath) -> None:
+    def __init__(self, layout: VaultTree, folder: TreePath) -> None:
         self._layout = layout
         self._paths = [join(folder, name) for name in MANIFEST_NAMES]
         self._folder_name = os.path.basename(layout.absolute(folder))

@@ -7,13 +7,14 @@ from typing import Any
 
 from dibs.formats.links import wiki_names
 from dibs.formats.yaml.scalars import Raw
-from dibs.model.fields import FIELDS, Field, native
+from dibs.model.fields import FIELDS, Field, Key, native
 from dibs.model.value_types import DAY, TEXT, line
 from dibs.vault.ids import SUFFIX, composed, is_id
 
 DEFAULT_POSITION = 1000.0
 
-_BLOCKER = r"(?>(?:\[\[[^\[\]]*+\]\]|[^,\[]++|\[)+)"
+#: One of several items in a line. A comma in a link is part of a note's name.
+LIST_ITEM = r"(?>(?:\[\[[^\[\]]*+\]\]|[^,\[]++|\[)+)"
 
 
 def file_name(raw: Raw) -> str:
@@ -42,6 +43,7 @@ def tag(raw: Raw) -> str:
 
 def blocker(raw: Raw) -> str:
     """An id or a link to a note. Without quotes, YAML reads `[[link]]` as lists."""
+    raw = raw.get("uid") if isinstance(raw, dict) else raw  # as TaskNotes writes one
     linked = isinstance(raw, list)
     while isinstance(raw, list) and len(raw) == 1:
         raw = raw[0]
@@ -74,6 +76,7 @@ _OWN_FIELDS = (
     Field("id", "Id", _ID, note=native("id")),
     Field("title", "Title", _TITLE, note=native("title")),
     Field("postponed_until", "Postponed", DAY, note=native("postponed_until", "postponedUntil")),
+    Field("completed_date", "Completed", DAY, note=Key("completedDate")),
 )
 #: Each field by every key that it may stand under.
 BY_KEY = {
@@ -112,8 +115,8 @@ def items_of(key: str, raw: Raw) -> list[Raw]:
         return raw
     if not isinstance(raw, str):
         return [] if raw is None else [raw]
-    if key == "blocked_by":  # a comma in a link is part of the note's name
-        return [part.strip() for part in re.findall(_BLOCKER, raw)]
+    if key == "blocked_by":
+        return [part.strip() for part in re.findall(LIST_ITEM, raw)]
     if key != "attachments":
         return [part.strip() for part in raw.split(",")]
     if raw.startswith("["):
@@ -129,3 +132,8 @@ def usable_item(name: str, item: Raw) -> str | None:
         return str(BY_NAME[name].type.read(item))
     except ValueError:
         return None
+
+
+def identity(name: str, item: Raw) -> str:
+    """What makes two items of a list the same one, however each is typed."""
+    return usable_item(name, item) or str(item).lower()

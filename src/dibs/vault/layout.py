@@ -1,14 +1,14 @@
 """Which folders of a vault are projects, and which files are notes."""
 
-import json
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from fnmatch import translate
 
-from dibs.core import files
 from dibs.core.errors import FileError
-from dibs.core.paths import confined, is_inside, relative
+from dibs.core.paths import is_inside, relative
+from dibs.vault import obsidian
+from dibs.vault.dialect import USUAL, Dialect
 from dibs.vault.ids import SUFFIX, composed
 
 ROOT_PROJECT = "_root"
@@ -16,10 +16,6 @@ ATTACHMENTS = "attachments"
 MANIFEST_NAMES = ("index.md", "Index.md", "INDEX.md")
 
 _SKIPPED_FOLDERS = (ATTACHMENTS, "node_modules")
-_TEMPLATE_SETTINGS = {
-    ".obsidian/templates.json": "folder",
-    ".obsidian/plugins/templater-obsidian/data.json": "templates_folder",
-}
 
 
 def is_note_name(name: str) -> bool:
@@ -39,11 +35,18 @@ def project_name(folder: str) -> str:
     return folder.replace("/", ":") or ROOT_PROJECT
 
 
-class Layout:
+class VaultTree:
     """A vault's folders. Paths have `/` and start at `root`, whose own path is empty."""
 
-    def __init__(self, root: str, exclude: Sequence[str] | None, skip: Sequence[str] = ()) -> None:
+    def __init__(
+        self,
+        root: str,
+        exclude: Sequence[str] | None,
+        skip: Sequence[str] = (),
+        dialect: Dialect = USUAL,
+    ) -> None:
         self.root = root
+        self.dialect = dialect
         self._skipped = {relative(path, root) for path in skip if is_inside(path, root)}
         self._excluded = _matcher(_template_folders(root) if exclude is None else exclude)
 
@@ -129,7 +132,7 @@ class Layout:
         """Whether a folder without notes has an `index.md` that is more than an ordinary note."""
         for entry in entries:
             if entry.name in MANIFEST_NAMES:
-                data = _read_quietly(self.absolute(join(folder, entry.name)), self.root)
+                data = obsidian.read_quietly(self.absolute(join(folder, entry.name)), self.root)
                 return bool(re.search(rb"(?m)^(?:type: *project\s|buckets:)", data))
         return False
 
@@ -150,19 +153,4 @@ def _matcher(globs: Sequence[str]) -> re.Pattern[str] | None:
 
 def _template_folders(root: str) -> list[str]:
     """Globs for the folders that Obsidian's settings name as holding templates."""
-    globs = []
-    for path, key in _TEMPLATE_SETTINGS.items():
-        if data := _read_quietly(os.path.join(root, path), root):
-            try:
-                folder = json.loads(data)[key].strip("/")
-            except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-                continue
-            globs.append("/" + re.sub(r"[*?[]", r"[\g<0>]", folder))
-    return globs
-
-
-def _read_quietly(path: str, root: str) -> bytes:
-    try:
-        return files.read(confined(path, root)) if os.path.exists(path) else b""
-    except (FileError, FileNotFoundError):
-        return b""
+    return ["/" + re.sub(r"[*?[]", r"[\g<0>]", each) for each in obsidian.template_folders(root)]

@@ -168,7 +168,7 @@ def _merge_lists(key: str, lines: str, *values: Raw) -> str | None:
     present = set(map(identity, ours))
     editor = Editor(f"---\n{lines}---\n")
     added = [str(item) for item in merged if identity(item) not in present]
-    change_list(editor, key, added, present - set(map(identity, merged)))
+    change_list(editor, key, key, added, present - set(map(identity, merged)))
     return _keys_of(editor)
 
 

@@ -5,17 +5,19 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from dibs.core import clock, files
+from dibs.core import files
 from dibs.core.errors import FileError, InvalidInputError
 from dibs.core.text import encode_like, typed_title
 from dibs.formats.yaml.editor import Editor
 from dibs.model.board import Patch
 from dibs.vault import changes, keys
 from dibs.vault.notes import Note
+from dibs.vault.usage import Usage
 
 
 class NoteEdit:
-    def __init__(self, note: Note, file: str) -> None:
+    def __init__(self, note: Note, file: str, usage: Usage) -> None:
+        self.usage = usage
         self.note = note
         self._task = note.readable()
         self._file = file
@@ -34,6 +36,10 @@ class NoteEdit:
             cause = re.sub("^has ", "would have ", error.cause)
             raise FileError(self.note.path, cause, error.hint, error.line, error.code) from None
 
+    def key_for(self, name: str) -> str:
+        """The key to write a field under: where the note has it, or else as its project would."""
+        return self.usage.key(self._editor.values, name)
+
     def apply(self, patch: Patch) -> None:
         if patch.rename:
             raise InvalidInputError(
@@ -49,7 +55,7 @@ class NoteEdit:
         given = {k: v for k, v in patch.fields.items() if not v or v != shown.get(k)}
         patch = patch._replace(fields=given)
         with self.editing() as editor:
-            changes.apply_patch(editor, patch)
+            changes.apply_patch(editor, patch, self.usage)
         blockers = keys.items_of("blocked_by", editor.values.get("blocked_by"))
         if self._task.id in blockers and self._task.id not in self._task.blocked_by:
             raise InvalidInputError(f"{self._task.id} can't block itself", "name another task")
@@ -66,22 +72,22 @@ class NoteEdit:
 
     def set_project(self, name: str) -> None:
         with self.editing() as editor:
-            key = changes.spelling_in(editor, "project_id")
+            key = self.key_for("project_id")
             if key in editor.values:
                 editor.set(key, name)
 
     def change_attachments(self, add: list[str], remove: set[str]) -> None:
         with self.editing() as editor:
-            changes.change_list(editor, "attachments", add, remove)
+            changes.change_list(editor, "attachments", self.key_for("attachments"), add, remove)
 
     def touch(self) -> None:
         """Note the time of an edit, if there was one and it didn't set the time itself."""
         if self._task.has_unusable("updated_at"):
             return
         with self.editing() as editor:
-            key = changes.spelling_in(editor, "updated_at")
-            if self.changed and editor.values.get(key) == self._task.values.get(key):
-                changes.touch(editor, clock.now())
+            key = self._task.key("updated_at")
+            if key and self.changed and editor.values.get(key) == self._task.values[key]:
+                changes.touch(editor, self.usage.dialect)
 
     def content(self) -> bytes:
         return files.check_size(encode_like(self.note.data, self._editor.text), self.note.path)

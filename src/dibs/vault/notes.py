@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import date
 from itertools import islice
 
@@ -15,7 +15,7 @@ from dibs.formats.yaml import frontmatter
 from dibs.vault import keys
 from dibs.vault.declared import declared_id, likely_id
 from dibs.vault.ids import SUFFIX, caseless, composed, is_id, is_unicode
-from dibs.vault.layout import Layout, join, stem_of
+from dibs.vault.layout import VaultTree, join, stem_of
 from dibs.vault.task import Task
 
 # How long the answer to "is this id here?" serves the read or write that follows it.
@@ -72,7 +72,7 @@ class _Search:
 
 class NoteFolder:
     def __init__(
-        self, layout: Layout, folder: TreePath, require: str | None, *, memo: bool
+        self, layout: VaultTree, folder: TreePath, require: str | None, *, memo: bool
     ) -> None:
         self.folder = folder
         self._layout = layout
@@ -92,6 +92,15 @@ class NoteFolder:
         """The notes that are on the board."""
         notes = self._read_each(self._names())
         return filter(self.admits, notes) if self._require else notes
+
+    def mentioning(self, words: Sequence[str]) -> Iterator[Note]:
+        """The board's notes by name. With `words`, only those whose file holds one are parsed."""
+        needles = [word.encode() for word in words]
+        for name in sorted(self._names()):
+            if needles and not any(map(self._bytes(name).__contains__, needles)):
+                continue
+            if (note := self.read(name)) and self.admits(note):
+                yield note
 
     def read(self, name: str) -> Note | None:
         """One note, straight from the disk; None if it has gone."""
@@ -148,10 +157,13 @@ class NoteFolder:
             yield from ((note.name, note.id) for note in self._read_each(names))
             return
         for name in names:
-            try:
-                yield name, likely_id(files.read(self._prefix + name, self._layout.root))
-            except (FileError, FileNotFoundError):
-                yield name, None
+            yield name, likely_id(self._bytes(name))
+
+    def _bytes(self, name: str) -> bytes:
+        try:
+            return files.read(self._prefix + name, self._layout.root)
+        except (FileError, FileNotFoundError):
+            return b""
 
     def _read_each(self, names: list[str]) -> Iterator[Note]:
         today = clock.today()
@@ -167,7 +179,7 @@ class NoteFolder:
         path, data = join(self.folder, name), b""
         try:
             data = files.read(self._prefix + name, self._layout.root)
-            task = Task(decode(data, path), stem_of(name), today)
+            task = Task(decode(data, path), stem_of(name), today, self._layout.dialect)
             if "\\" in task.id or not is_unicode(path):
                 raise FileError(path, "has a name that can't be an id", "rename the file")
             if not (task.details["created_at"] and task.details["updated_at"]):

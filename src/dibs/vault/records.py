@@ -21,7 +21,7 @@ from dibs.vault import ids, keys
 from dibs.vault.attachments import attachments_folder
 from dibs.vault.declared import declared_id
 from dibs.vault.issuing import issue_id
-from dibs.vault.layout import Layout, join, stem_of
+from dibs.vault.layout import VaultTree, join, stem_of
 from dibs.vault.notes import Note, NoteFolder
 from dibs.vault.task import Task
 
@@ -42,7 +42,7 @@ class TaskRecords:
     id_in_text = True
     id_only_in_name = False
 
-    def __init__(self, layout: Layout, home: Home, settings: Mapping[str, Any]) -> None:
+    def __init__(self, layout: VaultTree, home: Home, settings: Mapping[str, Any]) -> None:
         self.home = home
         self.folder = "" if layout.root == home.root else relative(layout.root, home.root)
         self._layout = layout

@@ -11,8 +11,9 @@ from dibs.core.problems import Problem
 from dibs.git.home import Home
 from dibs.model.board import Patch
 from dibs.model.card import FullCard
-from dibs.vault import ids
-from dibs.vault.layout import ROOT_PROJECT, Layout, join, project_name
+from dibs.vault import ids, obsidian
+from dibs.vault.dialect import Dialect
+from dibs.vault.layout import ROOT_PROJECT, VaultTree, join, project_name
 from dibs.vault.notes import not_found
 from dibs.vault.project import Project
 
@@ -54,7 +55,8 @@ class Vault:
         self.root = os.path.realpath(folder)
         self.home = Home(self.root)
         self.settings = settings
-        self.layout = Layout(self.root, settings.get("exclude"), skip)
+        dialect = Dialect(settings, obsidian.tasknotes_settings(self.root))
+        self.layout = VaultTree(self.root, settings.get("exclude"), skip, dialect)
         self._memo = memo
         self._beside_tickets = beside_tickets
         self._opened: dict[tuple[str, str], Project] = {}

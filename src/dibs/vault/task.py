@@ -11,7 +11,8 @@ from dibs.model.card import DETAILS
 from dibs.model.columns import TODO
 from dibs.model.fields import Field
 from dibs.vault import keys
-from dibs.vault.keys import BY_KEY, DEFAULT_POSITION, KNOWN_KEYS
+from dibs.vault.dialect import USUAL, Dialect
+from dibs.vault.keys import DEFAULT_POSITION, KNOWN_KEYS
 
 _DETAILS = [(field.name, field.many) for field in DETAILS if field.note]
 
@@ -23,6 +24,7 @@ class Task:
         "blocked_by",
         "body",
         "details",
+        "dialect",
         "due_date",
         "extra",
         "id",
@@ -36,7 +38,8 @@ class Task:
         "values",
     )
 
-    def __init__(self, text: str, stem: str, today: date) -> None:
+    def __init__(self, text: str, stem: str, today: date, dialect: Dialect = USUAL) -> None:
+        self.dialect = dialect
         self.values, self.body = frontmatter.read(text)
         #: The values that read as their defaults: each one's key, and what the file has.
         self.unusable: list[tuple[str, Raw]] = []
@@ -54,8 +57,17 @@ class Task:
             name: read.get(name, [] if many else None) for name, many in _DETAILS
         }
         self.details["position"] = self.position
+        self.details["completed_date"] = read.get("completed_date")
         self.details["reminders"].sort()
         self.extra = {key: typed(raw) for key, raw in self.values.items() if key not in KNOWN_KEYS}
+
+    def key(self, name: str) -> str | None:
+        """The key under which the note has a field, if it has it."""
+        return self.dialect.key_in(self.values, name)
+
+    def raw(self, name: str) -> Raw:
+        """What the note has for a field, as typed, under whichever key."""
+        return self.dialect.raw(self.values, name)
 
     def has_unusable(self, key: str) -> bool:
         """Such a value is somebody's text, as in `position: Engineer`, and must stay."""
@@ -63,17 +75,18 @@ class Task:
 
     def _read_fields(self, today: date) -> dict[str, Any]:
         """The usable value of each field that the note has."""
-        values = self.values
+        values, fields = self.values, self.dialect.fields
         read: dict[str, Any] = {}
-        keyword = due_keyword(values)
+        keyword, outranked = due_keyword(values), self.dialect.outranked
         for key, raw in values.items():
-            field = BY_KEY.get(key)
+            field = fields.get(key)
             if not field or not raw or (keyword and field.name == "due_date"):
                 continue
-            if key != field.name and key != _first_with_value(field, values):
-                continue
             if field.many:
-                read[field.name] = self._read_list(field, raw)
+                items = self._read_list(field, raw)
+                read[field.name] = list(dict.fromkeys((*read.get(field.name, ()), *items)))
+                continue
+            if key in outranked and key != self.key(field.name):
                 continue
             try:
                 read[field.name] = field.type.read(raw)
@@ -95,10 +108,6 @@ class Task:
             except ValueError:
                 self.unusable.append((field.name, item))
         return list(found)
-
-
-def _first_with_value(field: Field, values: dict[str, Raw]) -> str:
-    return next(key for key in keys.spellings(field.name) if values.get(key))
 
 
 def due_keyword(values: dict[str, Raw]) -> str | None:

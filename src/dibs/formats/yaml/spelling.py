@@ -16,6 +16,12 @@ _NEEDS_QUOTES = rf"""^[-?:,\[\]{{}}#&*!|>'"%@`.\s]|[:\s]$|:\s|\s#|[{_UNPRINTABLE
 _ESCAPES = {'"': '\\"', "\\": "\\\\", "\n": "\\n", "\t": "\\t"}
 
 
+class Bare(str):
+    """A day or a time that gets no quotes, since the program that reads it writes none."""
+
+    __slots__ = ()
+
+
 def json_value(value: object, key: str, depth: int = 1) -> Any:
     """`value` as plain lists, dicts and scalars. Refuses what front matter can't hold."""
     if depth >= MAX_DEPTH:
@@ -80,7 +86,7 @@ def block(value: list[Any] | dict[str, Any], indent: int = 0) -> str:
 
 
 def _text(text: str, in_flow: bool, quote: str) -> str:
-    if not quote and _is_safe_bare(text, in_flow):
+    if not quote and (isinstance(text, Bare) or _is_safe_bare(text, in_flow)):
         return text
     if quote == "'" and text.isprintable():
         return "'" + text.replace("'", "''") + "'"
