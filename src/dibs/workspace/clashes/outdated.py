@@ -17,7 +17,7 @@ from dibs.tickets.merge.matching import new_numbers
 from dibs.workspace.clashes.attribution import by_line, planned_texts
 from dibs.workspace.clashes.mending import written
 from dibs.workspace.clashes.merges import Merge, Merges
-from dibs.workspace.merging.by_id import Clashed, Outcome
+from dibs.workspace.merging.by_id import Clashed, Combined, Outcome
 from dibs.workspace.merging.records import Reader, Record
 
 #: Finds the citations to change in the raw text of the file at a path.
@@ -64,8 +64,26 @@ def outdated_ids(merges: Merges, plan: Plan) -> Iterator[Outdated]:
             path = (outcome.result or side.record).path
             change = Renumbering(old, new, side.record.path, path)
             find = partial(kind.citations, change)
-            for place in _written_by(kind, plan, side, kind.needles(change), find):
+            joined = _joined_lines(merges.repository.reader, merge, outcomes, side.commit, find)
+            for place in _written_by(kind, plan, side, kind.needles(change), find, joined):
                 yield Outdated(*place, old, new)
+
+
+def _joined_lines(
+    reader: Reader, merge: Merge, outcomes: Iterable[Outcome], commit: str, find: _Finder
+) -> dict[TreePath, set[str]]:
+    """Lines that the merge made of both sides', such as blockers, where only `commit` cited."""
+    found = {}
+    for outcome in outcomes:
+        if isinstance(outcome, Combined) and (result := outcome.result):
+            citing = {
+                side.commit
+                for side in _sides(merge, outcome)
+                if any(find(side.record.path, reader.text(side.record)))
+            }
+            if citing == {commit}:
+                found[result.path] = set(_lines(reader.text(result)))
+    return found
 
 
 def outdated_comments(merges: Merges, plan: Plan) -> Iterator[Outdated]:
@@ -159,7 +177,12 @@ def _comment_finder(ticket_id: str, numbers: Mapping[int, int]) -> _Finder:
 
 
 def _written_by(
-    kind: RecordKind, plan: Plan, side: _Side, needles: Sequence[str], find: _Finder
+    kind: RecordKind,
+    plan: Plan,
+    side: _Side,
+    needles: Sequence[str],
+    find: _Finder,
+    joined: Mapping[TreePath, set[str]] | None = None,
 ) -> Iterator[tuple[TreePath, int, Citation]]:
     """The citations on lines that are still as `side` had them, and that the other side lacked."""
     texts = planned_texts(kind, plan, needles)
@@ -174,7 +197,8 @@ def _written_by(
     for path, citations in cited.items():
         lines, was = _lines(texts[path]), own.get(path, gone)
         corrections = dict(zip(_lines(was), _lines(rewrite(was, find(path, was))), strict=True))
-        waiting = corrections.keys() - _lines(others.get(path, ""))
+        written_here = corrections.keys() | (joined or {}).get(path, set())
+        waiting = written_here - set(_lines(others.get(path, "")))
         waiting -= _corrected(corrections, set(lines))
         renumbered = _renumbered_in_place(_lines(was), lines)
         for n, citation in citations:

@@ -62,17 +62,24 @@ def may_be_renumbered(
         {old.path, new.path} <= {change.path for change in changes}
         for changes in repository.own_commits([mover], [other])
     )
-    return in_one_commit and _had_a_rival(repository, old, base)
+    shared = repository.merge_bases([ours], [theirs]) if in_one_commit else []
+    return in_one_commit and _had_a_rival(repository, old, base, shared)
 
 
-def _had_a_rival(repository: Repository, record: Record, base: str | None) -> bool:
-    """Whether the base branch ever gave the record's id to another."""
+def _had_a_rival(
+    repository: Repository, record: Record, base: str | None, shared: Sequence[str]
+) -> bool:
+    """Whether the base branch gave the record's id to another, outside the `shared` history.
+
+    What arrived within that is the record itself, perhaps under an earlier title.
+    """
     archive, gist = Archive(repository.kind), repository.reader.gist(record)
     # With `--base` naming the branch that this one is stacked on, the winner is on the usual base.
     tips = {
         *filter(None, [base]),
         *(usual.commit for usual in find_bases(repository.kind.home, None)),
     }
-    events = archive.events(tips, paths=[archive.files_of(record.path)]) if tips else {}
+    revisions = [*tips, *(f"^{commit}" for commit in shared)]
+    events = archive.events(revisions, paths=[archive.files_of(record.path)]) if tips else {}
     arrivals = (v for event in events.get(record.id, ()) if not event.before for v in event.after)
     return any(not same_record(gist, archive.gist(version)) for version in arrivals)
