@@ -148,10 +148,16 @@ class Merge:
     def has_a_clash(self):
         return any(Conflict.CLASH in self._reasons(ref) for ref in self.refs)
 
-    def look_like_clashes(self):
-        """Those that both sides added, never under one title. Only the ref shows each to be one."""
+    def look_like_two(self):
+        """Records that only their ref shows to be one. Both sides added them, with no version in
+        common, and either under two ids or never under one title."""
         added = (ref for ref in self.refs if self._sides(ref)[1:] and not any(self.bases_of(ref)))
-        return {ref for ref in added if not set.intersection(*self._titles(ref))}
+        return {
+            ref
+            for ref in added
+            if len({side.id for side in self._sides(ref)}) > 1
+            or not set.intersection(*self._titles(ref))
+        }
 
     def _titles(self, ref):
         return [{side.title} for side in self._sides(ref)]
@@ -161,12 +167,22 @@ class Merge:
             {Conflict.TWO_WAYS, Conflict.DELETION} & {*self._reasons(ref)}
         )
 
+    def _citations_within(self, ref):
+        return {name for name, found in self.bases[0].citations().items() if found.within == ref}
+
+    def _is_recited_two_ways(self, name):
+        """A repair changed the id in a line that the other side removed, or changed otherwise."""
+        found = (tree.citations().get(name) for tree in (self.bases[0], self.ours, self.theirs))
+        return name.startswith("see-") and len({each and each.ids for each in found}) == 3
+
     def _reasons(self, ref):
         ours, theirs = self.ours.get(ref), self.theirs.get(ref)
         versions = [record for tree in self.trees if (record := tree.get(ref))]
         others = [r for tree in self.trees for r in tree.records if r.ref != ref]
         ids = {record.id for record in versions}
         if ids & {other.id for other in others} or (len(ids) > 1 and self.has_clashed(ref)):
+            yield Conflict.CLASH
+        if any(self._is_recited_two_ways(name) for name in self._citations_within(ref)):
             yield Conflict.CLASH
         if len({record.place for record in versions}) > 1:
             yield Conflict.RETITLE if versions[0].kind == "ticket" else Conflict.MOVED
@@ -202,7 +218,7 @@ class BranchMerge(Merge):
         latest = [
             shared[-1]
             for mine, other in ((ours, theirs), (theirs, ours))
-            if (shared := [version for version in mine if version in other])
+            if (shared := [version for version in mine if any(map(version.is_version_of, other))])
         ]
         return latest or super().bases_of(ref)
 

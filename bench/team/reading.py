@@ -51,6 +51,12 @@ class Record:
     def is_known_by_path(self):
         return self.kind == "note" and ("field", "id") not in self.facts
 
+    def is_version_of(self, other):
+        """Equal byte for byte or, if one has been renumbered, in all but the id."""
+        if self.id == other.id or self.is_known_by_path:
+            return self == other
+        return self.facts | {("id",): other.id} == other.facts
+
     @property
     def has_markers(self):
         return any(MARKERS.search(text) for _, text in self.files)
@@ -164,8 +170,8 @@ def _ticket(path, text):
             blockers += value.split(", ")
         else:
             _put(facts, ("field", name), value)
-    if len(blockers) > len(_waits_for(facts)):
-        facts["blockers that nobody set",] = len(blockers) - len(_waits_for(facts))
+    if (unmeant := len(set(blockers)) - len(_waits_for(facts))) > 0:
+        facts["blockers that nobody set",] = unmeant
     facts |= _lines("description", _FIELD.sub("", head))
 
     blocks = thread.split("\n-----\n")[1:]
