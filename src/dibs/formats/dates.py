@@ -32,12 +32,16 @@ def is_day(text: str) -> bool:
         return False
 
 
+def weekday(word: str) -> int | None:
+    """0 for `monday` or `mon`, and so on."""
+    return next((n for n, name in enumerate(_WEEKDAYS) if word in (name, name[:3])), None)
+
+
 def day_word(text: str, today: date) -> date | None:
     """The day that `tomorrow`, `fri` or `-2w` means, or None. On a Friday, `friday` is today."""
     word = text.strip().lower()
-    weekdays = (n for n, name in enumerate(_WEEKDAYS) if word in (name, name[:3]))
-    if (weekday := next(weekdays, None)) is not None:
-        days = (weekday - today.weekday()) % 7
+    if (wanted := weekday(word)) is not None:
+        days = (wanted - today.weekday()) % 7
     elif distance := re.fullmatch("([-+]?[0-9]{1,9})([dwmy])", word):
         days = int(distance[1]) * _DAYS_IN[distance[2]]
     elif word in _DAYS_AWAY:
@@ -75,7 +79,14 @@ def span(text: str) -> tuple[date, date]:
         first = date.fromisoformat(f"{text}-01")
         return first, _last_of_month(first)
     first = date.fromisoformat(text)
-    return first, date.fromisoformat(f"{text}-7") if "W" in text else first
+    # The calendar ends on a Friday, in the middle of its last week.
+    days_left = min(6, (date.max - first).days) if "W" in text else 0
+    return first, first + timedelta(days=days_left)
+
+
+def is_later(text: str | None, today: date) -> bool:
+    """Whether a day, a week or a month has yet to start."""
+    return bool(text and span(text)[0] > today)
 
 
 def _last_of_month(first: date) -> date:
