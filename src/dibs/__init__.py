@@ -27,7 +27,9 @@ if TYPE_CHECKING:
     from dibs.importers.backlog import import_backlog
     from dibs.importers.github import import_github
     from dibs.importers.results import Imported, ImportReport
+    from dibs.model.agenda import Agenda
     from dibs.model.card import Card, Claim, Comment, FullCard, Listing
+    from dibs.model.quick import QuickAdd
     from dibs.rfds.values import FullRfd, Link, Mention, Results, Rfd, Serial, Site, SiteChange
     from dibs.workspace import api as _api
     from dibs.workspace import stores as _stores
@@ -50,6 +52,7 @@ else:
     _stores = _Later("dibs.workspace.stores")
 
 __all__ = [
+    "Agenda",
     "BoardColumn",
     "Card",
     "CheckReport",
@@ -77,6 +80,7 @@ __all__ = [
     "Problem",
     "Project",
     "Promotion",
+    "QuickAdd",
     "Renamed",
     "Repair",
     "Results",
@@ -98,7 +102,9 @@ _LATER = {
     "importers.backlog": "import_backlog",
     "importers.github": "import_github",
     "importers.results": "Imported ImportReport",
+    "model.agenda": "Agenda",
     "model.card": "Card Claim Comment FullCard Listing",
+    "model.quick": "QuickAdd",
     "rfds.values": "FullRfd Link Mention Results Rfd Serial Site SiteChange",
     "workspace.api": "Workspace",
     "workspace.results": (

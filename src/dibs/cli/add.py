@@ -4,12 +4,13 @@ from typing import Any
 
 import click
 
-from dibs import Workspace
+from dibs import FullCard, Workspace
 from dibs.cli.body import body_options, read_body
 from dibs.cli.fields import Pairs, field_options, library_arguments, warn_of_dropped
 from dibs.cli.options import board_options, examples
 from dibs.cli.output import Output
 from dibs.core.errors import InvalidInputError, shell_word
+from dibs.model.fields import DUE, PLANNED, PRIORITY, TAGS
 from dibs.tickets.values import KINDS
 from dibs.workspace.api import stores_of
 
@@ -17,12 +18,14 @@ from dibs.workspace.api import stores_of
 @click.command(
     epilog=examples(
         'dibs add bug "Export stalls on an empty sheet" --tag export',
+        "dibs add --quick 'Pay rent #home p2 tomorrow !friday'",
         'git log -1 --format=%b | dibs add "Tidy the importer" --body-file -',
     )
 )
 @click.argument("words", nargs=-1, required=True, metavar="[KIND] TITLE")
 @body_options
 @field_options
+@click.option("--quick", is_flag=True, help="Take #tags, p1 to p4, a day and !DUE from the title.")
 @click.option("--id", metavar="ID", help="Choose a task's id.")
 @board_options
 def add(
@@ -34,7 +37,7 @@ def add(
     **options: Any,
 ) -> None:
     """File a new card, and print its id."""
-    *first, title = words
+    *first, title = [" ".join(words)] if options["quick"] else words
     kind = options["kind"]
     if first[1:] or (not first and not kind and title in KINDS):
         raise click.UsageError('give the title, in quotes: dibs add bug "Two words"')
@@ -46,7 +49,15 @@ def add(
     options["body"] = read_body(options["body"], body_file)
     card = workspace.add(title, **library_arguments(options, pairs))
     out.changed(card, card.path)
+    if options["quick"] and not out.as_json:
+        out.lines(_understood(card))
     warn_of_dropped(out, card, options, pairs)
+
+
+def _understood(card: FullCard) -> list[str]:
+    fields = (TAGS, PRIORITY, PLANNED, DUE)
+    rows = [("Title", card.title), *((f.label, ", ".join(card.values(f.name))) for f in fields)]
+    return [f"  {label}: {text}" for label, text in rows if text]
 
 
 def _refuse_unquoted_title(workspace: Workspace, words: tuple[str, ...]) -> None:

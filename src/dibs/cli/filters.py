@@ -14,27 +14,33 @@ def _by_key(_: click.Context, __: click.Parameter, texts: Sequence[str]) -> dict
     return values
 
 
-#: For `next`, which has its own idea of which cards are open, and of how many to give.
-field_filters = combined(
-    list_option("--status", metavar="STATUS", help="Only cards in one of these columns."),
+_kind_tag_and_priority = combined(
     list_option("--kind", metavar="KIND", help="Only cards of one of these kinds."),
     list_option("--tag", "tags", metavar="TAG", help="Only cards with all these tags."),
     list_option("--priority", metavar="LEVEL", help="Only cards with one of these priorities."),
+)
+_where = click.option(
+    "--where",
+    multiple=True,
+    callback=_by_key,
+    metavar="KEY=VALUE",
+    help="Only cards with this value; KEY= means without the key.",
+)
+agenda_filters = combined(_kind_tag_and_priority, _where)
+#: For `next`, which has its own idea of which cards are open, and of how many to give.
+field_filters = combined(
+    list_option("--status", metavar="STATUS", help="Only cards in one of these columns."),
+    _kind_tag_and_priority,
     click.option("--due-before", metavar="DAY", help="Only cards due on this day or earlier."),
     click.option("--due-after", metavar="DAY", help="Only cards due on this day or later."),
-    click.option(
-        "--where",
-        multiple=True,
-        callback=_by_key,
-        metavar="KEY=VALUE",
-        help="Only cards with this value; KEY= means without the key.",
-    ),
+    _where,
     list_option("--sort", metavar="KEY", help="Order by these keys; -KEY reverses."),
 )
 filter_options = combined(
     field_filters,
     click.option("--open", is_flag=True, help="Leave out closed cards."),
     click.option("--ready", is_flag=True, help="Only cards that `dibs next` could choose."),
+    click.option("--closed-since", metavar="DAY", help="Only cards closed on this day or later."),
     click.option("--limit", type=click.IntRange(min=0), metavar="N", help="At most N cards."),
     base_option,
 )

@@ -24,6 +24,7 @@ SECTIONS = {
         "move": "move",
         "comment": "comment",
         "delete": "delete",
+        "agenda": "agenda",
         "board": "board",
         "projects": "board",
     },

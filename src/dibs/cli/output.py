@@ -101,7 +101,7 @@ class Output:
         if self.as_json:
             self.json([card.to_json() for card in listing])
         elif listing.cards:
-            self._rows(listing.cards)
+            self.rows(listing.cards)
         elif self.is_terminal:
             self.write(paint(if_empty, "dim"))
         self.problems(listing.problems)
@@ -113,17 +113,17 @@ class Output:
         elif what:
             self.write(f"{paint(safe_line(card.id), 'cyan')} {safe_line(what)}")
         else:
-            self._rows([card])
+            self.rows([card])
         self.problems(card.warnings)
 
     def all_changed(self, cards: Sequence[FullCard]) -> None:
         if self.as_json:
             self.json([card.to_json() for card in cards])
         else:
-            self._rows(cards)
+            self.rows(cards)
         self.problems([warning for card in cards for warning in card.warnings])
 
-    def _rows(self, cards: Sequence[Card]) -> None:
+    def rows(self, cards: Sequence[Card]) -> None:
         if self.is_terminal:
             terminal.print_cards(cards)
         else:

@@ -57,7 +57,7 @@ def card_lines(cards: Sequence[Card]) -> Iterator[str]:
 
 
 def spans_projects(cards: Sequence[Card]) -> bool:
-    return bool(cards) and cards[0].project != cards[-1].project
+    return bool(cards) and any(card.project != cards[0].project for card in cards)
 
 
 def badges(
@@ -69,6 +69,8 @@ def badges(
         marks.append((f"+{left_out:,}", "tag"))
     if card.priority:
         marks.append((f"!{card.priority}", "priority"))
+    if card.stage != CLOSED and (planned := card.details.get(PLANNED.name)):
+        marks.append((f"planned:{planned}", "planned"))
     if card.due_date:
         marks.append((f"due:{card.due_date}", "due"))
     if card.blocked and card.stage != CLOSED:

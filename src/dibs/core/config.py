@@ -22,6 +22,7 @@ SCHEMA: Mapping[str, Any] = {
         "dir": str,
         "exclude": list,
         "require": str,
+        "default_project": str,
         "new_ids": ("ulid", "slug"),
         "file_names": ("keep", "id"),
     },

@@ -84,9 +84,9 @@ def span(text: str) -> tuple[date, date]:
     return first, first + timedelta(days=days_left)
 
 
-def is_later(text: str | None, today: date) -> bool:
+def is_later(text: str, today: date) -> bool:
     """Whether a day, a week or a month has yet to start."""
-    return bool(text and span(text)[0] > today)
+    return span(text)[0] > today
 
 
 def _last_of_month(first: date) -> date:

@@ -175,7 +175,16 @@ DUE = Field(
     help="The day that it is due: YYYY-MM-DD, tomorrow, friday or +3d.",
 )
 POSITION = Field("position", "Position", NUMBER, note=native("position"), merge="lowest")
-PLANNED = Field("planned_date", "Planned", PERIOD, note=native("planned_date", "plannedDate"))
+PLANNED = Field(
+    "planned_date",
+    "Planned",
+    PERIOD,
+    Key("Planned date"),
+    native("planned_date", "plannedDate"),
+    listed=True,
+    argument="plan",
+    help="The day, week or month to do it in.",
+)
 ATTACHMENTS = Field(
     "attachments",
     "Attachments",

@@ -1,7 +1,7 @@
 """Which cards a list holds, and in which order. Every interface parses its filters into a Query."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from typing import NamedTuple, cast
 
 from dibs.core import clock
@@ -88,6 +88,8 @@ class Query(NamedTuple):
     sort: Sequence[str] = ()
     offset: int = 0
     limit: int | None = None
+    #: `select` can't tell when a card was closed: see `workspace/closings.py`.
+    closed_since: date | None = None
 
     def select(self, cards: list[Card], columns: Sequence[Column]) -> list[Card]:
         """The page of `cards` that is asked for. With words, they must be FullCards."""
@@ -136,6 +138,7 @@ def parse_query(
     due_after: str | None = None,
     sort: Texts = (),
     limit: int | None = None,
+    closed_since: str | None = None,
 ) -> Query:
     """The query that the library's arguments, and so the commands' options, stand for."""
     if limit is not None and limit < 0:
@@ -156,6 +159,7 @@ def parse_query(
         ranges=[Range(DUE.name, first, last)] if first or last else (),
         sort=split_commas(",".join(several(sort))),
         limit=limit,
+        closed_since=_past_day(closed_since) if closed_since else None,
     )
 
 
@@ -170,6 +174,14 @@ def typed_day(text: str) -> date:
     except ValueError:
         hint = "give one such as 2026-12-24, today, friday, +3d or -2w"
         raise InvalidInputError(f"{text!r:.80} is not a day", hint) from None
+
+
+def _past_day(text: str) -> date:
+    """Looking back, `monday` is the last one and `7d` is seven days ago."""
+    word = text.strip().lower()
+    day = typed_day(f"-{word}" if word[:-1].isdigit() and word[-1] in "dwmy" else text)
+    is_coming = dates.weekday(word) is not None and day > clock.today()
+    return day - timedelta(weeks=is_coming)
 
 
 def _conditions(where: Mapping[str, Texts]) -> list[Condition]:

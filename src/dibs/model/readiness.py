@@ -2,8 +2,11 @@
 
 from collections.abc import Iterable, Sequence
 
+from dibs.core import clock
+from dibs.formats.dates import is_later
 from dibs.model.card import Card
 from dibs.model.columns import Column, with_undeclared
+from dibs.model.fields import PLANNED
 from dibs.model.relations import Relations
 
 
@@ -18,6 +21,12 @@ def ready_cards(cards: Iterable[Card], columns: Sequence[Column]) -> list[Card]:
 def is_free(card: Card, relations: Relations) -> bool:
     return not (
         card.blocked
+        or is_planned_for_later(card)
         or relations.open_children(card)
         or (card.ties.parent and relations.blocked_ancestor(card))
     )
+
+
+def is_planned_for_later(card: Card) -> bool:
+    planned = card.details.get(PLANNED.name)
+    return planned is not None and is_later(planned, clock.today())

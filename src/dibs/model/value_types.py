@@ -60,6 +60,12 @@ def _spell_out_day(text: str) -> str:
     return day.isoformat() if day else text
 
 
+def _spell_out_period(text: str) -> str:
+    """A file that said `next week` would always say so."""
+    resolved = dates.is_keyword(text) and dates.period(text, clock.today())
+    return resolved or _spell_out_day(text)
+
+
 def choice(*words: str) -> ValueType:
     """One of these words in any case, or `none` for no value."""
 
@@ -84,7 +90,7 @@ PERIOD = ValueType(
     "period",
     lambda raw: dates.period(line(raw), clock.today()),
     "a day, a week such as 2026-W52, or a month such as 2026-12",
-    spell_out=_spell_out_day,
+    spell_out=_spell_out_period,
 )
 TIME = ValueType("time", time, "a time such as 2026-12-24T09:00:00Z")
 LOCAL_TIME = ValueType(

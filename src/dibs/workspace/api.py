@@ -9,6 +9,7 @@ from collections.abc import Mapping
 from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, Any
 
+from dibs.core import clock
 from dibs.core.errors import InvalidInputError
 from dibs.core.later import Later
 from dibs.model.board import Patch, Place
@@ -20,7 +21,18 @@ from dibs.workspace.cards import Cards
 from dibs.workspace.stores import Stores
 
 if TYPE_CHECKING:
-    from dibs.workspace import check, mentions, migrate, overview, promote, results, rfd_tickets
+    from dibs.model import agenda as agendas
+    from dibs.model import quick as quick_adds
+    from dibs.workspace import (
+        check,
+        mentions,
+        migrate,
+        overview,
+        promote,
+        results,
+        rfd_tickets,
+        week,
+    )
     from dibs.workspace import projects as vault_library
     from dibs.workspace import rfds as rfd_library
     from dibs.workspace.clashes import refresh
@@ -28,6 +40,7 @@ if TYPE_CHECKING:
     from dibs.workspace.team import history, upkeep
     from dibs.workspace.team import next as next_card
 else:
+    agendas = Later("dibs.model.agenda")
     check = Later("dibs.workspace.check")
     history = Later("dibs.workspace.team.history")
     install = Later("dibs.workspace.merging.install")
@@ -36,12 +49,14 @@ else:
     next_card = Later("dibs.workspace.team.next")
     overview = Later("dibs.workspace.overview")
     promote = Later("dibs.workspace.promote")
+    quick_adds = Later("dibs.model.quick")
     refresh = Later("dibs.workspace.clashes.refresh")
     results = Later("dibs.workspace.results")
     rfd_library = Later("dibs.workspace.rfds")
     rfd_tickets = Later("dibs.workspace.rfd_tickets")
     upkeep = Later("dibs.workspace.team.upkeep")
     vault_library = Later("dibs.workspace.projects")
+    week = Later("dibs.workspace.week")
 
 _BY_ARGUMENT = {field.argument: field for field in FIELDS}
 
@@ -83,14 +98,19 @@ class Workspace:
         implements: str | None = None,
         priority: str | None = None,
         due: str | None = None,
+        plan: str | None = None,
         parent: str | None = None,
         assignees: Texts | None = None,
         resolution: str | None = None,
         duplicate_of: str | None = None,
         fields: Mapping[str, Any] | None = None,
         id: str | None = None,
+        quick: bool = False,
     ) -> FullCard:
-        """Make a card. `fields` sets any other keys, and only a task can be given an `id`."""
+        """Make a card. `fields` sets any other keys, and only a task can be given an `id`.
+
+        `quick` takes tags, a priority and days out of the title, as `understand` does.
+        """
         named = _named_fields(
             kind=kind,
             author=author,
@@ -98,13 +118,37 @@ class Workspace:
             implements=implements,
             priority=priority,
             due=due,
+            plan=plan,
         )
         planning = _given(
             parent=parent, assignees=assignees, resolution=resolution, duplicate_of=duplicate_of
         )
         changes = {**(fields or {}), **named}
         patch = Patch(title, body, status, several(tags), (), changes, planning=planning)
+        if quick:
+            cards = Cards(self._stores, self._project or self._stores.default_project)
+            return cards.create(week.with_quick_title(patch), id)
         return self._cards.create(patch, id)
+
+    def understand(self, line: str) -> quick_adds.QuickAdd:
+        """What a quick add would make of a line. Nothing is written."""
+        return quick_adds.understand(line, clock.today())
+
+    def agenda(
+        self,
+        span: str = "today",
+        *,
+        kind: Texts = (),
+        tags: Texts = (),
+        where: Mapping[str, Texts] | None = None,
+        priority: Texts = (),
+    ) -> agendas.Agenda:
+        """What is late, due and planned in every project and the tickets.
+
+        `span` is `today`, `tomorrow`, `week` or `month`.
+        """
+        query = parse_query(kind=kind, tags=tags, where=where, priority=priority)
+        return week.agenda(self._cards, span, query)
 
     def list(
         self,
@@ -119,6 +163,7 @@ class Workspace:
         sort: Texts = (),
         open: bool = False,
         ready: bool = False,
+        closed_since: str | None = None,
         limit: int | None = None,
         base: str | None = None,
     ) -> Listing:
@@ -134,6 +179,7 @@ class Workspace:
             sort=sort,
             open=open,
             limit=limit,
+            closed_since=closed_since,
         )
         return self._cards.find(query, ready=ready, base=base)
 
@@ -151,6 +197,7 @@ class Workspace:
         sort: Texts = (),
         open: bool = False,
         ready: bool = False,
+        closed_since: str | None = None,
         limit: int | None = None,
         base: str | None = None,
     ) -> Listing:
@@ -167,6 +214,7 @@ class Workspace:
             sort=sort,
             open=open,
             limit=limit,
+            closed_since=closed_since,
         )
         if not query.words:
             raise InvalidInputError("there are no words to search for", "list them all: dibs list")
@@ -202,6 +250,7 @@ class Workspace:
         implements: str | None = None,
         priority: str | None = None,
         due: str | None = None,
+        plan: str | None = None,
         parent: str | None = None,
         assignees: Texts | None = None,
         resolution: str | None = None,
@@ -225,6 +274,7 @@ class Workspace:
             implements=implements,
             priority=priority,
             due=due,
+            plan=plan,
         )
         changes = {**dict.fromkeys(several(unset)), **(fields or {}), **named}
         planning = _given(

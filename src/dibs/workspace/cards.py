@@ -19,11 +19,13 @@ from dibs.workspace.stores import Stores
 from dibs.workspace.team.claims import Claims
 
 if TYPE_CHECKING:
+    from dibs.workspace import closings
     from dibs.workspace.planning import arguments
     from dibs.workspace.team import elsewhere
     from dibs.workspace.team import next as next_card
 else:
     arguments = Later("dibs.workspace.planning.arguments")
+    closings = Later("dibs.workspace.closings")
     elsewhere = Later("dibs.workspace.team.elsewhere")
     next_card = Later("dibs.workspace.team.next")
 
@@ -47,8 +49,15 @@ class Cards:
             ]
         return listing
 
-    def find(self, query: Query, *, ready: bool = False, base: str | None = None) -> Listing:
-        boards = self.stores.boards(self.project)
+    def find(
+        self,
+        query: Query,
+        *,
+        ready: bool = False,
+        base: str | None = None,
+        boards: Sequence[Board] = (),
+    ) -> Listing:
+        boards = boards or self.stores.boards(self.project)
         cards: list[Card] = []
         problems: list[Problem] = []
         for board in boards:
@@ -56,13 +65,16 @@ class Cards:
             refuse_shared_ids(board, listing)
             _refuse_unknown_kinds(board, query, listing)
             problems += [*self.stores.missing_folder(board), *listing.problems]
+            if query.closed_since:
+                listing = closings.closed_since(self.stores, board, listing, query.closed_since)
+                problems += listing.problems
             if ready:
                 cards += next_card.Readiness(self.stores, board, base).select(listing)
             else:
                 cards += listing.cards
         if unknown_keys(query.keys_used(), cards):
             # Cards that the words or `ready` left out may have the key.
-            narrowed = query.words or ready
+            narrowed = query.words or ready or query.closed_since
             everything = [card for b in boards for card in b.scan()] if narrowed else cards
             problems += unknown_keys(query.keys_used(), everything)
         columns = [column for board in boards for column in board.columns()]

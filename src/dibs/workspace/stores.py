@@ -130,8 +130,21 @@ class Stores:
         """The home whose lock a write to a project's cards takes."""
         return (self._chosen_vault(project) or self.tickets).home
 
+    @property
+    def default_project(self) -> str | None:
+        """It is a project of the settings' own vault, and means nothing in any other."""
+        name: str | None = self.config.vault.get("default_project")
+        if not name or self._tickets_dir or self.vault is None:
+            return None
+        own = self.config.vault.get("dir")
+        return (
+            name if not own or os.path.realpath(self.config.path(own)) == self.vault.root else None
+        )
+
     def board_for_new(self, project: str | None) -> Board:
         vault = self._chosen_vault(project)
+        if vault and (project is None or project == self.default_project) and self.default_project:
+            return vault.new_project(self.default_project)
         if vault is None:
             self.tickets.home.require_worktree()
             return self.tickets
@@ -142,7 +155,8 @@ class Stores:
         boards = self.boards(None)
         if len(boards) > 1:
             names = [board.name for board in boards]
-            raise InvalidInputError("the vault has several projects", _choose(names), names)
+            hint = f"{_choose(names)}, or set default_project under [vault]"
+            raise InvalidInputError("the vault has several projects", hint, names)
         return boards[0] if boards else vault.new_project("_root")
 
     def board_of(self, card_id: str, project: str | None) -> Board:
