@@ -6,6 +6,7 @@ Words are compared as `searchable` gives them.
 from collections.abc import Iterable, Sequence
 
 from dibs.core.text import searchable
+from dibs.formats.markdown import unescaped
 from dibs.model.card import FullCard
 
 _SHORTEST_PART_OF_ID = 4
@@ -13,7 +14,12 @@ _SHORTEST_PART_OF_ID = 4
 
 def search_text(card: FullCard) -> str:
     comments = (comment.body for comment in card.comments)
-    return searchable("\n".join([card.title, *card.tags, card.body, *comments]))
+    return searchable("\n".join([title_forms(card.title), *card.tags, card.body, *comments]))
+
+
+def title_forms(title: str) -> str:
+    """A title is found both as it is written and as it is shown."""
+    return f"{title}\n{unescaped(title)}" if "\\" in title else title
 
 
 def card_holds(card: FullCard, words: Sequence[str]) -> bool:

@@ -12,7 +12,7 @@ from dibs.formats.conflicts import may_hold_conflict
 from dibs.formats.dates import is_day
 from dibs.model.card import DETAILS, Card, FullCard, with_text
 from dibs.model.fields import Field
-from dibs.model.search import parts_hold
+from dibs.model.search import parts_hold, title_forms
 from dibs.model.ties import NO_TIES, ties_in
 from dibs.tickets.format import KEYS, REQUIRED_KEYS, Head, Ticket, parse, parse_head
 from dibs.tickets.values import KINDS, PROJECT, Values, blocker_id, column_of, field_under
@@ -168,6 +168,7 @@ def expectation(name: str, value: str) -> str | None:
 
 def text_holds(words: Sequence[str], title: str, text: str, head_end: int) -> bool:
     """Whether the title, description and comments hold all `words`. Fields don't count."""
+    title = title_forms(title)
     rest = searchable(f"{title}\n{text[head_end:]}")
     in_prose = True
     for word in words:

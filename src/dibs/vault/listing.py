@@ -8,7 +8,7 @@ from dibs.core.errors import shell_word
 from dibs.core.problems import Problem, duplicate_id, unreadable
 from dibs.model.card import Card, FullCard, Listing, with_text
 from dibs.model.columns import CLOSED, Column, column_for
-from dibs.model.search import parts_hold, words_not_in
+from dibs.model.search import parts_hold, title_forms, words_not_in
 from dibs.model.ties import NO_TIES, ties_in
 from dibs.vault.ids import composed
 from dibs.vault.keys import usable_item
@@ -74,7 +74,9 @@ def list_notes(
             column = by_status[task.status] = column_for(columns, task.status)
         is_closed[key] = column.stage == CLOSED
         is_closed.setdefault(composed(stem_of(note.name)), is_closed[key])  # as a link names it
-        if not words or parts_hold(words_not_in(task.id, task.tags, words), task.title, task.body):
+        if not words or parts_hold(
+            words_not_in(task.id, task.tags, words), title_forms(task.title), task.body
+        ):
             rank, card = ranks.get(column.name, len(ranks)), make(note, task, project, column)
             rows.append((rank, column.name, task.position, key, note.path, card))
     rows.sort()
