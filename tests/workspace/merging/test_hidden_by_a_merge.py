@@ -1,7 +1,8 @@
 """Faults that the merge itself, or an earlier edit, makes hard to see."""
 
 import dibs
-from tests.support.merges import found
+from tests.support.merges import found, stops
+from tests.support.rfds import rfds, start_site
 from tests.support.tickets import FOLDER, prose, put_ticket
 
 
@@ -38,3 +39,64 @@ def test_a_retitled_ticket_is_not_its_own_rival(repo):
     repo.commit()
     branch.git("merge", "--no-edit", "main")
     assert found(branch) == {"misdirected-edit": "error"}
+
+
+def test_a_picked_edit_is_kept_out_of_another_ticket_with_its_id(repo):
+    repo.commit()
+    other = repo.worktree("other")
+    put_ticket(other, "005zd00", "Retry", prose("retry"))
+    other.commit()
+    dibs.open(other).close("T-005zd00")
+    other.commit()
+    put_ticket(repo, "005zd00", "Dark mode", prose("dark"))
+    repo.commit()
+    assert stops(repo, "cherry-pick", "other")
+    dibs.open(repo).refresh()
+    statuses = {card.title: card.status for card in dibs.open(repo).list()}
+    assert statuses == {"Dark mode": "Todo", "Retry": "Done"}
+
+
+def test_an_edit_is_taken_back_out_of_a_ticket_that_also_clashes(repo):
+    put_ticket(repo, "005zd00", "Old", prose("form"))
+    repo.commit()
+    branch = repo.worktree("branch")
+    dibs.open(branch).close("T-005zd00")
+    put_ticket(branch, "005zd01", "Dark mode", prose("dark"))
+    branch.commit()
+    dibs.open(repo).delete("T-005zd00")
+    put_ticket(repo, "005zd01", "New", prose("form"))
+    repo.commit()
+    branch.git("merge", "--no-commit", "main")
+    dibs.open(branch).refresh()
+    statuses = {card.title: card.status for card in dibs.open(branch).list()}
+    assert statuses == {"Old": "Done", "New": "Todo", "Dark mode": "Todo"}
+
+
+def test_a_note_that_both_sides_renamed_has_lost_no_clash(repo):
+    repo.write("dibs.toml", '[vault]\ndir = "notes"\n')
+    repo.write("notes/Home/Old.md", f"# Plan\n\n{prose('plan')}\n")
+    repo.commit()
+    branch = repo.worktree("branch")
+    for side, name in ((repo, "Theirs"), (branch, "Ours")):
+        side.git("mv", "notes/Home/Old.md", f"notes/Home/{name}.md")
+        side.commit()
+    assert "renumbered-on-base" not in found(branch)
+
+
+def test_an_rfd_takes_its_landed_number_while_another_gives_that_up(repo):
+    start_site(repo)
+    repo.commit()
+    first = repo.clone("first")
+    rfds(first).new("Loser")
+    first.commit()
+    rfds(repo).new("Winner")
+    repo.commit()
+    stacked = first.clone("stacked")
+    rfds(stacked).new("Later")
+    stacked.commit()
+    first.git("pull", "--no-rebase", "--no-commit", "--strategy-option", "ours")
+    dibs.open(first).refresh()
+    first.commit()
+    stacked.git("fetch")
+    dibs.open(stacked).refresh(base="origin/main")
+    assert stacked.read("rfd/1001-loser/README.md").startswith("# RFD 1001")

@@ -94,7 +94,10 @@ def _fill(
         for loser in planner.losers:
             citing = Citing(planner.kind, plan, loser.change)
             verdict = loser.judge(citing)
+            headings = _newly_headed(planner, plan, loser.change.old)
             for place, citation in citing.citations:
+                if place in headings:
+                    continue
                 if place in verdict.loser or loser.is_named_by(citation):
                     rewrites.setdefault(place.path, []).append(citation)
                 elif place in verdict.undecided:
@@ -116,6 +119,20 @@ def _fill(
     )
     report.notes = list(dict.fromkeys(report.notes))
     return report
+
+
+def _newly_headed(planner: Planner, plan: Plan, record_id: str) -> set[Location]:
+    """The lines in which the plan gives an id to an RFD, while another RFD is giving it up."""
+    folder_of = planner.kind.folder_of
+    taking = (loser.change.path for loser in planner.losers if loser.change.new == record_id)
+    places = {folder_of(path) or path for path in taking}
+    return {
+        Location(step.path, n)
+        for step in plan.steps()
+        if (folder_of(step.path) or step.path) in places
+        for n, line in enumerate((step.after or "").split("\n"), 1)
+        if line not in (step.before or "").split("\n")
+    }
 
 
 def _refuse_while_replaying(home: Home) -> None:

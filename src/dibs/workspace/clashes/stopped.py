@@ -33,7 +33,8 @@ class StoppedMerge:
         self._unmerged = merges.unmerged
         self._mender = mender
         self._report = report
-        self.outcomes = each_at_its_own_path(self._reader, merges.outcomes(merge))
+        outcomes = each_at_its_own_path(self._reader, merges.outcomes(merge))
+        self.outcomes = [each for outcome in outcomes for each in _one_for_each_record(outcome)]
 
     def mend(self) -> None:
         """Mend each record that is still as git left it. What a person has resolved stands."""
@@ -156,6 +157,14 @@ class StoppedMerge:
             )
         elif not self._reader.same_files(now, right.result):
             mender.put(replace(outcome, result=right.result), each.now)
+
+
+def _one_for_each_record(outcome: Outcome) -> list[Outcome]:
+    """git can put another record's edits into either of two that clash."""
+    ours, theirs = outcome.match.ours, outcome.match.theirs
+    if isinstance(outcome, Clashed) and ours and theirs and ours.path != theirs.path:
+        return [Taken(Match(None, ours, None), ours), Taken(Match(None, None, theirs), theirs)]
+    return [outcome]
 
 
 def _could_lose_edits(match: Match) -> bool:

@@ -1,6 +1,6 @@
 """Which record on our side is which on theirs, and the version that both began from."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
@@ -81,6 +81,26 @@ def match_records(reader: Reader, base: Tree, ours: Side, theirs: Side) -> list[
     return list(map(shared.as_base_of, _with_twice_renumbered(reader, mine, other, matches)))
 
 
+def with_rivals_apart(
+    matches: Sequence[Match], with_base: Callable[[], Sequence[Match]]
+) -> list[Match]:
+    r"""A pick's `matches`, in which our record is not taken for a retitle of its rival.
+
+    o---W---E   E, which edits or deletes W's record, is picked
+     \
+      L         ours has another record under that id, as `with_base` (merging W) shows
+    """
+    contested = [m for m in matches if m.base and m.ours and m.ours != m.base != m.theirs]
+    rivals = [(m.ours, m.theirs) for m in with_base() if isinstance(m, Rivals)] if contested else []
+
+    def apart(match: Match) -> Match:
+        if match not in contested or (match.ours, match.base) not in rivals:
+            return match
+        return (Rivals if match.theirs else Match)(None, match.ours, match.theirs)
+
+    return list(map(apart, matches))
+
+
 def _additions(
     reader: Reader, mine: Work, other: Work, shared: "_SharedVersions"
 ) -> Iterator[Match]:
@@ -119,7 +139,9 @@ def _with_twice_renumbered(
     ours, theirs = [], []
     for match in matches:
         base, one, two = match.base, match.ours, match.theirs
-        if base and one and two and len({bare(record.id) for record in match.versions}) == 3:
+        if any(map(reader.is_only_a_path, match.versions[:1])):
+            yield match  # its id is its file's name, and a new name is no repair
+        elif base and one and two and len({bare(record.id) for record in match.versions}) == 3:
             yield _twice(reader, base, one, two)
         elif one and not two and one.id != (base and base.id):
             ours.append(match)

@@ -15,7 +15,7 @@ from dibs.git.command import Git, pathspec
 from dibs.git.log import Change, diff_changes, log_changes, working_changes
 from dibs.model.records import RecordKind
 from dibs.workspace.merging.by_id import Clashed, Merger, Outcome
-from dibs.workspace.merging.matching import Match, match_records
+from dibs.workspace.merging.matching import Match, match_records, with_rivals_apart
 from dibs.workspace.merging.records import Blob, Contents, Reader, Record, Tree
 from dibs.workspace.merging.side import OwnCommits, Side
 
@@ -86,7 +86,8 @@ class Repository:
         sides = (self.changes(base, tip) for tip in (ours, theirs))
         start, mine, other = self._trees(base, [{}, *sides])
         our_commits = partial(self.own_commits, _heads(ours), [base])
-        return match_records(self.reader, start, Side(mine, our_commits), Side(other))
+        matches = match_records(self.reader, start, Side(mine, our_commits), Side(other))
+        return with_rivals_apart(matches, partial(self.matches, ours, base))
 
     def _trees(self, anchor: str, changes: Sequence[Changes]) -> list[Tree]:
         """The trees that `changes` lead to from a commit, cut down to the records that differ."""
