@@ -51,6 +51,11 @@ def advised_flags(alarms):
     return ["-X", EXACT_RENAMES] * any(EXACT_RENAMES in alarm.hint for alarm in alarms)
 
 
+def if_they_are_two(text):
+    """The path to give `refresh`, where it has asked whether two files are one record."""
+    return (answer := re.search(rf"if not: {REFRESH} (\S+)", text)) and answer[1]
+
+
 def named_in(text, trees):
     """The records whose path or id the text has."""
     return {

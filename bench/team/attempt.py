@@ -86,6 +86,8 @@ class Attempt:
         before = self.person.tree().files
         done = self.person.dibs("refresh", "--json", ok=(0, 1))
         self.person.shell.remark(done.err)
+        if (path := advice.if_they_are_two(done.err)) and self._has_a_rival(path):
+            done = self.person.dibs("refresh", path, "--json")
         self.team.counts["refreshes"] += 1
         self._undecided |= {p["path"] for p in json.loads(done.out or "{}").get("undecided", ())}
         result = self.person.tree()
@@ -111,6 +113,12 @@ class Attempt:
                 self.merge.wrongs_after_repair(result.resolved(side), marked) for side in SIDES
             )
             hold(MARKERS_KEEP_ALL, [w for w in ours if w in theirs and not w.citing], excused)
+
+    def _has_a_rival(self, path):
+        """Asked whether two files with one id are one record, a person knows."""
+        records = self.person.tree().records
+        ids = {record.id for record in records if record.place == path}
+        return len({record.ref for record in records if record.id in ids}) > 1
 
     def resolve_by_hand(self, step):
         """Choose a side between markers, and keep what git left. False if that isn't enough."""
