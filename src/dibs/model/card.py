@@ -138,7 +138,12 @@ class Card:
             if _folded(name) in names and (texts := as_texts(value)):
                 return texts
         planned = planning_field(key)
-        return as_texts(getattr(self, planned.name)) if planned else ()
+        own = as_texts(getattr(self, planned.name)) if planned else ()
+        return own or self._labelled(names[1])
+
+    def _labelled(self, name: str) -> tuple[str, ...]:
+        """The values of its `key=value` labels. A label that is only the key holds `true`."""
+        return tuple(value for key, value in map(label_parts, self.tags) if key == name and value)
 
 
 #: A card's attributes that can be asked for as keys, by their folded names. Not `stage`, since
@@ -156,6 +161,14 @@ _LISTED_DETAILS = tuple(each.name for each in DETAILS if each.listed)
 @lru_cache(maxsize=4096)
 def _folded(key: object) -> str:
     return fold(str(key))
+
+
+@lru_cache(maxsize=4096)
+def label_parts(tag: str) -> tuple[str, str]:
+    """A label's folded key, and its value. A tag such as `due` or `parent` has no key."""
+    key, _, value = tag.partition("=")
+    is_field = field_named(key) or planning_field(key) or fold(key) in (*OWN_KEYS, "stage")
+    return ("", "") if is_field and not value else (fold(key), value.strip() or "true")
 
 
 @lru_cache(maxsize=256)

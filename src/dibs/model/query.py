@@ -9,7 +9,7 @@ from dibs.core.errors import InvalidInputError, did_you_mean
 from dibs.core.problems import Problem
 from dibs.core.text import fold, searchable, split_commas
 from dibs.formats import dates
-from dibs.model.card import OWN_KEYS, Card, FullCard
+from dibs.model.card import OWN_KEYS, Card, FullCard, label_parts
 from dibs.model.columns import ACTIVE, OPEN, Column, Stage, find_column, require_column
 from dibs.model.fields import DUE, FIELDS, PRIORITY, field_named
 from dibs.model.ordering import COLUMN_KEYS, comparable, means_stage, sorted_cards, tag_name
@@ -204,6 +204,7 @@ def unknown_keys(keys: Iterable[str], cards: Sequence[Card]) -> list[Problem]:
     if not doubtful:
         return []
     present = {str(key).lower() for key in {key for card in cards for key in card.extra}}
+    present.update(label_parts(tag)[0] for tag in {tag for card in cards for tag in card.tags})
     folded = set(map(fold, present))
     choices = sorted({*present, *OWN_KEYS.values(), "stage", *(field.name for field in FIELDS)})
     problems = []

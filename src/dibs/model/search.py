@@ -1,13 +1,17 @@
-"""What a search looks in: a card's title, tags, text and comments, and its id.
+"""What a search looks in: a card's title, tags, text and comments, and its ids.
 
 Words are compared as `searchable` gives them.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 from dibs.core.text import searchable
 from dibs.formats.markdown import unescaped
 from dibs.model.card import FullCard
+
+#: The key under which an imported ticket keeps the id that it had before.
+IMPORTED_FROM = "Imported from"
 
 _SHORTEST_PART_OF_ID = 4
 
@@ -23,11 +27,15 @@ def title_forms(title: str) -> str:
 
 
 def card_holds(card: FullCard, words: Sequence[str]) -> bool:
-    return parts_hold(words_not_in(card.id, (), words), search_text(card))
+    return parts_hold(words_not_in(card.id, (), words, card.extra), search_text(card))
 
 
-def words_not_in(card_id: str, tags: Iterable[str], words: Sequence[str]) -> list[str]:
+def words_not_in(
+    card_id: str, tags: Iterable[str], words: Sequence[str], extra: Mapping[str, Any] = {}
+) -> list[str]:
     """The words that are left to be found in a card's title, text or comments."""
+    if IMPORTED_FROM in extra:
+        words = words_not_in(str(extra[IMPORTED_FROM]), (), words)
     card_id, tagged = searchable(card_id), searchable("\n".join(tags))
     return [w for w in words if w not in tagged and not (w in card_id and _names(w, card_id))]
 

@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from dibs.core import clock, files
-from dibs.core.errors import DibsError, FileError, InvalidInputError
+from dibs.core.errors import DibsError, FileError, InvalidInputError, NotFoundError
 from dibs.core.later import Later
 from dibs.core.paths import DiskPath
 from dibs.core.text import decode, encode_like, line_at
@@ -18,7 +18,14 @@ from dibs.model.card import Comment, FullCard, Listing, version_of
 from dibs.model.columns import CLOSED, Column, require_column
 from dibs.tickets import edit, issued, patching
 from dibs.tickets.comments import with_comment, with_redaction
-from dibs.tickets.folder import ORDER_FILE, TicketFolder, names_by_id, names_with_id, vanished
+from dibs.tickets.folder import (
+    LABELS_FILE,
+    ORDER_FILE,
+    TicketFolder,
+    names_by_id,
+    names_with_id,
+    vanished,
+)
 from dibs.tickets.format import UNHIDE_HINT, Ticket, hidden_comment, parse, parse_head
 from dibs.tickets.ids import WIDTH, TicketId, parse_id
 from dibs.tickets.imported import guard_imported_text
@@ -29,9 +36,12 @@ from dibs.tickets.values import COLUMNS, KINDS, PROJECT, TICKET_FIELDS
 
 if TYPE_CHECKING:
     from dibs.model.records import RecordKind
-    from dibs.tickets import records
+    from dibs.tickets import labelling, old_ids, records, vocabulary
 else:
+    labelling = Later("dibs.tickets.labelling")
+    old_ids = Later("dibs.tickets.old_ids")
     records = Later("dibs.tickets.records")
+    vocabulary = Later("dibs.tickets.vocabulary")
 
 
 class _File(NamedTuple):
@@ -116,13 +126,23 @@ class TicketBoard:
         with self.creating() as create:
             return create(patch, comments)
 
+    def new_texts(self) -> Callable[[Patch, str], str]:
+        """Gives a new ticket's text, from its patch and its author, in this folder's style."""
+
+        def plain(patch: Patch, author: str) -> str:
+            return patching.new_text(patch, author, clock.today().isoformat())
+
+        if not self.folder.has(LABELS_FILE):
+            return plain
+        return partial(labelling.new_text, vocabulary.usable_vocabulary(self.folder), plain)
+
     @contextmanager
     def creating(self) -> Iterator[Callable[[Patch, Sequence[Comment]], FullCard]]:
         """Hold the lock, and make any number of tickets from one listing of the folder."""
 
         def create(patch: Patch, comments: Sequence[Comment]) -> FullCard:
             author = patch.fields.get("authors") or self.author()
-            text = patching.new_text(patch, str(author), clock.today().isoformat())
+            text = new_text(patch, str(author))
             text = edit.append_comments(text, comments)
             data = files.check_size(text.encode(), "the new ticket")
             ticket, ticket_id = parse(text), next(fresh_ids)
@@ -136,17 +156,18 @@ class TicketBoard:
             near = [other for blocker in blockers for other in by_id.get(blocker[2:], ())]
             return self._written(_File(ticket_id, name, data, ticket, near), "")
 
+        new_text = self.new_texts()
         # Blockers are looked up here, or each new ticket would search all the names.
         by_id: dict[str, list[str]] = {}
         with self.home.lock():
             unindexed = self.folder.names()
             files.sweep(self.folder.path, unindexed)
-            fresh_ids = issued.fresh_ids(self.home, unindexed)
+            fresh_ids = issued.fresh_ids(self.folder, unindexed)
             yield create
 
     def update(self, card_id: str, patch: Patch, if_version: str | None = None) -> FullCard:
         def change(file: _File) -> str:
-            text = patching.patched(file.ticket.text, patch)
+            text = patching.patched(file.ticket.text, self._in_style(patch, file.ticket))
             after = parse(text)
             guard_imported_text(file.id, file.ticket, after)
             hidden = hidden_comment(file.ticket) if after.body != file.ticket.body else None
@@ -217,11 +238,26 @@ class TicketBoard:
             issued.remember(self.home, file.id)
             files.remove(self.folder.absolute(file.name), seen=file.data)
 
+    def _in_style(self, patch: Patch, ticket: Ticket) -> Patch:
+        values = values_of(ticket.head)
+        if "kind" in values.known:
+            return patch
+        allowed = vocabulary.usable_vocabulary(self.folder)
+        return labelling.for_edit(patch, values, allowed, self.kinds)
+
+    def _find(self, typed: str, names: list[str]) -> tuple[TicketId, str]:
+        try:
+            return self.folder.find(typed, names)
+        except NotFoundError:
+            if parse_id(typed) or not (found := old_ids.find(self.folder, typed, names)):
+                raise
+            return found
+
     def _open(self, card_id: str, if_version: str | None = None) -> _File:
         # Reads take no lock, so a retitle can rename the file between finding and reading it.
         for _ in range(3):
             names = self.folder.names()
-            ticket_id, name = self.folder.find(card_id, names)
+            ticket_id, name = self._find(card_id, names)
             try:
                 data, text = self.folder.read(name)
             except FileNotFoundError:

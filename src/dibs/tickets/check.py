@@ -2,19 +2,22 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cache
 
-from dibs.core.errors import FileError
+from dibs.core.errors import FileError, shell_word
 from dibs.core.problems import Problem, unreadable
 from dibs.core.text import fold, line_at
 from dibs.formats.citations import LineFinder, ticket_citations
 from dibs.tickets import reading
+from dibs.tickets.epoch import read_epoch
 from dibs.tickets.field_lines import FIELD_START, first_value
-from dibs.tickets.folder import TicketFolder
+from dibs.tickets.folder import LABELS_FILE, TicketFolder
 from dibs.tickets.format import KEYS, UNHIDE_HINT, hidden_comment, parse, reply_number
 from dibs.tickets.ids import TicketId
 from dibs.tickets.scanning import identify, read_order
 from dibs.tickets.values import Values
+from dibs.tickets.vocabulary import Vocabulary, read_vocabulary
 
 _PLAIN_COMMENT = r"\n-----\n\n- \*\*From\*\*: .*\n- \*\*Date\*\*: "
 
@@ -31,6 +34,8 @@ class TicketCheck:
         self._issues: dict[str, str] = {}
         #: The path and text of each ticket that may name an RFD.
         self.naming_rfds: list[tuple[str, str]] = []
+        self._vocabulary = Vocabulary()
+        self._read_settings()
         heads = reading.HeadReader()
         for name, ticket_id in ids.items():
             path = folder.shown(name)
@@ -67,6 +72,17 @@ class TicketCheck:
                 "dangling-citation", "warning", path, lines.line_at(offset), message, hint
             )
 
+    def _read_settings(self) -> None:
+        """Their faults are warnings, since every ticket can be read without these files."""
+        try:
+            read_epoch(self._folder)
+        except FileError as error:
+            self.problems.append(replace(unreadable(error), code="bad-epoch", severity="warning"))
+        try:
+            self._vocabulary = read_vocabulary(self._folder)
+        except FileError as error:
+            self.problems.append(replace(unreadable(error), code="bad-labels", severity="warning"))
+
     def _check(
         self, ticket_id: str, path: str, text: str, values: Values, head_end: int
     ) -> Iterator[Problem]:
@@ -74,6 +90,9 @@ class TicketCheck:
             yield from reading.field_problems(ticket_id, path, text)
         if values.extra and reading.unusable_keys(values):
             yield from reading.unusable_values(ticket_id, path, text)
+        for tag in values.tags:
+            if not self._vocabulary.allows(tag):
+                yield _unknown_label(ticket_id, path, tag)
         if "T-" in text:
             yield from self.citations(path, text)
         if text[head_end : head_end + 1].strip():
@@ -106,6 +125,12 @@ class TicketCheck:
             f"these tickets block each other: {' -> '.join([*cycle, cycle[0]])}",
             f"free one of them: dibs edit {cycle[0]} --unset 'Blocked by'",
         )
+
+
+def _unknown_label(ticket_id: str, path: str, tag: str) -> Problem:
+    message = f"has the label {tag!r:.80}, which {LABELS_FILE} does not list"
+    hint = f"list it there, or take it off: dibs edit {ticket_id} --untag {shell_word(tag)}"
+    return Problem("unknown-label", "warning", path, None, message, hint)
 
 
 def _is_plain_thread(body: str) -> bool:

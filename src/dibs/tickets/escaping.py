@@ -23,6 +23,7 @@ _MEANINGFUL = (
     rf"|{ALMOST_A_COMMENT}"
     rf"|{MARKER}|{FENCE_CLOSED}$))"
 )
+_PUNCTUATION = r"[!-/:-@\[-`{-~]"
 
 
 def escape(text: str) -> str:
@@ -48,6 +49,15 @@ def unescape(stored: str) -> str:
         return text
     fences = Fences(text)
     return re.sub(rf"(?m)^\\{_MEANINGFUL}", lambda at: "\\" if at.start() in fences else "", text)
+
+
+def escape_label(label: str) -> str:
+    return re.sub(rf"\\(?={_PUNCTUATION})", r"\\\\", label) if "\\" in label else label
+
+
+def unescape_label(stored: str) -> str:
+    """Markdown formatters write `net_io` as `net\\_io`."""
+    return re.sub(rf"\\({_PUNCTUATION})", r"\1", stored) if "\\" in stored else stored
 
 
 def needs_separator(stored: str) -> bool:

@@ -12,6 +12,8 @@ from dibs.git.home import Home
 from dibs.tickets.ids import WIDTH, TicketId, id_in_name, parse_id, typed_characters
 
 ORDER_FILE = ".board.json"
+EPOCH_FILE = ".epoch"
+LABELS_FILE = ".labels.json"
 REFRESH_HINT = "give one a new id, or merge them if they are one ticket: dibs refresh"
 
 
@@ -27,6 +29,9 @@ class TicketFolder:
 
     def names(self) -> list[str]:
         return files.names_in(self.path)
+
+    def has(self, name: str) -> bool:
+        return os.path.lexists(self._absolute + name)
 
     def absolute(self, name: str) -> DiskPath:
         return self._absolute + name

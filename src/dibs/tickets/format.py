@@ -19,7 +19,7 @@ KEYS = {
     if field.ticket and field.ticket.is_native
     for key in reversed(field.ticket.spellings)
 }
-REQUIRED_KEYS = {name: KEYS[name] for name in ("status", "kind", "authors", "date")}
+REQUIRED_KEYS = {name: KEYS[name] for name in ("status", "authors", "date")}
 COMMENT_KEYS = ("from", "date", "re")
 COMMENTS_HEADING = "## Comments"
 UNHIDE_HINT = "put five dashes and a blank line above it, and close any code fence before it"

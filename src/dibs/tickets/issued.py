@@ -3,21 +3,31 @@
 import os
 from collections.abc import Iterable, Iterator
 from itertools import chain
+from typing import TYPE_CHECKING
 
 from dibs.core import clock, files
+from dibs.core.later import Later
 from dibs.git.home import Home
-from dibs.tickets.allocation import TAILS, new_ids
+from dibs.tickets.allocation import EPOCH, TAILS, new_ids
+from dibs.tickets.folder import EPOCH_FILE, TicketFolder
 from dibs.tickets.ids import WIDTH, TicketId
+
+if TYPE_CHECKING:
+    from dibs.tickets import epoch
+else:
+    epoch = Later("dibs.tickets.epoch")
 
 _LOG = "issued-tickets"
 
 
-def fresh_ids(home: Home, names: Iterable[str]) -> Iterator[TicketId]:
+def fresh_ids(folder: TicketFolder, names: Iterable[str]) -> Iterator[TicketId]:
     """Ids that neither these file names nor the clone has, for as long as the lock is held."""
     now = clock.now()
-    issued = files.read_state(home.state_path(_LOG)).decode(errors="replace").split()
+    issued = files.read_state(folder.home.state_path(_LOG)).decode(errors="replace").split()
     known = chain(issued, [name[:WIDTH].lower() for name in names])
-    return new_ids(known, now, lambda: int.from_bytes(os.urandom(2)) % TAILS)
+    start = epoch.read_epoch(folder) if folder.has(EPOCH_FILE) else EPOCH
+    # Nothing above runs until an id is wanted, so a bad `.epoch` stops nothing else.
+    yield from new_ids(known, now, lambda: int.from_bytes(os.urandom(2)) % TAILS, start)
 
 
 def remember(home: Home, *ticket_ids: TicketId) -> None:

@@ -17,6 +17,7 @@ from dibs.model.columns import require_column
 from dibs.model.fields import DUE, field_named
 from dibs.model.ordering import tag_name
 from dibs.tickets import edit
+from dibs.tickets.escaping import escape_label, unescape_label
 from dibs.tickets.format import KEYS, REQUIRED_KEYS, parse_head
 from dibs.tickets.reading import expectation, values_of
 from dibs.tickets.values import (
@@ -45,7 +46,7 @@ def new_text(patch: Patch, author: str, day: str) -> str:
     fields |= {key: value for key in KEYS.values() if (value := given.pop(key, None))}
     rows = [
         *fields.items(),
-        *((_LABEL, tag) for tag in tags),
+        *((_LABEL, escape_label(tag)) for tag in tags),
         *((key, value) for key, value in given.items() if value),
     ]
     return edit.render(typed_title(patch.title or ""), rows, typed_body(patch.body or ""))
@@ -83,7 +84,12 @@ def with_tags(text: str, tags: Sequence[str]) -> str:
     for field in reversed(parse_head(text).fields):
         if field.name in ("label", "labels"):
             held = split_commas(field.value) if field.name == "labels" else [field.value]
-            kept = [respelt.get(tag.casefold(), tag) for tag in held if tag.casefold() in wanted]
+            names = (unescape_label(stored).casefold() for stored in held)
+            kept = [
+                escape_label(respelt[name]) if name in respelt else stored
+                for stored, name in zip(held, names, strict=True)
+                if name in wanted
+            ]
             if kept != held:
                 text = edit.set_value(text, field, ", ".join(kept))
     fields = parse_head(text).fields
@@ -91,7 +97,7 @@ def with_tags(text: str, tags: Sequence[str]) -> str:
         text, [field for field in fields if field.name in ("label", "labels") and not field.value]
     )
     known = {tag.casefold() for tag in present}
-    new = [tag for folded, tag in wanted.items() if folded not in known]
+    new = [escape_label(tag) for folded, tag in wanted.items() if folded not in known]
     return edit.add_field(text, _LABEL, *new) if new else text
 
 

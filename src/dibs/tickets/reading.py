@@ -15,7 +15,15 @@ from dibs.model.fields import Field
 from dibs.model.search import parts_hold, title_forms
 from dibs.model.ties import NO_TIES, ties_in
 from dibs.tickets.format import KEYS, REQUIRED_KEYS, Head, Ticket, parse, parse_head
-from dibs.tickets.values import KINDS, PROJECT, Values, blocker_id, column_of, field_under
+from dibs.tickets.values import (
+    DEFAULT_KIND,
+    KINDS,
+    PROJECT,
+    Values,
+    blocker_id,
+    column_of,
+    field_under,
+)
 
 # A head exactly as dibs writes it, and followed by nothing that could belong to it.
 _USUAL_HEAD = (
@@ -64,14 +72,13 @@ def card(ticket_id: str, path: str, title: str, values: Values) -> Card:
     for key, text in values.extra.items():
         if declared := _declared(key, text):
             details[declared[0]] = list(declared[1]) if declared[0] in _LISTS else declared[1]
-    kind = value("kind")
     return Card(
         str(ticket_id),
         PROJECT,
         title,
         value("status"),
         column.name,
-        kind and kind.lower(),
+        values.kind,
         tuple(dict.fromkeys(values.tags)) if values.tags else (),
         details.pop("priority", None),
         details.pop("due_date", None),
@@ -128,7 +135,7 @@ def is_sound(values: Values) -> bool:
     value = values.known.get
     return bool(
         column_of(value("status"))
-        and value("kind", "").lower() in KINDS
+        and value("kind", DEFAULT_KIND).lower() in KINDS
         and value("authors")
         and is_day(value("date", ""))
         and not values.repeated
@@ -145,10 +152,11 @@ def field_problems(ticket_id: str, path: str, text: str) -> Iterator[Problem]:
         hint = f"dibs edit {ticket_id} --set '{KEYS[name]}={_EXAMPLES.get(name, 'VALUE')}'"
         return Problem(code, "error", path, line, message, hint)
 
-    for name, key in REQUIRED_KEYS.items():
-        value = values.known.get(name)
+    for name in _EXAMPLES:
+        key, value = KEYS[name], values.known.get(name)
         if value is None:
-            yield problem("missing-field", name, f"has no {key}")
+            if name in REQUIRED_KEYS:
+                yield problem("missing-field", name, f"has no {key}")
         elif expected := expectation(name, value):
             yield problem("invalid-field", name, f"{key} is {value!r}, not {expected}")
     for name in dict.fromkeys(values.repeated):

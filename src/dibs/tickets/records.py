@@ -87,7 +87,7 @@ class TicketRecords:
     ) -> Renumbering:
         name = path.rpartition("/")[2]
         known = [*self._folder.names(), *(TicketId(other).bare for other in taken)]
-        new_id = TicketId(to) if to else next(issued.fresh_ids(self.home, known))
+        new_id = TicketId(to) if to else next(issued.fresh_ids(self._folder, known))
         if not (dry_run or to):
             issued.remember(self.home, new_id)
         new_path = self._folder.shown(new_id.bare + name[WIDTH:])

@@ -72,7 +72,7 @@ class Scanner:
         title, values, end = self._heads.read(text, path)
         sound = reading.is_sound(values)
         problems = () if sound else list(reading.field_problems(ticket_id, path, text))
-        words = words and words_not_in(ticket_id, values.tags, words)
+        words = words and words_not_in(ticket_id, values.tags, words, values.extra)
         if words and not reading.text_holds(words, title, text, end):
             return values.column.stage, None, problems
         card = reading.card(ticket_id, path, title, values)

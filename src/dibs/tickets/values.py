@@ -7,6 +7,7 @@ from typing import Any
 from dibs.core.text import fold, split_commas
 from dibs.model.columns import DONE, IN_PROGRESS, TODO, Column, usual_column
 from dibs.model.fields import FIELDS, Field
+from dibs.tickets.escaping import unescape_label
 from dibs.tickets.field_lines import REPEATABLE
 from dibs.tickets.format import KEYS
 from dibs.tickets.ids import TicketId, parse_id
@@ -19,6 +20,8 @@ COLUMNS = (
 )
 KINDS = ("bug", "feature", "chore")
 DEFAULT_KIND = "chore"
+#: How a label starts that gives the kind of a ticket with no `Kind` field.
+KIND_LABEL = "type="
 
 TICKET_FIELDS = tuple(field for field in FIELDS if field.ticket)
 
@@ -40,6 +43,12 @@ def column_named(status: str | None) -> Column | None:
 def column_of(status: str | None) -> str | None:
     column = column_named(status)
     return column.name if column else None
+
+
+def kind_label(tags: Iterable[str]) -> str | None:
+    """Of several, such as `type=follow-up` and `type=bug`, a built-in kind's comes first."""
+    labels = [tag for tag in tags if tag.lower().startswith(KIND_LABEL) and tag[len(KIND_LABEL) :]]
+    return min(labels, key=lambda tag: tag[len(KIND_LABEL) :].lower() not in KINDS, default=None)
 
 
 def blockers(value: str) -> list[str]:
@@ -87,11 +96,18 @@ class Values:
             elif not value:
                 continue
             elif name == "label":
-                self.tags.append(value)
+                self.tags.append(unescape_label(value))
             elif name == "labels":
-                self.tags += split_commas(value)
+                self.tags += split_commas(unescape_label(value))
             else:
                 self.blocked_by += blockers(value)
+
+    @property
+    def kind(self) -> str | None:
+        if kind := self.known.get("kind"):
+            return kind.lower()
+        label = kind_label(self.tags)
+        return label and label[len(KIND_LABEL) :].strip().lower()
 
     @property
     def column(self) -> Column:

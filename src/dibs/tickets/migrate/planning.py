@@ -13,6 +13,7 @@ from dibs.git.log import log_changes, working_changes
 from dibs.model.plan import Plan
 from dibs.tickets import edit
 from dibs.tickets.allocation import BackdatedIds
+from dibs.tickets.epoch import read_epoch
 from dibs.tickets.field_lines import first_value
 from dibs.tickets.folder import TicketFolder
 from dibs.tickets.format import parse, parse_head
@@ -67,7 +68,8 @@ def _choose_ids(
     tree = home.git.tree(base.commit, folder.name) if base else {}
     on_base = {name: blob for path, blob in tree.items() if (name := folder.name_of(path))}
     new_ids = dict(_migrated_on_base(folder, olds, on_base))
-    free = BackdatedIds(found.bare for name in (*names, *on_base) if (found := id_in_name(name)))
+    taken = (found.bare for name in (*names, *on_base) if (found := id_in_name(name)))
+    free = BackdatedIds(taken, read_epoch(folder))
     added = first_added(home, [folder.shown(old.name) for old in olds])
     now = clock.now()
 

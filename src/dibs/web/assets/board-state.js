@@ -35,7 +35,8 @@
   board.holder = (words) => {
     const parts = searchable(words).split(/\s+/);
     const names = (part, id) => part === id || (part.length >= SHORTEST_PART_OF_ID && /\d/.test(part) && id.includes(part));
-    return (card, text) => parts.every((part) => text.includes(part) || names(part, searchable(card.id)));
+    const ids = (card) => [card.id, ...(card.fields?.importedfrom ?? [])].map(searchable);
+    return (card, text) => parts.every((part) => text.includes(part) || ids(card).some((id) => names(part, id)));
   };
 
   board.isNarrowed = () => Boolean(board.view.words.trim() || board.view.filters.size);

@@ -56,13 +56,18 @@ def board_data(snapshot: Snapshot, urls: Urls, *, whole: bool) -> dict[str, Any]
 
 def _own_fields(cards: list[FullCard]) -> list[dict[str, Any]]:
     """The keys that are no declared field's, each under its commonest spelling."""
-    counts = Counter(str(key) for card in cards for key in card.extra)
+    counts = Counter(str(key) for card in cards for key in _keys_of(card))
     by_rarity = sorted(filter(_is_own_key, counts), key=lambda key: (counts[key], key))
     names = {fold(key): key for key in by_rarity}
     return [
         {"name": name, "label": name.replace("_", " "), "spellings": [folded], "choices": []}
         for folded, name in sorted(names.items())
     ]
+
+
+def _keys_of(card: FullCard) -> list[str]:
+    labelled = (tag.partition("=")[0] for tag in card.tags if "=" in tag[1:])
+    return [*map(str, card.extra), *labelled]
 
 
 def _is_own_key(key: str) -> bool:
@@ -79,7 +84,7 @@ def checklist(body: str) -> list[int] | None:
 
 
 def _face(card: FullCard) -> dict[str, Any]:
-    keys = [*(field.name for field in LANE_FIELDS), *filter(_is_own_key, map(str, card.extra))]
+    keys = [*(field.name for field in LANE_FIELDS), *filter(_is_own_key, _keys_of(card))]
     fields = {fold(key): items for key in keys if (items := items_under(card, key))}
     face = {
         "kind": card.kind,

@@ -18,6 +18,7 @@ from dibs.rfds.document.citations import find_citations, numbers_in_field
 from dibs.rfds.layout import Layout
 from dibs.rfds.sites.serials import all_serials
 from dibs.rfds.values import Results, Rfd, Serial
+from dibs.tickets import old_ids
 from dibs.web.snapshots import Snapshot, Snapshots
 
 #: A ticket's id, an RFD's number, or the name of a note as `note_key` spells it.
@@ -51,6 +52,12 @@ class Catalog:
     def tickets(self) -> Mapping[str, FullCard]:
         boards = (board for board in self.boards if board.noun == "ticket")
         return next((self.snapshot(board).by_id for board in boards), {})
+
+    @cached_property
+    def old_ids(self) -> Mapping[str, str]:
+        """The ids of imported tickets, by those that they had before, in lower case."""
+        boards = (board for board in self.boards if board.noun == "ticket")
+        return next((self.snapshot(board).once(_by_old_id) for board in boards), {})
 
     @cached_property
     def layout(self) -> Layout | None:
@@ -159,6 +166,10 @@ def is_ticket(card: FullCard) -> bool:
 
 def note_key(target: str) -> str:
     return searchable(target.strip().strip("/")).removesuffix(".md")
+
+
+def _by_old_id(snapshot: Snapshot) -> dict[str, str]:
+    return old_ids.index(snapshot.cards)
 
 
 def _citing_cards(snapshot: Snapshot) -> list[tuple[FullCard, set[_Cited]]]:

@@ -14,12 +14,14 @@ from dibs.formats.links import wiki_names
 from dibs.model.card import FullCard
 from dibs.rfds.document.citations import find_citations
 from dibs.rfds.values import Rfd
+from dibs.tickets.old_ids import OLD_ID
 from dibs.vault.attachments import attachments_folder
 from dibs.web.pages.catalog import Catalog
 from dibs.web.pages.urls import Urls
 from dibs.web.pictures import embedded
 
 _ADDRESS = re.compile(r"https?://[^\s<>]++")
+_OLD_ID = re.compile(OLD_ID)
 _TICKET = re.compile(TICKET_CITATION)
 
 
@@ -124,10 +126,21 @@ class Links:
             if ticket and match[2]:
                 target = target._replace(href=f"{target.href}#comment-{int(match[2])}")
             yield *match.span(), target
+        if self._catalog.old_ids:
+            yield from self._old_id_spans(text)
         if "RFD" in text or "ADR" in text:
             layout = self._catalog.layout
             for cited in find_citations(text, adr=bool(layout and layout.cites_adrs)):
                 yield cited.start, cited.end, self.rfd(cited.digits)
+
+    def _old_id_spans(self, text: str) -> Iterator[tuple[int, int, Target]]:
+        # `#7` means an issue only in text that came from GitHub.
+        from_github = self._card and self._card.details.get("github")
+        for match in _OLD_ID.finditer(text):
+            ticket_id = self._catalog.old_ids.get(match[0].lower())
+            is_other = ticket_id and not (self._card and self._card.id == ticket_id)
+            if ticket_id and is_other and (from_github or match[0][0] != "#"):
+                yield *match.span(), self.record(self._catalog.tickets[ticket_id])
 
     def _candidates(self, path: str) -> list[str]:
         starts = ("",) if path.startswith("/") else (self._folder, "")

@@ -9,6 +9,7 @@ from dibs.core.text import clean, restyle
 from dibs.git.command import Git
 from dibs.model.plan import raw_bytes, raw_text
 from dibs.model.records import RecordKind
+from dibs.tickets.epoch import write_epoch
 from dibs.workspace.stores import Stores
 
 #: The driver's exit code for a conflict that it has marked. Any other failure may be a crash.
@@ -37,7 +38,9 @@ def install(stores: Stores, *, undo: bool) -> tuple[str, ...]:
         files.sweep(home.root, files.names_in(home.root))
         # The setting first, so that a repository which git refuses is left as it was.
         settings = _set_driver(git, undo)
-        return (*files.redoing(lambda: _set_attributes(home.root, lines)), *settings)
+        attributes = files.redoing(lambda: _set_attributes(home.root, lines))
+        dated = stores.vault_is_here and stores.tickets.home.root == home.root and not undo
+        return (*attributes, *settings, *(write_epoch(stores.tickets.folder) if dated else ()))
 
 
 def attribute_lines(kinds: Iterable[RecordKind]) -> list[str]:
