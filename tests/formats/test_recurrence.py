@@ -60,9 +60,8 @@ def test_a_rule_that_cannot_be_followed_says_why(rule, cause):
 
 
 def test_a_new_start_leaves_the_rest_of_the_text():
-    start = datetime(2027, 3, 2, 9, 30)
     rules = ("FREQ=DAILY", "RRULE:FREQ=DAILY", "FREQ=DAILY;DTSTART:20200101T070000Z")
-    assert [parse(rule).starting(start, with_time=True).text for rule in rules] == [
+    assert [parse(rule).starting(TUESDAY, time(9, 30)).text for rule in rules] == [
         "DTSTART:20270302T093000Z;FREQ=DAILY",
         "DTSTART:20270302T093000Z;FREQ=DAILY",
         "FREQ=DAILY;DTSTART:20270302T070000Z",

@@ -22,10 +22,11 @@ def start(workspace: Workspace, out: Output, ids: tuple[str, ...], force: bool) 
 
 @click.command(epilog=examples("dibs close T-02wt0kx T-02wt0ky"))
 @_ids
+@click.option("--end-series", is_flag=True, help="Close a repeating task for good.")
 @board_options
-def close(workspace: Workspace, out: Output, ids: tuple[str, ...]) -> None:
+def close(workspace: Workspace, out: Output, ids: tuple[str, ...], end_series: bool) -> None:
     """Close cards whose work is finished."""
-    out.all_changed(workspace.close(*ids))
+    out.all_changed(workspace.close(*ids, end_series=end_series))
 
 
 @click.command(epilog=examples("dibs reopen T-02wt0kx"))

@@ -114,13 +114,19 @@ class Output:
             self.write(f"{paint(safe_line(card.id), 'cyan')} {safe_line(what)}")
         else:
             self.rows([card])
-        self.problems(card.warnings)
+        self._aftermath([card])
 
     def all_changed(self, cards: Sequence[FullCard]) -> None:
         if self.as_json:
             self.json([card.to_json() for card in cards])
         else:
             self.rows(cards)
+        self._aftermath(cards)
+
+    def _aftermath(self, cards: Sequence[FullCard]) -> None:
+        for card in cards:
+            if card.next_date and not self.as_json:
+                self.note(f"{card.id} repeats, and is next on {card.next_date}")
         self.problems([warning for card in cards for warning in card.warnings])
 
     def rows(self, cards: Sequence[Card]) -> None:

@@ -73,6 +73,8 @@ def badges(
         marks.append((f"planned:{planned}", "planned"))
     if card.due_date:
         marks.append((f"due:{card.due_date}", "due"))
+    if card.stage != CLOSED and card.repeats:
+        marks.append(("repeats", "repeats"))
     if card.blocked and card.stage != CLOSED:
         marks.append(("blocked", "blocked"))
     if card.claimed_by and card.stage != CLOSED:

@@ -53,12 +53,12 @@ class Recurrence(NamedTuple):
     start: datetime | None
     parts: Mapping[str, str]
 
-    def starting(self, start: datetime, *, with_time: bool) -> "Recurrence":
-        """The same rule from another start. The rest of its text stays."""
-        day = start.date().isoformat().replace("-", "")
+    def starting(self, start: date, at: time | None = None) -> "Recurrence":
+        """The same rule from another day. The rest of its text stays, its time of day too."""
+        day = start.isoformat().replace("-", "")
         if found := _START.search(self.text):
             return parse(self.text[: found.start(1)] + day + self.text[found.end(1) :])
-        clock = f"T{start:%H%M%S}Z" if with_time else ""
+        clock = f"T{at:%H%M%S}Z" if at else ""
         return parse(f"DTSTART:{day}{clock};{re.sub('(?i)^RRULE:', '', self.text)}")
 
     def first_day(self, earliest: date, passed_over: Container[date] = ()) -> date | None:

@@ -34,6 +34,10 @@ class Patch(NamedTuple):
     rename: bool = False
     #: Arguments such as `parent`, which the workspace checks and turns into `fields`.
     planning: Mapping[str, Any] = {}
+    #: A task's rule as a user typed it, or `none`.
+    repeat: str | None = None
+    #: Close a repeating task for good, instead of moving it on.
+    end_series: bool = False
 
 
 class Place(NamedTuple):
@@ -76,7 +80,7 @@ class Board(Protocol):
 
     @property
     def supports(self) -> frozenset[str]:
-        """Some of `attachments`, `claims`, `comments`, `positions` and `projects`."""
+        """Some of `attachments`, `claims`, `comments`, `positions`, `projects` and `repeats`."""
 
     @property
     def fields(self) -> Sequence[Field]:
@@ -106,6 +110,9 @@ class Board(Protocol):
     def create(self, patch: Patch, card_id: str | None = None) -> FullCard: ...
 
     def update(self, card_id: str, patch: Patch, if_version: str | None = None) -> FullCard: ...
+
+    def rehearse(self, card_id: str, patch: Patch) -> None:
+        """Raise if closing a card would be refused for its repeat rule. Nothing is written."""
 
     def comment(self, card_id: str, body: str, re: int | None, author: str | None) -> FullCard: ...
 

@@ -80,6 +80,10 @@ class Card:
             object.__setattr__(self, "stage", usual_column(self.column).stage)
 
     @property
+    def repeats(self) -> bool:
+        return bool(self.details.get("repeat") or self.details.get("recurrence"))
+
+    @property
     def parent(self) -> str | None:
         return self.ties.parent
 
@@ -217,6 +221,8 @@ class FullCard(Card):
     version: str = cast(str, _LazyHash())
     #: What was doubtful about the write that returned this card.
     warnings: tuple[Problem, ...] = field(default=(), kw_only=True, compare=False)
+    #: The day that a repeating task comes back, if that write finished it.
+    next_date: str | None = field(default=None, kw_only=True, compare=False)
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -225,6 +231,7 @@ class FullCard(Card):
             "body": self.body,
             "comments": [comment.to_json() for comment in self.comments],
             "version": self.version,
+            **({"next_date": self.next_date} if self.next_date else {}),
         }
 
 

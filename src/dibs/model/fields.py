@@ -13,6 +13,7 @@ from dibs.model.value_types import (
     LOCAL_TIME,
     NUMBER,
     PERIOD,
+    RECURRENCE_RULE,
     REPEAT_RULE,
     TEXT,
     TIME,
@@ -199,7 +200,15 @@ COLOR = Field(
     TEXT._replace(expected='a name, or a code in quotes such as "#3b82f6"'),
     note=native("color"),
 )
-REPEAT = Field("repeat", "Repeats", REPEAT_RULE, note=native("repeat"))
+REPEAT = Field(
+    "repeat",
+    "Repeats",
+    REPEAT_RULE,
+    note=native("repeat"),
+    argument="repeat",
+    help="A task's rule, such as weekly, or none.",
+)
+RECURRENCE = Field("recurrence", "Recurrence", RECURRENCE_RULE, note=Key("recurrence"))
 REMINDERS = Field(
     "reminders", "Reminders", LOCAL_TIME, note=native("reminders"), many=True, merge="items"
 )
@@ -263,6 +272,7 @@ FIELDS = (
     ATTACHMENTS,
     COLOR,
     REPEAT,
+    RECURRENCE,
     REMINDERS,
     CREATED,
     UPDATED,

@@ -55,6 +55,12 @@ def _repeat(raw: Raw) -> dict[str, Any]:
     return {"every": every, "unit": unit, "from": start}
 
 
+def _recurrence(raw: Raw) -> str | None:
+    """A note may use this key for something else, so it is parsed only when the task is closed."""
+    text = line(raw) if isinstance(raw, str) else ""
+    return None if text.lower() in ("", "none", "false", "no", "never") else text
+
+
 def _spell_out_day(text: str) -> str:
     day = dates.day_word(text, clock.today())
     return day.isoformat() if day else text
@@ -97,3 +103,4 @@ LOCAL_TIME = ValueType(
     "local time", lambda raw: dates.reminder(line(raw)), "local times such as 2026-12-24T09:00"
 )
 REPEAT_RULE = ValueType("repeat rule", _repeat, "a rule such as {every: 2, unit: week, from: due}")
+RECURRENCE_RULE = ValueType("text", _recurrence, "an RFC 5545 rule such as FREQ=WEEKLY;BYDAY=MO")

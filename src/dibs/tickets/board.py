@@ -182,6 +182,9 @@ class TicketBoard:
 
         return self._change(card_id, change, if_version, rename=patch.rename)
 
+    def rehearse(self, card_id: str, patch: Patch) -> None:
+        """Tickets don't repeat."""
+
     def comment(self, card_id: str, body: str, re: int | None, author: str | None) -> FullCard:
         name = self.author(author)
         return self._change(card_id, lambda f: with_comment(f.id, f.ticket, body, re, name))

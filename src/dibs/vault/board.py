@@ -25,7 +25,7 @@ from dibs.model.columns import (
     require_column,
     with_undeclared,
 )
-from dibs.vault import ids, listing
+from dibs.vault import ids, listing, titles
 from dibs.vault.index_file import IndexFile
 from dibs.vault.issuing import issue_id
 from dibs.vault.keys import TASK_FIELDS
@@ -37,9 +37,10 @@ from dibs.vault.task import Task
 
 # Writing needs the YAML parser, which reading most notes does not.
 if TYPE_CHECKING:
-    from dibs.vault import changes, note_edit, usage
+    from dibs.vault import changes, finishing, note_edit, repeating, usage
 else:
     changes, note_edit = Later("dibs.vault.changes"), Later("dibs.vault.note_edit")
+    finishing, repeating = Later("dibs.vault.finishing"), Later("dibs.vault.repeating")
     usage = Later("dibs.vault.usage")
 
 
@@ -47,7 +48,7 @@ class TaskBoard:
     """Implements `Board`."""
 
     noun = "task"
-    supports = frozenset({"attachments", "positions", "projects"})
+    supports = frozenset({"attachments", "positions", "projects", "repeats"})
     fields = TASK_FIELDS
     kinds = ()
 
@@ -113,6 +114,9 @@ class TaskBoard:
         except FileError:  # one folder that can't be listed mustn't hide the others' tasks
             return False
 
+    def titled(self, title: str) -> list[Note]:
+        return titles.notes_titled(self.notes, title)
+
     def missing(self, card_ids: Sequence[str]) -> list[str]:
         index = self.notes.index()
         return [card_id for card_id in card_ids if ids.composed(card_id) not in index]
@@ -133,6 +137,8 @@ class TaskBoard:
                 text = changes.new_note(
                     card_id, patch._replace(status=status), last + STEP or STEP, self._usage()
                 )
+                if patch.repeat:
+                    text = repeating.with_rule(text, patch.repeat, self._usage())
             except FileError as error:
                 raise error.at(path) from None
             data = files.check_size(text.encode(), path)
@@ -151,8 +157,12 @@ class TaskBoard:
     def update(self, card_id: str, patch: Patch, if_version: str | None = None) -> FullCard:
         with self._writing():
             draft = self._draft(card_id, if_version)
-            draft.apply(self._checked(patch, draft.note.readable()))
+            self._apply(draft, patch)
             return self._save(draft)
+
+    def rehearse(self, card_id: str, patch: Patch) -> None:
+        """Raise what `update` would, and write nothing."""
+        self._apply(self._draft(card_id, None), patch)
 
     def comment(self, card_id: str, body: str, re: int | None, author: str | None) -> FullCard:
         raise _no_comments()
@@ -173,7 +183,9 @@ class TaskBoard:
             counts = Counter(ids.composed(card.id) for card in cards)
             column, others, at = self._gap(cards, draft.note, status, place)
             if column != column_for(self.columns(), task.status).name:
-                draft.apply(Patch(status=column))
+                self._apply(draft, Patch(status=column))
+            if draft.next_date:  # it has not left its column
+                return self._save(draft)
             ranks = [(_position(card), ids.composed(card.id)) for card in others]
             fixed = [index for index, card in enumerate(others) if card.path in worded]
             rank = (task.position, ids.composed(task.id))
@@ -226,7 +238,7 @@ class TaskBoard:
             yield
 
     def _find(self, card_id: str) -> Note:
-        notes = self.notes.find(card_id)
+        notes = self.notes.find(card_id) or titles.only_one(self.titled(card_id))
         if not notes:
             place = f"--vault {shell_word(self.root)} -p {shell_word(self.name)}"
             raise not_found(self.name, card_id, [self.notes], f"see its tasks: dibs list {place}")
@@ -245,11 +257,20 @@ class TaskBoard:
         require_version(note.id, version_of(note.data), if_version)
         return draft
 
+    def _apply(self, draft: "note_edit.NoteEdit", patch: Patch) -> None:
+        task = draft.note.readable()
+        patch = self._checked(patch, task)
+        # Most tasks have no rule, and need not wait for dateutil to load.
+        if _may_repeat(task, patch):
+            finishing.apply(draft, patch, self.columns())
+        else:
+            draft.apply(patch)
+
     def _save(self, draft: "note_edit.NoteEdit") -> FullCard:
         draft.touch()
         name = self._name_for(draft.note) if draft.changed else draft.note.name
         draft.save(name)
-        return self._reread(name)
+        return draft.reported(self._reread(name))
 
     def _name_for(self, note: Note) -> str:
         """The name to save a note under: its id's, if the settings ask for that and it is free."""
@@ -346,6 +367,11 @@ class TaskBoard:
                 "leave the status out to join it there",
             )
         return column, others, paths.index(other.path) + (place.before is None)
+
+
+def _may_repeat(task: Task, patch: Patch) -> bool:
+    has_rule = patch.fields or task.raw("repeat") or task.raw("recurrence")
+    return patch.repeat is not None or bool(patch.status and has_rule)
 
 
 def _no_comments() -> InvalidInputError:

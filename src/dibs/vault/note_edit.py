@@ -4,12 +4,15 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 
 from dibs.core import files
 from dibs.core.errors import FileError, InvalidInputError
+from dibs.core.problems import Problem
 from dibs.core.text import encode_like, typed_title
 from dibs.formats.yaml.editor import Editor
 from dibs.model.board import Patch
+from dibs.model.card import FullCard
 from dibs.vault import changes, keys
 from dibs.vault.notes import Note
 from dibs.vault.usage import Usage
@@ -23,6 +26,9 @@ class NoteEdit:
         self._file = file
         self._before = note.text
         self._editor = Editor(self._before)
+        #: For the card that the write returns.
+        self.next_date: str | None = None
+        self.warnings: list[Problem] = []
 
     @property
     def changed(self) -> bool:
@@ -59,6 +65,10 @@ class NoteEdit:
         blockers = keys.items_of("blocked_by", editor.values.get("blocked_by"))
         if self._task.id in blockers and self._task.id not in self._task.blocked_by:
             raise InvalidInputError(f"{self._task.id} can't block itself", "name another task")
+
+    def reported(self, card: FullCard) -> FullCard:
+        """The saved card, with what there is to say about this edit."""
+        return replace(card, next_date=self.next_date, warnings=(*card.warnings, *self.warnings))
 
     def set_position(self, position: float) -> None:
         if self._task.has_unusable("position"):

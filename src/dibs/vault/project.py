@@ -141,14 +141,14 @@ class Project(TaskBoard):
                 raise FileError(note.path, "is a symlink", "move the note that it leads to instead")
             ours, theirs = self._attachments(note.id), target._attachments(note.id)
             ours.refuse_clashes(theirs)
-            draft.apply(target._checked(patch, note.readable()))
+            target._apply(draft, patch)
             draft.set_project(target.name)
             draft.touch()
             # The note moves last, so a run that is cut short can be given again as it was.
             draft.save()
             ours.move_to(theirs)
             files.move(self.notes.absolute(note.name), target.notes.absolute(name))
-            return target._reread(name)
+            return draft.reported(target._reread(name))
 
     def _refuse_arrival(self, card_id: str, name: str) -> None:
         if self._layout.excludes(join(self.folder, name)):

@@ -11,7 +11,7 @@ from dibs.core.problems import Problem
 from dibs.git.home import Home
 from dibs.model.board import Patch
 from dibs.model.card import FullCard
-from dibs.vault import ids, obsidian
+from dibs.vault import ids, obsidian, titles
 from dibs.vault.dialect import Dialect
 from dibs.vault.layout import ROOT_PROJECT, VaultTree, join, project_name
 from dibs.vault.notes import not_found
@@ -103,6 +103,13 @@ class Vault:
         if not self.layout.admits_folder(folder):
             ids.refuse_name("project name", name, "names a folder that is skipped or excluded")
         return self._open(self._name_of(folder), folder)
+
+    def project_of_title(self, title: str) -> Project:
+        """Where the one task with this title is, once no task has been found with it as its id."""
+        found = [(project, note) for project in self.projects() for note in project.titled(title)]
+        if not titles.only_one([note for _, note in found]):
+            raise self.not_found(title)
+        return found[0][0]
 
     def not_found(self, card_id: str) -> NotFoundError:
         """The error for an id that no project has."""

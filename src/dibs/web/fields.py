@@ -13,7 +13,8 @@ from dibs.model.fields import FIELDS, Field
 READ_ONLY = (fields.DATE, fields.PROMOTED_TO, fields.GITHUB, fields.CREATED, fields.UPDATED)
 SETTABLE = tuple(field for field in FIELDS if field not in READ_ONLY)
 
-_NOT_TYPED = (*READ_ONLY, fields.STATUS, fields.POSITION, fields.ATTACHMENTS, fields.REPEAT)
+_RULES = (fields.REPEAT, fields.RECURRENCE)
+_NOT_TYPED = (*READ_ONLY, fields.STATUS, fields.POSITION, fields.ATTACHMENTS, *_RULES)
 _NOT_FOR_LANES = (*_NOT_TYPED, fields.BLOCKED_BY, fields.REMINDERS)
 #: Those by which a board can be filtered and put in lanes, beside the status.
 LANE_FIELDS = sorted((f for f in FIELDS if f not in _NOT_FOR_LANES), key=lambda f: not f.listed)

@@ -99,6 +99,7 @@ class Workspace:
         priority: str | None = None,
         due: str | None = None,
         plan: str | None = None,
+        repeat: str | None = None,
         parent: str | None = None,
         assignees: Texts | None = None,
         resolution: str | None = None,
@@ -125,6 +126,7 @@ class Workspace:
         )
         changes = {**(fields or {}), **named}
         patch = Patch(title, body, status, several(tags), (), changes, planning=planning)
+        patch = patch._replace(repeat=repeat)
         if quick:
             cards = Cards(self._stores, self._project or self._stores.default_project)
             return cards.create(week.with_quick_title(patch), id)
@@ -251,6 +253,7 @@ class Workspace:
         priority: str | None = None,
         due: str | None = None,
         plan: str | None = None,
+        repeat: str | None = None,
         parent: str | None = None,
         assignees: Texts | None = None,
         resolution: str | None = None,
@@ -259,6 +262,7 @@ class Workspace:
         unset: Texts = (),
         to_project: str | None = None,
         rename: bool = False,
+        end_series: bool = False,
         force: bool = False,
         if_version: str | None = None,
     ) -> FullCard:
@@ -281,14 +285,16 @@ class Workspace:
             parent=parent, assignees=assignees, resolution=resolution, duplicate_of=duplicate_of
         )
         patch = Patch(title, body, status, several(tags), several(untag), changes, rename, planning)
+        patch = patch._replace(repeat=repeat, end_series=end_series)
         return self._cards.update(id, patch, to_project, force=force, if_version=if_version)
 
     def start(self, *ids: str, force: bool = False) -> tuple[FullCard, ...]:
         """Move cards to `in-progress`. `force` takes a ticket that another worktree holds."""
         return self._cards.move_all(ids, ACTIVE, force=force)
 
-    def close(self, *ids: str) -> tuple[FullCard, ...]:
-        return self._cards.move_all(ids, CLOSED)
+    def close(self, *ids: str, end_series: bool = False) -> tuple[FullCard, ...]:
+        """A repeating task moves on to its `next_date` instead, unless `end_series`."""
+        return self._cards.move_all(ids, CLOSED, end_series=end_series)
 
     def reopen(self, *ids: str) -> tuple[FullCard, ...]:
         return self._cards.move_all(ids, OPEN)

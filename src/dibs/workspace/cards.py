@@ -12,7 +12,7 @@ from dibs.core.problems import Problem
 from dibs.core.text import searchable
 from dibs.model.board import Board, Patch, Place, refuse_shared_ids
 from dibs.model.card import Card, FullCard, Listing
-from dibs.model.columns import ACTIVE, Stage, main_column, require_column
+from dibs.model.columns import ACTIVE, CLOSED, Stage, main_column, require_column
 from dibs.model.fields import BLOCKED_BY, STATUS, Field, field_named
 from dibs.model.query import Query, unknown_keys
 from dibs.workspace.stores import Stores
@@ -85,6 +85,7 @@ class Cards:
 
     def create(self, patch: Patch, card_id: str | None = None) -> FullCard:
         board = self.stores.board_for_new(self.project)
+        _refuse_rule(board, patch)
         if patch.planning:
             patch = arguments.resolved(board, patch)
         return _with_blocker_warnings(board, board.create(patch, card_id), patch)
@@ -118,6 +119,7 @@ class Cards:
         if_version: str | None = None,
     ) -> FullCard:
         board = self.stores.board_of(card_id, self.project)
+        _refuse_rule(board, patch)
         if patch.planning:
             # Under one lock, or two edits could each add half of a circle.
             with board.home.lock():
@@ -151,7 +153,12 @@ class Cards:
         return self._claimed(board, card)
 
     def move_all(
-        self, card_ids: Sequence[str], stage: Stage, *, force: bool = False
+        self,
+        card_ids: Sequence[str],
+        stage: Stage,
+        *,
+        force: bool = False,
+        end_series: bool = False,
     ) -> tuple[FullCard, ...]:
         """Move every card or, if one of them would be refused, none."""
         boards = {card_id: self.stores.board_of(card_id, self.project) for card_id in card_ids}
@@ -159,15 +166,23 @@ class Cards:
             return ()
         with boards[card_ids[0]].home.lock():
             columns = {key: main_column(board.columns(), stage) for key, board in boards.items()}
-            for card_id, board in boards.items():
+            patches = {k: Patch(status=c.name, end_series=end_series) for k, c in columns.items()}
+            # A task that is named by its id and by its title must move on only once.
+            first_names: dict[tuple[str, str], str] = {}
+            for card_id, board in list(boards.items()):
                 if len(boards) > 1:
                     card = board.get(card_id)
+                    if (
+                        first_names.setdefault((board.name, card.id), card_id) != card_id
+                        and card.repeats
+                    ):
+                        del boards[card_id]
+                    if stage == CLOSED:
+                        board.rehearse(card_id, patches[card_id])
                     if "claims" in board.supports and stage == ACTIVE and not force:
                         self.claims.refuse_if_held(card)
             return tuple(
-                Cards(self.stores, board.name).update(
-                    card_id, Patch(status=columns[card_id].name), force=force
-                )
+                Cards(self.stores, board.name).update(card_id, patches[card_id], force=force)
                 for card_id, board in boards.items()
             )
 
@@ -194,6 +209,11 @@ class Cards:
         stage = require_column(board.columns(), str(status)).stage
         with board.home.lock(), self.claims.moving(board.get(card_id), stage, force=force):
             yield
+
+
+def _refuse_rule(board: Board, patch: Patch) -> None:
+    if patch.repeat and "repeats" not in board.supports:
+        raise InvalidInputError("tickets don't repeat", "keep it as a task: dibs add --vault DIR")
 
 
 def _given(patch: Patch, field: Field) -> object:

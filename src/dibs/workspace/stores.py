@@ -168,7 +168,7 @@ class Stores:
         if len(boards) != 1:
             boards = [board for board in boards if board.has(card_id)]
         if not boards:
-            raise vault.not_found(card_id)
+            return vault.project_of_title(card_id)
         names = [board.name for board in boards]
         if len(boards) > 1:
             raise InvalidInputError(f"{card_id!r} is in several projects", _choose(names), names)
