@@ -1,10 +1,15 @@
 """Checks that dibs and the real Jotter can share a vault: python -m bench.jotter_interop"""
 
 import json
+import os
+import random
+import shutil
 import subprocess
 import sys
 import tempfile
-from datetime import datetime
+import time
+from calendar import monthrange
+from datetime import date, datetime, timedelta
 from pathlib import Path
 from urllib.parse import quote
 
@@ -28,6 +33,10 @@ DETAILS = {
 }
 COMPARED = ("title", "position", "tags", "attachments", "body", "created_at", *DETAILS)
 PICTURE = b"\x89PNG\r\n\x00\xff"
+REPEATING = 200
+# At any hour, one of these has another day than UTC.
+ZONES = ("UTC0", "AHEAD-14", "BEHIND+12")
+MOVED_ON = ("due_date", "planned_date", "reminders", "repeat", "body")
 
 
 def dibs(vault, *words):
@@ -118,6 +127,72 @@ def written_by_jotter(python, vault):
     return all(met) and same_bytes(board.read_attachment(ids[0], "a b.png"))
 
 
+def repeating_task(chance):
+    """Half of the days end a month, and one in ten is a leap day."""
+
+    def day():
+        year, month = date.today().year + chance.randint(-3, 2), chance.randint(1, 12)
+        last = monthrange(year, month)[1]
+        days = date(year, month, last), date(year, month, chance.randint(1, last))
+        near = date.today() + timedelta(days=chance.randint(-8, 8))
+        return chance.choices([*days, near, date(year // 4 * 4, 2, 29)], (5, 2, 2, 1))[0]
+
+    return {
+        "title": "Again",
+        "bucket": chance.choice(("backlog", "todo", "in-progress")),
+        "body": "- [x] one\n  * [X] two\n- [ ] three [x]\n",
+        "repeat": {
+            "every": chance.choice((1, 1, 1, 2, 3, 7, 18)),
+            "unit": chance.choice(("day", "week", "month", "month", "year")),
+            "from": chance.choice(("due", "due", "completion")),
+        },
+        "due_date": chance.choice((None, str(day()), str(day()), str(day()))),
+        "planned_date": chance.choice((None, str(day()), f"{day():%G-W%V}", f"{day():%Y-%m}")),
+        "reminders": [f"{day()}T{hour}" for hour in ("23:30", "00:15")[: chance.randint(0, 2)]],
+    }
+
+
+def completed_in_both(python, folder):
+    met = []
+    for zone in ZONES:
+        os.environ["TZ"] = zone
+        time.tzset()
+        theirs, ours, chance = Path(folder, zone), Path(folder, f"{zone} copy"), random.Random(zone)
+        theirs.mkdir()
+        with jotter.serving(python, theirs) as api:
+            project = call(api, "POST", "projects", json={"title": "Chores"})["id"]
+            tasks = ("projects", project, "tasks")
+            call(api, "GET", "projects", project, "buckets")
+            made = [
+                call(api, "POST", *tasks, json=repeating_task(chance)) for _ in range(REPEATING)
+            ]
+            shutil.copytree(theirs / project, ours / project)
+            # The second time starts from the days that the first has given.
+            for again in ("", ", again"):
+                pairs = zip(
+                    [call(api, "PATCH", *tasks, t["id"], json={"bucket": "done"}) for t in made],
+                    dibs(str(ours), "close", *(task["id"] for task in made)),
+                    strict=True,
+                )
+                met.append(same_days(f"completed in both, TZ={zone}{again}", list(pairs)))
+    return all(met)
+
+
+def same_days(step, pairs):
+    def days(task, status):
+        return {key: task[key] for key in MOVED_ON} | {"status": task[status]}
+
+    results = [(days(theirs, "bucket"), days(ours, "status")) for theirs, ours in pairs]
+    differing = [(theirs, ours) for theirs, ours in results if theirs != ours]
+    verdict = "DIFFERENT" if differing else "ok"
+    print(
+        f"{step:<52}{len(pairs) - len(differing):>3} of {len(pairs)} tasks  {verdict}", flush=True
+    )
+    for theirs, ours in differing:
+        print(f"    dibs:   {ours}\n    Jotter: {theirs}")
+    return not differing
+
+
 def same_bytes(picture):
     print(f"{'  an attachment':<69}{'ok' if picture == PICTURE else 'DIFFERENT'}")
     return picture == PICTURE
@@ -128,7 +203,7 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         seal(folder)
         met = []
-        for story in (written_by_dibs, written_by_jotter):
+        for story in (written_by_dibs, written_by_jotter, completed_in_both):
             vault = Path(folder, story.__name__)
             vault.mkdir()
             met.append(story(python, str(vault)))
