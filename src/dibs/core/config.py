@@ -18,6 +18,7 @@ else:
 SCHEMA: Mapping[str, Any] = {
     "base": str,
     "tickets": {"dir": str, "file_names": ("title", "keep"), "order": ("age", "priority")},
+    "claims": {"remote": str, "lease_hours": int, "timeout_seconds": int},
     "vault": {
         "dir": str,
         "exclude": list,
@@ -43,6 +44,7 @@ class Config:
         self.folder = folder
         self.base: str | None = values.get("base")
         self.tickets: Mapping[str, Any] = values.get("tickets", {})
+        self.claims: Mapping[str, Any] = values.get("claims", {})
         self.vault: Mapping[str, Any] = values.get("vault", {})
         self.rfds: Mapping[str, Any] = values.get("rfds", {})
 

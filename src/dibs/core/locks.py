@@ -3,7 +3,7 @@
 import os
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
@@ -23,7 +23,8 @@ else:
 
 class _HeldLocks(threading.local):
     def __init__(self) -> None:
-        self.paths: set[str] = set()
+        #: The locks that this thread holds, each with what is to be done once it is let go.
+        self.paths: dict[str, list[Callable[[], object]]] = {}
 
 
 _held = _HeldLocks()
@@ -35,12 +36,26 @@ def locked(path: DiskPath) -> Iterator[None]:
     if path in _held.paths:
         yield
         return
-    with _os_lock(path):
-        _held.paths.add(path)
-        try:
-            yield
-        finally:
-            _held.paths.remove(path)
+    afterwards: list[Callable[[], object]] = []
+    try:
+        with _os_lock(path):
+            _held.paths[path] = afterwards
+            try:
+                yield
+            finally:
+                del _held.paths[path]
+    finally:
+        for action in afterwards:
+            action()
+
+
+def is_held(path: DiskPath) -> bool:
+    return path in _held.paths
+
+
+def after_release(path: DiskPath, action: Callable[[], object]) -> None:
+    """Call `action` when this thread, which holds the lock, lets it go."""
+    _held.paths[path].append(action)
 
 
 @contextmanager

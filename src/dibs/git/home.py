@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections.abc import Callable
 from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING
 
@@ -9,7 +10,7 @@ from dibs.core import files
 from dibs.core.errors import GitError
 from dibs.core.hashing import short_hash
 from dibs.core.later import Later
-from dibs.core.locks import locked
+from dibs.core.locks import after_release, is_held, locked
 from dibs.core.paths import DiskPath, is_inside, upwards
 
 if TYPE_CHECKING:
@@ -58,7 +59,15 @@ class Home:
 
     def lock(self) -> AbstractContextManager[None]:
         """The lock that all worktrees of the clone share. Hold it for one write."""
-        return locked(os.path.join(self._private_dir(), "dibs-lock"))
+        return locked(self._lock_path())
+
+    def is_locked(self) -> bool:
+        """Whether this thread holds the lock."""
+        return is_held(self._lock_path())
+
+    def after_unlock(self, action: Callable[[], object]) -> None:
+        """Put off what uses the network until this thread has let go of the lock."""
+        after_release(self._lock_path(), action)
 
     def state_path(self, name: str) -> DiskPath:
         """A private file that all worktrees of the clone share."""
@@ -70,6 +79,20 @@ class Home:
         if head == "ref: refs/heads/.invalid":  # the reftable format keeps HEAD elsewhere
             return self.git.text("branch", "--show-current") or None
         return head.removeprefix("ref: refs/heads/") if head.startswith("ref: ") else None
+
+    def may_have_branch(self, name: str) -> bool:
+        """False if the clone's files show that there is no such local branch."""
+        ref = f"refs/heads/{name}"
+        return os.path.isfile(os.path.join(self.common_dir, ref)) or self._may_pack(f" {ref}\n")
+
+    def has_remote_branches(self) -> bool:
+        """False if the clone's files show that nothing has been fetched."""
+        loose = os.path.join(self.common_dir, "refs", "remotes")
+        return os.path.isdir(loose) or self._may_pack(" refs/remotes/")
+
+    def _may_pack(self, text: str) -> bool:
+        packed = files.read_state(os.path.join(self.common_dir, "packed-refs"))
+        return os.fsencode(text) in packed or os.path.isdir(f"{self.common_dir}/reftable")
 
     def heads(self) -> tuple[str, ...]:
         """This side's commits: HEAD, and MERGE_HEAD in the middle of a merge."""
@@ -100,6 +123,9 @@ class Home:
             for root in roots
             if root != self.root and os.path.exists(os.path.join(root, ".git"))
         ]
+
+    def _lock_path(self) -> DiskPath:
+        return os.path.join(self._private_dir(), "dibs-lock")
 
     def _private_dir(self) -> DiskPath:
         return self.common_dir or os.path.join(_user_state_dir(), "dibs", path_key(self._folder))

@@ -16,15 +16,27 @@ from dibs.model.ties import COMPLETED, DUPLICATE, NO_TIES, Ties, planning_field
 
 @dataclass(frozen=True, slots=True)
 class Claim:
-    """Which worktree took a ticket, and when."""
+    """Who took a ticket, where and when. `worktree` is empty if that was in another clone."""
 
     id: str
     worktree: DiskPath
     branch: str | None
     time: str
+    #: The author who took it. The first release recorded none.
+    holder: str | None = None
+    #: When a shared claim's lease runs out.
+    expires: str | None = None
+    stale: bool = False
+
+    @property
+    def label(self) -> str:
+        """In a word. Another clone's branch, often `main`, would say little."""
+        if self.worktree:
+            return self.branch or self.worktree
+        return self.holder or self.branch or "another clone"
 
     def to_json(self) -> dict[str, Any]:
-        return {"worktree": self.worktree, "branch": self.branch, "time": self.time}
+        return {name: getattr(self, name) for name in self.__slots__ if name != "id"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -135,7 +147,7 @@ class Card:
         attribute, names = _meaning(key)
         if attribute == "claimed_by":
             claim = self.claimed_by
-            return (claim.branch or claim.worktree,) if claim else ()
+            return (claim.label,) if claim else ()
         if attribute and (own := as_texts(getattr(self, attribute))):
             return own
         for name, value in (*self.details.items(), *self.extra.items()):

@@ -75,7 +75,7 @@ class Snapshots:
         cards = Cards(self.stores, board.name)
         with self._reading:
             folder_time, stats = _folder_time(board), _stats(board.path)
-            claims = tuple(cards.claims.read().items()) if "claims" in board.supports else ()
+            claims = tuple(cards.claims.shown().items()) if "claims" in board.supports else ()
             state = stats and (stats, claims, clock.today())
             known_state, snapshot = self._known.get(board.name, (None, None))
             if not (snapshot and state and state == known_state):

@@ -37,7 +37,7 @@ if TYPE_CHECKING:
     from dibs.workspace import rfds as rfd_library
     from dibs.workspace.clashes import refresh
     from dibs.workspace.merging import install
-    from dibs.workspace.team import history, upkeep
+    from dibs.workspace.team import history
     from dibs.workspace.team import next as next_card
 else:
     agendas = Later("dibs.model.agenda")
@@ -54,7 +54,6 @@ else:
     results = Later("dibs.workspace.results")
     rfd_library = Later("dibs.workspace.rfds")
     rfd_tickets = Later("dibs.workspace.rfd_tickets")
-    upkeep = Later("dibs.workspace.team.upkeep")
     vault_library = Later("dibs.workspace.projects")
     week = Later("dibs.workspace.week")
 
@@ -288,9 +287,11 @@ class Workspace:
         patch = patch._replace(repeat=repeat, end_series=end_series)
         return self._cards.update(id, patch, to_project, force=force, if_version=if_version)
 
-    def start(self, *ids: str, force: bool = False) -> tuple[FullCard, ...]:
-        """Move cards to `in-progress`. `force` takes a ticket that another worktree holds."""
-        return self._cards.move_all(ids, ACTIVE, force=force)
+    def start(self, *ids: str, force: bool = False, local: bool = False) -> tuple[FullCard, ...]:
+        """Move cards to `in-progress`. `force` takes a ticket that another holds, and `local`
+        leaves the remote out of it.
+        """
+        return self._cards.move_all(ids, ACTIVE, force=force, local=local)
 
     def close(self, *ids: str, end_series: bool = False) -> tuple[FullCard, ...]:
         """A repeating task moves on to its `next_date` instead, unless `end_series`."""
@@ -350,6 +351,7 @@ class Workspace:
         self,
         *,
         claim: bool = False,
+        local: bool = False,
         status: Texts = (),
         kind: Texts = (),
         tags: Texts = (),
@@ -372,16 +374,25 @@ class Workspace:
             sort=sort,
         )
         boards, start = self._stores.boards(self._project), self._cards.start if claim else None
-        return next_card.choose_next(self._stores, boards, query, base, start)
+        return next_card.choose_next(self._stores, boards, query, base, start, local=local)
 
-    def claims(self, *, base: str | None = None) -> tuple[Claim, ...]:
-        """The claims that still hold. Those that don't are dropped."""
-        held = upkeep.keep_up(self._stores.tickets, base or self._stores.config.base)
-        return tuple(held.values())
+    def claims(self, *, base: str | None = None, fetch: bool = False) -> tuple[Claim, ...]:
+        """The claims that still hold; the others are dropped. `fetch` first reads the remote's."""
+        return tuple(self._cards.claims.current(base, fetch=fetch).values())
 
-    def release(self, id: str) -> Claim:
-        """Drop a claim, whichever worktree made it."""
-        return self._cards.claims.release(id)
+    def claimed_elsewhere(self, id: str) -> Claim | None:
+        """The claim that another worktree or clone has on a card."""
+        board = self._stores.board_of(id, self._project)
+        card = board.get(id)
+        return self._cards.claims.held_elsewhere(card) if "claims" in board.supports else None
+
+    def renew(self) -> tuple[Claim, ...]:
+        """Renew this worktree's claims, and share those that were made with `local`."""
+        return self._cards.claims.renew()
+
+    def release(self, id: str, *, local: bool = False) -> Claim:
+        """Drop a claim, whoever made it. `local` leaves the remote to hear of it later."""
+        return self._cards.claims.release(id, local=local)
 
     def check(
         self, *, base: str | None = None, all_branches: bool = False, strict: bool = False

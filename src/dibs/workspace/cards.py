@@ -1,7 +1,7 @@
 """Card operations over whichever boards a command means, with claims kept in step."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -37,14 +37,14 @@ class Cards:
 
     @cached_property
     def claims(self) -> Claims:
-        return Claims(self.stores.tickets.folder, self.stores.config.base)
+        return Claims(self.stores)
 
     def scan(self, board: Board, words: Sequence[str] = (), *, full: bool = False) -> Listing:
         """A board's cards with their claims. Tickets that share an id are left to the caller."""
         listing = board.scan([searchable(word) for word in words], full=full)
-        if "claims" in board.supports and (held := self.claims.read()):
+        if "claims" in board.supports and (held := self.claims.shown()):
             listing.cards = [
-                replace(card, claimed_by=held[card.id].claim) if card.id in held else card
+                replace(card, claimed_by=held[card.id]) if card.id in held else card
                 for card in listing.cards
             ]
         return listing
@@ -80,8 +80,8 @@ class Cards:
         columns = [column for board in boards for column in board.columns()]
         return Listing(query._replace(words=()).select(cards, columns), problems)
 
-    def start(self, card: Card) -> FullCard:
-        return Cards(self.stores, card.project).move_all([card.id], ACTIVE)[0]
+    def start(self, card: Card, local: bool = False) -> FullCard:
+        return Cards(self.stores, card.project).move_all([card.id], ACTIVE, local=local)[0]
 
     def create(self, patch: Patch, card_id: str | None = None) -> FullCard:
         board = self.stores.board_for_new(self.project)
@@ -103,11 +103,11 @@ class Cards:
 
     def comment(self, card_id: str, body: str, re: int | None, author: str | None) -> FullCard:
         board = self.stores.board_of(card_id, self.project)
-        return self._claimed(board, board.comment(card_id, body, re, author))
+        return self._written(board, board.comment(card_id, body, re, author))
 
     def redact(self, card_id: str, n: int, reason: str) -> FullCard:
         board = self.stores.board_of(card_id, self.project)
-        return self._claimed(board, board.redact(card_id, n, reason))
+        return self._written(board, board.redact(card_id, n, reason))
 
     def update(
         self,
@@ -120,18 +120,21 @@ class Cards:
     ) -> FullCard:
         board = self.stores.board_of(card_id, self.project)
         _refuse_rule(board, patch)
+        status = patch.status or _given(patch, STATUS)
         if patch.planning:
             # Under one lock, or two edits could each add half of a circle.
-            with board.home.lock():
+            with self.taking([card_id], status, force=force), board.home.lock():
                 patch = arguments.resolved(board, patch, board.get(card_id))
-                return self.update(card_id, patch, to_project, force=force, if_version=if_version)
+                card = self.update(card_id, patch, to_project, force=force, if_version=if_version)
+            return self.with_news(card)
         if to_project is not None and to_project != board.name:
             if self.stores.vault is None or "projects" not in board.supports:
                 raise InvalidInputError("tickets have no projects", "use a tag instead: --tag NAME")
             return self.stores.vault.move_task(board.name, card_id, to_project, patch, if_version)
-        with self._moving(board, card_id, patch.status or _given(patch, STATUS), force):
-            card = board.update(card_id, patch, if_version)
-        return _with_blocker_warnings(board, self._claimed(board, card), patch)
+        with self.taking([card_id], status, force=force):
+            with self._moving(board, card_id, status, force) as warnings:
+                card = board.update(card_id, patch, if_version)
+            return _with_blocker_warnings(board, self._written(board, card, warnings), patch)
 
     def place(
         self,
@@ -145,12 +148,16 @@ class Cards:
         board = self.stores.board_of(card_id, self.project)
         if "claims" not in board.supports:
             return board.place(card_id, status, place, if_version)
-        with board.home.lock():
+
+        def column() -> str | None:
             other = place.before or place.after
-            column = status or (board.get(other).column if other else None)
-            with self._moving(board, card_id, column, force):
+            return status or (board.get(other).column if other else None)
+
+        with self.taking([card_id], column(), force=force):
+            with board.home.lock(), self._moving(board, card_id, column(), force) as warnings:
+                stays = warnings and board.get(card_id).column == column()
                 card = board.place(card_id, status, place, if_version)
-        return self._claimed(board, card)
+            return self._written(board, card, () if stays else warnings)
 
     def move_all(
         self,
@@ -158,13 +165,16 @@ class Cards:
         stage: Stage,
         *,
         force: bool = False,
+        local: bool = False,
         end_series: bool = False,
     ) -> tuple[FullCard, ...]:
         """Move every card or, if one of them would be refused, none."""
         boards = {card_id: self.stores.board_of(card_id, self.project) for card_id in card_ids}
         if not boards:
             return ()
-        with boards[card_ids[0]].home.lock():
+        first = boards[card_ids[0]]
+        status = main_column(first.columns(), stage).name
+        with self.taking(card_ids, status, force=force, local=local), first.home.lock():
             columns = {key: main_column(board.columns(), stage) for key, board in boards.items()}
             patches = {k: Patch(status=c.name, end_series=end_series) for k, c in columns.items()}
             # A task that is named by its id and by its title must move on only once.
@@ -181,34 +191,67 @@ class Cards:
                         board.rehearse(card_id, patches[card_id])
                     if "claims" in board.supports and stage == ACTIVE and not force:
                         self.claims.refuse_if_held(card)
-            return tuple(
+            cards = tuple(
                 Cards(self.stores, board.name).update(card_id, patches[card_id], force=force)
                 for card_id, board in boards.items()
             )
+        return tuple(map(self.with_news, cards))
 
     def delete(self, card_id: str, if_version: str | None) -> FullCard:
         board = self.stores.board_of(card_id, self.project)
         with board.home.lock():
             card = board.get(card_id)
             if "claims" in board.supports:
-                with self.claims.letting_go(card):
+                with self.claims.letting_go(card) as warnings:
                     board.delete(card_id, if_version)
+                self.claims.worked_on([card.id])
+                card = _warned(card, warnings)
             else:
                 board.delete(card_id, if_version)
+        return self.with_news(card)
+
+    def taking(
+        self, card_ids: Sequence[str], status: object, *, force: bool = False, local: bool = False
+    ) -> AbstractContextManager[None]:
+        """Wraps moves to `status`, outside the lock: shared claims are taken on the remote."""
+        if status and card_ids and self.stores.config.claims:
+            board = self.stores.board_of(card_ids[0], self.project)
+            claims = "claims" in board.supports
+            if claims and require_column(board.columns(), str(status)).stage == ACTIVE:
+                return self.claims.taking(card_ids, force=force, local=local)
+        return nullcontext()
+
+    def with_news(self, card: FullCard) -> FullCard:
+        """A card that was written under the lock, with what the remote has said since."""
+        if self.stores.config.claims and card.project == self.stores.tickets.name:
+            return _warned(self._claimed(self.stores.tickets, card), self.claims.news(card.id))
         return card
 
+    def _written(self, board: Board, card: FullCard, warnings: Sequence[Problem] = ()) -> FullCard:
+        if "claims" not in board.supports:
+            return card
+        self.claims.worked_on([card.id])
+        return _warned(self._claimed(board, card), [*warnings, *self.claims.news(card.id)])
+
     def _claimed(self, board: Board, card: FullCard) -> FullCard:
-        held = self.claims.read().get(card.id) if "claims" in board.supports else None
-        return replace(card, claimed_by=held.claim) if held else card
+        claim = self.claims.shown(card.id).get(card.id) if "claims" in board.supports else None
+        return card if claim == card.claimed_by else replace(card, claimed_by=claim)
 
     @contextmanager
-    def _moving(self, board: Board, card_id: str, status: object, force: bool) -> Iterator[None]:
+    def _moving(
+        self, board: Board, card_id: str, status: object, force: bool
+    ) -> Iterator[Sequence[Problem]]:
         if not status or "claims" not in board.supports or not board.home.in_git:
-            yield
+            yield ()
             return
         stage = require_column(board.columns(), str(status)).stage
-        with board.home.lock(), self.claims.moving(board.get(card_id), stage, force=force):
-            yield
+        with board.home.lock(), self.claims.moving(board.get(card_id), stage, force=force) as said:
+            yield said
+
+
+def _warned(card: FullCard, warnings: Sequence[Problem]) -> FullCard:
+    unsaid = [each for each in dict.fromkeys(warnings) if each not in card.warnings]
+    return replace(card, warnings=(*card.warnings, *unsaid)) if unsaid else card
 
 
 def _refuse_rule(board: Board, patch: Patch) -> None:

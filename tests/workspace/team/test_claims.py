@@ -26,6 +26,7 @@ def claimed(repo):
 
 def test_the_main_checkout_sees_who_is_on_what(repo, agent):
     holder = {"worktree": str(agent.path), "branch": "agent", "time": "2026-12-01T09:15:00Z"}
+    holder |= {"holder": "Ada", "expires": None, "stale": False}
     assert agent.json("next", "--claim")["claimed_by"] == holder
     assert repo.json("claims") == [{"id": FIRST, **holder}]
     assert repo.dibs("list").stdout.split("\n")[0] == f"{FIRST}\ttodo\tbug\tJob 0\t@agent"

@@ -38,7 +38,7 @@ def refresh(stores: Stores, paths: Sequence[str], base: str | None, *, dry_run: 
             report.save_in(plan)
             if not dry_run and plan.home.root == stores.home.root:
                 new_paths = {renamed.old: renamed.path for renamed in report.renamed}
-                Claims(stores.tickets.folder).follow(new_paths, plan.final_path)
+                Claims(stores).follow(new_paths, plan.final_path)
 
         plans.append(run_plan(home, command, make, dry_run=dry_run))
     return repair_of(*plans)

@@ -1,11 +1,12 @@
 """Which card to work on next."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
+from dataclasses import replace
 
-from dibs.core.errors import DibsError
+from dibs.core.errors import ClaimedError, DibsError
 from dibs.core.text import decode
-from dibs.git.base import Base, find_bases
+from dibs.git.base import Base
 from dibs.git.command import pathspec
 from dibs.git.log import diff_changes
 from dibs.model.board import Board, refuse_shared_ids
@@ -18,22 +19,28 @@ from dibs.tickets.folder import TicketFolder
 from dibs.tickets.ids import id_in_name
 from dibs.workspace.results import Next
 from dibs.workspace.stores import Stores
+from dibs.workspace.team import taking
 from dibs.workspace.team.claim_file import ClaimFile
-from dibs.workspace.team.upkeep import live_claims
+from dibs.workspace.team.shared import RemoteError, SharedClaims
+from dibs.workspace.team.taken import Taken
+from dibs.workspace.team.upkeep import Upkeep
 
 
 class Readiness:
     """What the base and the claims say about the cards that are waiting on a board."""
 
-    def __init__(self, stores: Stores, board: Board, base: str | None) -> None:
+    def __init__(
+        self, stores: Stores, board: Board, base: str | None, taken: Taken | None = None
+    ) -> None:
         self._columns = board.columns()
         self._folder = stores.tickets.folder if "claims" in board.supports else None
-        self._bases = find_bases(board.home, base or stores.config.base) if self._folder else []
+        claims = ClaimFile(stores) if self._folder else None
+        self._claims = claims and (taken or Taken(claims, base), Upkeep(claims, base))
         #: Tickets that a base has changed since this branch left it; None if it deleted them.
         self._on_base: dict[str, Card | None] = {}
         self._new_on_base: set[str] = set()
         self._taken: set[str] = set()
-        for each in self._bases if self._folder else ():
+        for each in self._claims[1].bases if self._claims else ():
             self._read_base(each)
 
     def select(self, listing: Listing, *, upkeep: bool = False) -> list[Card]:
@@ -47,14 +54,8 @@ class Readiness:
             or card.stage != OPEN
             or any(stages.get(b) != CLOSED for b in card.blocked_by)
         }
-        if self._folder:
-            claims = ClaimFile(self._folder)
-            held = claims.read()
-            live = live_claims(self._folder, held, self._bases)
-            if upkeep and live != held:
-                claims.write(live)
-            branch = self._folder.home.branch()
-            taken |= {key for key, e in live.items() if not branch or e.claim.branch != branch}
+        if self._claims:
+            taken |= self._claims[0].ids(self._claims[1], keep_up=upkeep)
         self._taken = taken
         return [card for card in ready_cards(listing, self._columns) if card.id not in taken]
 
@@ -113,27 +114,73 @@ def _changed_tickets(folder: TicketFolder, base: Base) -> Iterator[tuple[str, Ca
             )
 
 
+#: Starts a card; with True, without the remote.
+Start = Callable[[Card, bool], FullCard]
+
+
 def choose_next(
     stores: Stores,
     boards: Sequence[Board],
     query: Query,
     base: str | None,
-    start: Callable[[Card], FullCard] | None,
+    start: Start | None,
+    *,
+    local: bool = False,
 ) -> Next:
-    """The first card that is ready. `start` is called on it under the same lock."""
-    problems, only_on_base = [], []
+    """The first card that is ready. `start` is called on it before any other process can."""
+    found = Next(None, (), ())
     for board in boards:
-        readiness = Readiness(stores, board, base)
-        keeps_claims = "claims" in board.supports and board.home.in_git
-        with board.home.lock() if start or keeps_claims else nullcontext():
-            listing = board.scan()
-            refuse_shared_ids(board, listing)
-            problems += listing.problems
-            ready = query.select(readiness.select(listing, upkeep=True), board.columns())
-            only_on_base += query.select(readiness.only_on_base(listing), board.columns())
-            chosen = None
-            if ready:
-                chosen = start(ready[0]) if start else board.get(ready[0].id)
-        if chosen:
-            return Next(chosen, tuple(card.id for card in only_on_base), tuple(problems))
-    return Next(None, tuple(card.id for card in only_on_base), tuple(problems))
+        claims = ClaimFile(stores) if "claims" in board.supports else None
+        if claims and claims.remote and not local:
+            more = _next_of_all_clones(claims, query, base, start)
+        else:
+            taken = Taken(claims, base, takes_over=False) if claims else None
+            readiness = Readiness(stores, board, base, taken)
+            with board.home.lock() if start or (claims and board.home.in_git) else nullcontext():
+                more = _first_ready(board, readiness, query)
+                if start and more.card:
+                    more = replace(more, card=start(more.card, local))
+        found = Next(
+            more.card, found.only_on_base + more.only_on_base, found.problems + more.problems
+        )
+        if found.card:
+            break
+    return found
+
+
+def _first_ready(board: Board, readiness: Readiness, query: Query) -> Next:
+    listing = board.scan()
+    refuse_shared_ids(board, listing)
+    ready = query.select(readiness.select(listing, upkeep=True), board.columns())
+    only_on_base = query.select(readiness.only_on_base(listing), board.columns())
+    card = board.get(ready[0].id) if ready else None
+    return Next(card, tuple(card.id for card in only_on_base), tuple(listing.problems))
+
+
+def _next_of_all_clones(
+    claims: ClaimFile, query: Query, base: str | None, start: Start | None
+) -> Next:
+    """The lock is let go for each trip to the remote, where the race is decided."""
+    board, remote, taken = claims.stores.tickets, SharedClaims(claims, base), Taken(claims, base)
+
+    def look() -> Next:
+        readiness = Readiness(claims.stores, board, base, taken)
+        with board.home.lock():
+            return _first_ready(board, readiness, query)
+
+    if not start:
+        unread = taking.read_if_possible(remote)
+        found = look()
+        return replace(found, problems=(*found.problems, *unread))
+    with taking.offering_local("dibs next --claim"), remote.turn():
+        remote.fetch()
+        while card := (found := look()).card:
+            with taking.leased(remote, [card], taken.expired) as lost, board.home.lock():
+                # Another worktree may have changed or taken it, without the remote, meanwhile.
+                if not lost and board.get(card.id).stage == OPEN:
+                    with suppress(ClaimedError):
+                        return replace(found, card=start(card, False))
+            taken.lost.add(card.id)
+        with suppress(RemoteError):
+            remote.settle()
+    return found
