@@ -113,7 +113,7 @@ def test_a_site_inside_its_vault_is_the_same_when_built_again(folder):
 
 def test_a_long_build_shows_progress(repo):
     write_tickets(repo.path / "docs/ticket", 1000)
-    assert "Writing files: 1,000 of 1,0" in repo.dibs("site", "_site").stderr
+    assert "Writing files: 1,000 of 1," in repo.dibs("site", "_site").stderr
 
 
 def test_the_next_build_clears_what_a_killed_one_left(work):

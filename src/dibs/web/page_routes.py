@@ -1,12 +1,14 @@
 """The server's pages, and the routes under `/ui` that only their scripts use."""
 
+import os
 from typing import TYPE_CHECKING
 
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import RedirectResponse
 from pydantic import BaseModel
 
-from dibs.core.errors import DibsError
+from dibs.core import files
+from dibs.core.errors import DibsError, FileError, NotFoundError
 from dibs.core.later import Later
 from dibs.model.query import parse_query
 from dibs.web.api import schemas, writes
@@ -15,15 +17,18 @@ from dibs.web.api.task_json import task_json
 from dibs.web.form_merge import merge_form, ticked
 from dibs.web.pages.board_data import board_data
 from dibs.web.pages.urls import LiveUrls
-from dibs.web.responses import answer
+from dibs.web.responses import answer, download
 from dibs.web.snapshots import Snapshots
 from dibs.workspace.api import Workspace
 
 if TYPE_CHECKING:
-    from dibs.web.pages import catalog, views
+    from dibs.rfds.sites import serials
+    from dibs.web.pages import catalog, finding, views
 else:
     # Templates and Markdown are slow to import, and the API needs neither.
     catalog = Later("dibs.web.pages.catalog")
+    finding = Later("dibs.web.pages.finding")
+    serials = Later("dibs.rfds.sites.serials")
     views = Later("dibs.web.pages.views")
 
 router = APIRouter(include_in_schema=False)
@@ -82,10 +87,36 @@ def rfd_page(boards: Boards, number: str) -> Response:
     return _html(_pages(boards).rfd(boards.stores.rfds.get(number)[0].path))
 
 
+@router.get("/rfd/{number}/{path:path}")
+def rfd_file(boards: Boards, number: str, path: str) -> Response:
+    file = catalog.Catalog(boards).files_beside(boards.stores.rfds.get(number)[0]).get(path)
+    if file is None:
+        raise NotFoundError(f"this document links to no file {path!r:.200}", "see its page")
+    return download(os.path.basename(file), files.read(file))
+
+
 @router.get("/serials")
 def serials_page(boards: Boards) -> Response:
-    rfds = Workspace(boards.stores).rfds
-    return _html(_pages(boards).serials(rfds.sites(), rfds.serials(skip_missing=True)))
+    registers = serials.all_registers(boards.stores.rfds, skip_missing=True)
+    return _html(views.Pages(catalog.Catalog(boards, registers), LiveUrls()).serials())
+
+
+@router.get("/serials/{number}")
+def far_citation(boards: Boards, number: int) -> Response:
+    """Leads to another site's RFD or, if it has no page there, to its row."""
+    try:
+        serial = Workspace(boards.stores).rfds.resolve(number)
+    except FileError as error:
+        if url := boards.stores.rfds.citation_url(str(number)):
+            return RedirectResponse(url)
+        raise DibsError(f"RFD {number} is not known: {error}", error.hint) from None
+    has_page = serial.url and serial.state == "allocated"
+    return RedirectResponse(str(serial.url) if has_page else f"{LiveUrls().serials()}#{number}")
+
+
+@router.get("/ui/all/find")
+def find(boards: Boards, q: str) -> Response:
+    return answer(finding.find(catalog.Catalog(boards), LiveUrls(), q))
 
 
 @router.get("/ui/{project}")

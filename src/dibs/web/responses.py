@@ -3,6 +3,7 @@
 import json
 from collections.abc import AsyncIterator, Mapping
 from typing import Any
+from urllib.parse import quote
 
 from pydantic_core import to_json
 from starlette.responses import Response, StreamingResponse
@@ -14,6 +15,7 @@ from dibs.core.errors import (
     NotFoundError,
     StaleVersionError,
 )
+from dibs.web.pictures import SVG, picture_type
 
 _STATUSES = {NotFoundError: 404, DuplicateIdError: 409, ClaimedError: 409, StaleVersionError: 412}
 
@@ -47,3 +49,14 @@ def array_answer(items: list[bytes]) -> Response:
 
 def refusal(status: int, detail: str, headers: Mapping[str, str] | None = None) -> Response:
     return answer({"detail": detail}, status, headers)
+
+
+def download(name: str, data: bytes) -> Response:
+    """A user's file, which a browser may show as a picture but never runs as a page."""
+    shown_as = picture_type(name) if picture_type(name) != SVG else None
+    disposition = "inline" if shown_as else "attachment"
+    headers = {
+        "content-disposition": f"{disposition}; filename*=UTF-8''{quote(name, safe='')}",
+        "content-security-policy": "default-src 'none'; style-src 'unsafe-inline'; sandbox",
+    }
+    return Response(data, headers=headers, media_type=shown_as or "application/octet-stream")

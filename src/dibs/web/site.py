@@ -14,9 +14,12 @@ from dibs.core.paths import confined
 from dibs.core.problems import Problem
 from dibs.model.board import Board
 from dibs.model.search import search_text
+from dibs.rfds.sites.serials import all_registers
 from dibs.vault.layout import ATTACHMENTS
 from dibs.web.pages import ASSETS
 from dibs.web.pages.catalog import Catalog
+from dibs.web.pages.finding import index_files
+from dibs.web.pages.published import Ignored
 from dibs.web.pages.urls import SiteUrls
 from dibs.web.pages.views import Pages
 from dibs.web.snapshots import Snapshots
@@ -79,19 +82,19 @@ def _write(plan: list[_File], folder: str, progress: Callable[[int, int], None])
 
 class _Contents:
     def __init__(self, stores: Stores, folder: str, skip_missing: bool) -> None:
-        workspace = Workspace(stores)
-        self.warnings = _passed_check(workspace)
+        self.warnings = _passed_check(Workspace(stores))
         layout = Catalog(Snapshots(stores)).layout
-        self._registers = None
+        registers = None
         if layout and not layout.plain:
-            serials = workspace.rfds.serials(skip_missing=skip_missing)
-            self._registers = workspace.rfds.sites(), serials
-            self.warnings += serials.problems
-        self._catalog = Catalog(Snapshots(stores), self._registers and self._registers[1])
+            registers = all_registers(stores.rfds, skip_missing=skip_missing)
+            self.warnings += registers.serials.problems
         only_rfds = layout and not (stores.has_tickets or stores.vault)
-        boards = [] if only_rfds else stores.all_boards()
         # Inside a vault, the site's own folder would count as a project.
-        self._catalog.boards = [board for board in boards if board.path != folder]
+        boards = [] if only_rfds else [b for b in stores.all_boards() if b.path != folder]
+        ignored = Ignored([stores.home, *(board.home for board in boards)])
+        self._catalog = Catalog(Snapshots(stores), registers, ignored)
+        self._catalog.boards = [board for board in boards if board.path not in ignored]
+        self.warnings += [_left_out(board) for board in boards if board.path in ignored]
         self._pages = [Pages(self._catalog, SiteUrls(depth)) for depth in range(4)]
         self._paths = SiteUrls()
 
@@ -110,9 +113,14 @@ class _Contents:
             yield from self._board(board)
         if catalog.layout:
             yield self._page(paths.rfds(), Pages.rfds)
-            yield from (self._page(paths.rfd(r.number), Pages.rfd, r.path) for r in catalog.rfds)
-        if self._registers:
-            yield self._page(paths.serials(), Pages.serials, *self._registers)
+        for rfd in catalog.rfds:
+            yield self._page(paths.rfd(rfd), Pages.rfd, rfd.path)
+            for path, file in catalog.files_beside(rfd).items():
+                yield paths.rfd_file(rfd, path), partial(files.read, file)
+        if catalog.layout and not catalog.layout.plain:
+            yield self._page(paths.serials(), Pages.serials)
+        for name, script in index_files(catalog, paths):
+            yield paths.word_index(name), partial(bytes, script)
 
     def _board(self, board: Board) -> Iterator[_File]:
         paths, cards = self._paths, self._catalog.snapshot(board).cards
@@ -129,12 +137,17 @@ class _Contents:
             yield self._page(paths.card(board.name, card.id), Pages.card, board, card)
             for name in card.details.get("attachments", ()):
                 path = os.path.join(board.path, ATTACHMENTS, card.id, name)
-                if os.path.exists(path):
+                if os.path.exists(path) and path not in self._catalog.ignored:
                     read = partial(_read_inside, path, board.root)
                     yield paths.attachment(board.name, card.id, name), read
 
     def _page(self, path: str, view: Callable[..., bytes], *subjects: object) -> _File:
         return path, partial(view, self._pages[path.count("/")], *subjects)
+
+
+def _left_out(board: Board) -> Problem:
+    message = "is not published, since git ignores it"
+    return Problem("ignored", "warning", board.path, None, message, "to publish it, add it to git")
 
 
 def _read_inside(path: str, root: str) -> bytes:

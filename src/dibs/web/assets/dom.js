@@ -25,10 +25,13 @@ dibs.commaList = (text) => text.split(",").map((item) => item.trim()).filter(Boo
 /** Upper case first, so that ß matches ss, as it does in the server's texts. */
 dibs.searchable = (text) => text.normalize("NFC").toUpperCase().toLowerCase().replaceAll("ς", "σ");
 
+/** What a reader sees of `ask\_user`. In a code span, a backslash is itself. */
+dibs.unescaped = (line) => line.replace(/\\([!-/:-@[-`{-~])|`[^`]+`/g, (all, escaped) => escaped ?? all);
+
 /** A title's parts, with code in backticks as code. The backticks stay, unseen, for whoever copies it. */
 dibs.withCode = (title) => {
   const tick = () => dibs.make("span.tick", {}, "`");
-  return title.split(/`([^`]+)`/).map((part, n) => (n % 2 ? dibs.make("code", {}, tick(), part, tick()) : part));
+  return title.split(/`([^`]+)`/).map((part, n) => (n % 2 ? dibs.make("code", {}, tick(), part, tick()) : dibs.unescaped(part)));
 };
 
 /** Gives `parent` these children, and leaves alone those that are already in place. */

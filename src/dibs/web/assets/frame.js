@@ -21,6 +21,11 @@
   // Going back to a board keeps the filters that it was left with.
   if (back && document.referrer.startsWith(`${back.href}?`)) back.href = document.referrer;
 
+  // `#decision` is GitHub's name for the heading whose id here is `h-decision`.
+  const findHeading = () => document.querySelector(":target") || byId(`h-${new URLSearchParams(`id=${location.hash.slice(1)}`).get("id")}`)?.scrollIntoView();
+  addEventListener("hashchange", findHeading);
+  if (performance.getEntriesByType("navigation")[0]?.type === "navigate") addEventListener("load", findHeading);
+
   if (search) {
     shortcut("Search", ["/"], { "/": () => search.select() });
     search.addEventListener("keydown", (event) => {

@@ -3,22 +3,27 @@
 import os
 import posixpath
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from functools import cached_property
+from urllib.parse import unquote
 
 from dibs.core.errors import DibsError
+from dibs.core.files import MAX_FILE_SIZE
+from dibs.core.paths import DiskPath, TreePath, absolute, is_inside
 from dibs.core.text import searchable
 from dibs.formats.citations import ticket_citations
-from dibs.formats.links import wiki_links, wiki_names
+from dibs.formats.links import markdown_targets, wiki_links, wiki_names
 from dibs.model.board import Board
 from dibs.model.card import FullCard
 from dibs.model.columns import ACTIVE
 from dibs.rfds.document.citations import find_citations, numbers_in_field
+from dibs.rfds.document.relations import REVERSE
 from dibs.rfds.layout import Layout
-from dibs.rfds.sites.serials import all_serials
-from dibs.rfds.values import Results, Rfd, Serial
+from dibs.rfds.sites.serials import Registers, all_registers
+from dibs.rfds.values import Link, Results, Rfd, Serial
 from dibs.tickets import old_ids
+from dibs.web.pages.published import Ignored
 from dibs.web.snapshots import Snapshot, Snapshots
 
 #: A ticket's id, an RFD's number, or the name of a note as `note_key` spells it.
@@ -28,11 +33,20 @@ _Cited = str | int
 class Catalog:
     """Each part is read when it is first asked for, and only once."""
 
-    def __init__(self, snapshots: Snapshots, serials: Iterable[Serial] | None = None) -> None:
+    def __init__(
+        self,
+        snapshots: Snapshots,
+        registers: Registers | None = None,
+        ignored: Ignored | None = None,
+    ) -> None:
+        """Without `registers` only the local ones are read, so that no page waits for a network."""
         self.stores = snapshots.stores
         self._snapshots = snapshots
-        self._serials = serials
+        self._registers = registers
+        #: What is left out, as if it weren't there.
+        self.ignored = ignored or Ignored()
         self._read: dict[str, Snapshot] = {}
+        self._beside: dict[TreePath, dict[TreePath, DiskPath]] = {}
 
     @cached_property
     def name(self) -> str:
@@ -41,11 +55,14 @@ class Catalog:
 
     @cached_property
     def boards(self) -> list[Board]:
-        return self.stores.all_boards()
+        return [board for board in self.stores.all_boards() if board.path not in self.ignored]
 
     def snapshot(self, board: Board) -> Snapshot:
         if board.name not in self._read:
-            self._read[board.name] = self._snapshots.of(board)
+            whole = self._snapshots.of(board)
+            kept = [card for card in whole.cards if self._has(card.path, board.root)]
+            is_whole = len(kept) == len(whole.cards)
+            self._read[board.name] = whole if is_whole else Snapshot(board, kept, None)
         return self._read[board.name]
 
     @cached_property
@@ -73,27 +90,58 @@ class Catalog:
             return Results()
         started = (card for card in self.tickets.values() if card.stage == ACTIVE)
         numbers = {n for card in started for n in numbers_in_field(card.details["implements"])}
-        return self.stores.rfds.scan(numbers)
+        found = self.stores.rfds.scan(numbers)
+        return Results((rfd for rfd in found if self._has(rfd.path)), found.problems)
+
+    @cached_property
+    def relations(self) -> dict[str, dict[Link, Rfd | None]]:
+        """By an RFD's number: those that it states, and those that only the other end does."""
+        known = {rfd.number: rfd for rfd in self.rfds}
+        found: dict[str, dict[Link, Rfd | None]] = defaultdict(dict)
+        for rfd in self.rfds:
+            for link in rfd.links:
+                found[rfd.number][link] = known.get(link.number)
+                found[link.number][Link(REVERSE[link.relation], rfd.number)] = rfd
+        return found
 
     @cached_property
     def rfd_by_number(self) -> dict[int, Rfd]:
-        return {int(rfd.number): rfd for rfd in self.rfds}
+        return {int(rfd.number): rfd for rfd in self.rfds if rfd.number.isdecimal()}
 
     @cached_property
-    def rfd_texts(self) -> dict[int, dict[str, str]]:
-        """The text of each RFD's Markdown files, by path."""
-        texts: dict[int, dict[str, str]] = defaultdict(dict)
-        for entry, path, text in self.stores.rfds.texts(self.layout) if self.layout else ():
-            texts[entry.number][path] = text
+    def rfd_texts(self) -> dict[TreePath, dict[TreePath, str]]:
+        """The text of each RFD's Markdown files, by its main file's path and then by theirs."""
+        texts: dict[TreePath, dict[TreePath, str]] = defaultdict(dict)
+        if layout := self.layout:
+            for entry, path, text in self.stores.rfds.texts(layout):
+                if self._has(path):
+                    texts[layout.main_file(entry)][path] = text
         return texts
+
+    def files_beside(self, rfd: Rfd) -> dict[TreePath, DiskPath]:
+        """The files that an RFD links to, in its folder or below it. Hidden ones stay hidden."""
+        if rfd.path not in self._beside:
+            root, folder = self.stores.home.root, posixpath.dirname(rfd.path)
+            own = os.path.realpath(absolute(folder, root))
+            found = self._beside[rfd.path] = {}
+            for text in self.rfd_texts[rfd.path].values():
+                for target in markdown_targets(text):
+                    path = posixpath.normpath(posixpath.join(folder, unquote(target.of(text))))
+                    file = absolute(path, root)
+                    if file not in self.by_file and _is_plain_file(file, own) and self._has(path):
+                        found[path] = file
+        return self._beside[rfd.path]
+
+    @cached_property
+    def registers(self) -> Registers:
+        if self._registers is None and self.layout and not self.layout.plain:
+            with suppress(DibsError):
+                return all_registers(self.stores.rfds, skip_missing=True, offline=True)
+        return self._registers or Registers((), Results(), ())
 
     @cached_property
     def serials(self) -> dict[int, Serial]:
-        """Those that were handed in or else, so that no page waits for a network, the local."""
-        if self._serials is None and self.layout and not self.layout.plain:
-            with suppress(DibsError):
-                self._serials = all_serials(self.stores.rfds, (), skip_missing=True, offline=True)
-        return {int(serial.number): serial for serial in self._serials or ()}
+        return {int(serial.number): serial for serial in self.registers.serials}
 
     @cached_property
     def by_file(self) -> dict[str, FullCard | Rfd]:
@@ -103,9 +151,9 @@ class Catalog:
             for board in self.boards
             for card in self.snapshot(board).cards
         }
-        for number, rfd in self.rfd_by_number.items():
+        for rfd in self.rfds:
             folder = [] if rfd.oid is None else [posixpath.dirname(rfd.path)]
-            for path in (*self.rfd_texts[number], *folder):
+            for path in (*self.rfd_texts[rfd.path], *folder):
                 found[posixpath.join(self.stores.home.root, path)] = rfd
         return found
 
@@ -116,12 +164,15 @@ class Catalog:
 
     def citing(self, record: FullCard | Rfd) -> list[FullCard | Rfd]:
         if isinstance(record, Rfd):
-            citing = self._citers.get(int(record.number), [])
+            citing = self._citers.get(int(record.number), []) if record.number.isdecimal() else []
         elif is_ticket(record):
             citing = self._citers.get(record.id, [])
         else:
             citing = self._note_citers.get(record.path, [])
         return [other for other in citing if other.path != record.path]
+
+    def _has(self, path: TreePath, root: DiskPath = "") -> bool:
+        return os.path.join(root or self.stores.home.root, path) not in self.ignored
 
     @property
     def _vault_root(self) -> str:
@@ -145,8 +196,8 @@ class Catalog:
             for card, cited in snapshot.once(_citing_cards):
                 for key in cited:
                     citers[key].append(card)
-        for number, rfd in self.rfd_by_number.items():
-            for key in _cited_in("\n\n".join(self.rfd_texts[number].values())):
+        for rfd in self.rfds:
+            for key in _cited_in("\n\n".join(self.rfd_texts[rfd.path].values())):
                 citers[key].append(rfd)
         return citers
 
@@ -158,6 +209,13 @@ class Catalog:
                 if note := self.note(str(key), getattr(record, "project", None)):
                     citers[note.path][record.path] = record
         return {path: list(records.values()) for path, records in citers.items()}
+
+
+def _is_plain_file(file: DiskPath, folder: DiskPath) -> bool:
+    if not os.path.isfile(file) or os.path.getsize(file) > MAX_FILE_SIZE:
+        return False
+    real = os.path.realpath(file)
+    return is_inside(real, folder) and f"{os.sep}." not in real[len(folder) :]
 
 
 def is_ticket(card: FullCard) -> bool:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from urllib.parse import quote, unquote
 
 from markupsafe import Markup, escape
+from mdit_py_plugins.anchors.index import slugify
 
 from dibs.core.files import MAX_FILE_SIZE
 from dibs.formats.citations import TICKET_CITATION
@@ -17,12 +18,17 @@ from dibs.rfds.values import Rfd
 from dibs.tickets.old_ids import OLD_ID
 from dibs.vault.attachments import attachments_folder
 from dibs.web.pages.catalog import Catalog
-from dibs.web.pages.urls import Urls
+from dibs.web.pages.urls import LiveUrls, Urls
 from dibs.web.pictures import embedded
 
 _ADDRESS = re.compile(r"https?://[^\s<>]++")
 _OLD_ID = re.compile(OLD_ID)
 _TICKET = re.compile(TICKET_CITATION)
+
+
+def anchor(heading: str, part: str = "") -> str:
+    """A heading's id: GitHub's name for it, after a prefix that none of the page's own ids has."""
+    return f"{part}{'-' * bool(part)}h-{slugify(heading)}"
 
 
 class Target(NamedTuple):
@@ -31,6 +37,13 @@ class Target(NamedTuple):
     href: str | None
     title: str
 
+    def at(self, heading: str, part: str = "") -> "Target":
+        """The same page, at a heading of one of its texts, or else at the start of that text."""
+        place = anchor(heading, part) if heading else part
+        if self.href is None or not place:
+            return self
+        return self._replace(href=f"{self.href}#{quote(place)}")
+
     def html(self, label: str) -> Markup:
         if self.href is None:
             return Markup('<span class="dangling" title="{}">{}</span>').format(self.title, label)
@@ -38,16 +51,22 @@ class Target(NamedTuple):
 
 
 class Links:
-    """For the text of the file at `path` below `root`, which is `card`'s if that is given."""
+    """For the text of the file at `path` below `root`, which is `record`'s if that is given."""
 
     def __init__(
-        self, catalog: Catalog, urls: Urls, root: str, path: str, card: FullCard | None = None
+        self,
+        catalog: Catalog,
+        urls: Urls,
+        root: str,
+        path: str,
+        record: FullCard | Rfd | None = None,
     ) -> None:
         self._catalog = catalog
         self._urls = urls
         self._root = root
         self._folder = posixpath.dirname(path)
-        self._card = card
+        self._card = record if isinstance(record, FullCard) else None
+        self._rfd = record if isinstance(record, Rfd) else None
         self._room_for_pictures = 2 * MAX_FILE_SIZE
 
     def linked(self, text: str) -> Markup:
@@ -64,7 +83,7 @@ class Links:
 
     def record(self, record: FullCard | Rfd) -> Target:
         if isinstance(record, Rfd):
-            return Target(self._urls.rfd(record.number), record.title)
+            return Target(self._urls.rfd(record), record.title)
         return Target(self._urls.card(record.project, record.id), record.title)
 
     def wiki(self, inside: str) -> Target:
@@ -76,13 +95,13 @@ class Links:
 
     def file(self, address: str) -> Target:
         """Where a link to a file of the repository or vault leads."""
-        path = unquote(address.partition("#")[0])
+        path, _, heading = map(unquote, address.partition("#"))
         for found in self._candidates(path):
             if record := self._catalog.by_file.get(posixpath.join(self._root, found)):
-                target = self.record(record)
-                if isinstance(record, Rfd) and found != record.path and found.endswith(".md"):
-                    return target._replace(href=f"{target.href}#{quote(posixpath.basename(found))}")
-                return target
+                beside = isinstance(record, Rfd) and found != record.path and found.endswith(".md")
+                return self.record(record).at(heading, posixpath.basename(found) * beside)
+            if self._rfd and found in self._catalog.files_beside(self._rfd):
+                return Target(self._urls.rfd_file(self._rfd, found), posixpath.basename(found))
         return self._attachment(path) or Target(None, f"{path} has no page here")
 
     def picture(self, path: str) -> str | None:
@@ -92,7 +111,8 @@ class Links:
         for found in (
             [*self._candidates(path), *own, *nearby] if self._room_for_pictures > 0 else ()
         ):
-            if data := embedded(self._root, found):
+            is_ignored = posixpath.join(self._root, found) in self._catalog.ignored
+            if not is_ignored and (data := embedded(self._root, found)):
                 self._room_for_pictures -= len(data)
                 return data
         return None
@@ -103,18 +123,17 @@ class Links:
         serial = self._catalog.serials.get(int(digits))
         if serial and not (serial.url and serial.state == "allocated"):
             return Target(f"{self._urls.serials()}#{digits}", serial.slug or serial.state)
+        is_unread = len(digits) == 4 and int(digits[0]) in self._catalog.registers.unread
+        if is_unread and isinstance(self._urls, LiveUrls):
+            # The register is read when the link is followed, so that this page needn't wait.
+            source = self._catalog.stores.config.rfds.get("sources", {}).get(digits[0], {})
+            row = f"{self._urls.serials()}#{digits}"
+            return Target(self._urls.serial(digits) if "url" in source else row, "At another site")
         if url := serial.url if serial else self._catalog.stores.rfds.citation_url(digits):
             return Target(url, "At another site")
-        if self._urls.live and self._is_remote(digits):
-            return Target(f"{self._urls.serials()}#{digits}", "At another site")
+        if is_unread:
+            return Target(None, f"Not known: site {digits[0]}’s register couldn’t be read")
         return Target(None, "There is no such RFD")
-
-    def _is_remote(self, digits: str) -> bool:
-        """Whether a number is of a site whose register only the serials page will fetch."""
-        settings = self._catalog.stores.config.rfds
-        known = digits[0] in {serial.number[0] for serial in self._catalog.serials.values()}
-        listed = digits[0] in settings.get("sources", {}) or "://" in settings.get("pen_layer", "")
-        return not known and len(digits) == 4 and listed
 
     def _spans(self, text: str) -> Iterator[tuple[int, int, Target]]:
         for match in _ADDRESS.finditer(text):

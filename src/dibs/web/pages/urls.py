@@ -5,13 +5,33 @@ import re
 from urllib.parse import quote
 
 from dibs.core.hashing import short_hash
+from dibs.core.paths import TreePath
 from dibs.core.text import slugify
+from dibs.rfds.values import Rfd
 from dibs.tickets.values import PROJECT
 from dibs.web.pictures import SVG, picture_type
 
 # A static host chooses a file's type by its name, so any other name gets a harmless ending.
-_INERT_ENDINGS = (".pdf", ".txt", ".csv", ".zip", ".docx", ".xlsx", ".pptx", ".mp3", ".mp4")
+_INERT_ENDINGS = (
+    ".pdf",
+    ".txt",
+    ".csv",
+    ".zip",
+    ".docx",
+    ".xlsx",
+    ".pptx",
+    ".mp3",
+    ".mp4",
+    ".json",
+    ".tsv",
+    ".toml",
+    ".yaml",
+    ".yml",
+    ".usda",
+    ".log",
+)
 _TICKET_ID = re.compile("T-[0-9a-z]{7}")
+_PLAIN_NAME = re.compile("[0-9][0-9a-z-]{0,100}")
 
 
 class LiveUrls:
@@ -38,8 +58,14 @@ class LiveUrls:
     def rfds(self) -> str:
         return "/rfd"
 
-    def rfd(self, number: str) -> str:
-        return f"/rfd/{number}"
+    def rfd(self, rfd: Rfd) -> str:
+        return f"/rfd/{_encoded(rfd.number)}"
+
+    def rfd_file(self, rfd: Rfd, path: TreePath) -> str:
+        return f"{self.rfd(rfd)}/{quote(path, errors='replace')}"
+
+    def serial(self, number: str) -> str:
+        return f"/serials/{number}"
 
     def serials(self) -> str:
         return "/serials"
@@ -72,17 +98,20 @@ class SiteUrls:
         return f"{self._top}task/{_folder(project)}/{_portable(card_id)}/index.html"
 
     def attachment(self, project: str, card_id: str, name: str) -> str:
-        stem, ending = os.path.splitext(name)
-        if ending.lower() not in _INERT_ENDINGS and picture_type(name) in (None, SVG):
-            ending = ".bin"
-        folder = self.card(project, card_id).removesuffix("index.html")
-        return f"{folder}{slugify(stem)[:40]}-{_digest(name)}{ending.lower()}"
+        return self.card(project, card_id).removesuffix("index.html") + _inert(name)
+
+    def word_index(self, name: str = "") -> str:
+        return f"{self._top}assets/index/{name}"
 
     def rfds(self) -> str:
         return f"{self._top}rfd/index.html"
 
-    def rfd(self, number: str) -> str:
-        return f"{self._top}rfd/{number}/index.html"
+    def rfd(self, rfd: Rfd) -> str:
+        folder = rfd.number if _PLAIN_NAME.fullmatch(rfd.number) else _portable(rfd.number)
+        return f"{self._top}rfd/{folder}/index.html"
+
+    def rfd_file(self, rfd: Rfd, path: TreePath) -> str:
+        return self.rfd(rfd).removesuffix("index.html") + _inert(path)
 
     def serials(self) -> str:
         return f"{self._top}serials/index.html"
@@ -102,6 +131,13 @@ def _folder(project: str) -> str:
 def _portable(name: str) -> str:
     """A name that every file system and host takes as it is, and that no other name gets."""
     return f"{slugify(name)[:40]}-{_digest(name)}"
+
+
+def _inert(path: str) -> str:
+    stem, ending = os.path.splitext(os.path.basename(path))
+    if ending.lower() not in _INERT_ENDINGS and picture_type(path) in (None, SVG):
+        ending = ".bin"
+    return f"{slugify(stem)[:40]}-{_digest(path)}{ending.lower()}"
 
 
 def _digest(name: str) -> str:

@@ -3,18 +3,22 @@
 import os
 import posixpath
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from functools import cache
 from typing import Any, NamedTuple
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from dibs.core.errors import DibsError, NotFoundError
+from dibs.formats.markdown import unescaped
+from dibs.formats.yaml import frontmatter
 from dibs.model.board import Board
 from dibs.model.card import Comment, FullCard
 from dibs.model.columns import usual_column
 from dibs.rfds.document.citations import numbers_in_field
 from dibs.rfds.document.head import body_of
-from dibs.rfds.values import Results, Serial, Site
+from dibs.rfds.document.relations import phrase
+from dibs.rfds.values import Rfd
 from dibs.tickets.values import DEFAULT_KIND
 from dibs.web.fields import choices, picked_fields, typed_fields
 from dibs.web.pages import ASSETS, CONTENT_POLICY, prose
@@ -34,6 +38,14 @@ class _Entry(NamedTuple):
     name: str
     title: str
     archived: bool
+
+
+class _OtherFile(NamedTuple):
+    """A further Markdown file in an RFD's folder. A SKILL.md has a name and a description."""
+
+    name: str
+    document: prose.Document
+    about: dict[str, str]
 
 
 class Pages:
@@ -77,14 +89,21 @@ class Pages:
             properties=properties(board, card, links),
             body=prose.render(card.body, links, tickable=writable, title=card.title),
             threads=[
-                [(comment, prose.render(comment.body, links)) for comment in thread]
+                [
+                    (comment, prose.render(comment.body, links, part=f"comment-{comment.n}"))
+                    for comment in thread
+                ]
                 for thread in _threads(card.comments)
             ],
             citing=self._catalog.citing(card),
         )
 
     def rfds(self) -> bytes:
-        return self._page("rfds", "RFDs", here="/rfd", rfds=self._catalog.rfds)
+        catalog = self._catalog
+        title = f"{catalog.layout.noun if catalog.layout else 'RFD'}s"
+        return self._page(
+            "rfds", title, here="/rfd", rfds=catalog.rfds, relations=catalog.relations
+        )
 
     def rfd(self, path: str) -> bytes:
         """The RFD whose main file is at `path`."""
@@ -92,29 +111,28 @@ class Pages:
         rfd = next((rfd for rfd in catalog.rfds if rfd.path == path), None)
         if rfd is None:
             raise NotFoundError(f"{path} is not an RFD here", "see which there are: dibs rfd list")
-        number = int(rfd.number)
-        texts = dict(catalog.rfd_texts[number])
-        links = Links(catalog, self._urls, catalog.stores.home.root, path)
-        body = prose.render(body_of(texts.pop(path, ""), rfd.number), links)
-        others = {
-            posixpath.basename(other): prose.render(body_of(text, rfd.number), links)
-            for other, text in texts.items()
-        }
+        texts = dict(catalog.rfd_texts[path])
+        links = Links(catalog, self._urls, catalog.stores.home.root, path, rfd)
+        body = prose.document(body_of(texts.pop(path, ""), rfd.number), links)
+        others = [_other_file(other, text, rfd, links) for other, text in texts.items()]
         citing = catalog.citing(rfd)
-        tickets = [card for card in citing if isinstance(card, FullCard) and _serves(card, number)]
+        tickets = [card for card in citing if isinstance(card, FullCard) and _serves(card, rfd)]
         return self._page(
             "rfd",
-            f"RFD {rfd.number}: {rfd.title}",
+            f"{rfd.label}: {rfd.title}",
             here="/rfd",
             rfd=rfd,
             body=body,
             others=others,
+            relations=catalog.relations[rfd.number],
+            contents=_contents(body, others),
             links=links,
             tickets=tickets,
             citing=[record for record in citing if not any(record is card for card in tickets)],
         )
 
-    def serials(self, sites: Sequence[Site], serials: Results[Serial]) -> bytes:
+    def serials(self) -> bytes:
+        sites, serials, _ = self._catalog.registers
         local = self._catalog.rfd_by_number
         return self._page(
             "serials", "Serials", here="/serials", sites=sites, serials=serials, local=local
@@ -140,7 +158,8 @@ class Pages:
             boards = [here] if (here := self._entries.get(context["here"])) else []
         page = _templates().get_template(f"{template}.html")
         html = page.render(
-            title=title,
+            title=unescaped(title),
+            rfd_noun=catalog.layout.noun if catalog.layout else "RFD",
             urls=self._urls,
             workspace=catalog.name,
             boards=boards,
@@ -165,10 +184,33 @@ def _templates() -> Environment:
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     environment.globals["content_policy"] = CONTENT_POLICY
     environment.globals["choices"] = choices
+    environment.filters["phrase"] = phrase
     environment.filters["with_code"] = prose.title_html
     # The same sum as `dibs.tone` in the browser, so that a tag has one colour everywhere.
     environment.filters["tone"] = lambda text: f"tone-{sum(map(ord, text)) % 8}"
     return environment
+
+
+def _other_file(path: str, text: str, rfd: Rfd, links: Links) -> _OtherFile:
+    name, about = posixpath.basename(path), {}
+    with suppress(DibsError):
+        keys = frontmatter.read(text)[0]
+        about = {key: str(keys[key]) for key in ("name", "description") if keys.get(key)}
+    return _OtherFile(name, prose.document(body_of(text, rfd.number), links, name), about)
+
+
+def _contents(body: prose.Document, others: Sequence[_OtherFile]) -> list[prose.Heading]:
+    """The top two levels of the main text, and each further file with its top level."""
+
+    def top(headings: list[prose.Heading], first: int) -> list[prose.Heading]:
+        highest = min((heading.level for heading in headings), default=0)
+        ranked = (each._replace(level=each.level - highest + first) for each in headings)
+        return [heading for heading in ranked if heading.level <= 2]
+
+    contents = top(body.headings, 1)
+    for other in others:
+        contents += [prose.Heading(1, other.name, other.name), *top(other.document.headings, 2)]
+    return contents
 
 
 def _threads(comments: Sequence[Comment]) -> list[list[Comment]]:
@@ -183,6 +225,6 @@ def _threads(comments: Sequence[Comment]) -> list[list[Comment]]:
     return threads
 
 
-def _serves(card: FullCard, number: int) -> bool:
+def _serves(card: FullCard, rfd: Rfd) -> bool:
     named = (card.details.get(key) for key in ("implements", "promoted_to"))
-    return any(number in numbers_in_field(value) for value in named)
+    return rfd.number.isdecimal() and any(int(rfd.number) in numbers_in_field(v) for v in named)
