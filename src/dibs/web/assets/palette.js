@@ -3,7 +3,7 @@
 
 {
   const { byId, icon, make, searchable } = dibs;
-  const DELAY_MS = 80;
+  const DELAY_MS = dibs.isLive ? 80 : 0;
   const dialog = byId("palette");
   const [input, list, status] = ["input", "ul", "p"].map((tag) => dialog.querySelector(tag));
   const actions = [];
