@@ -24,6 +24,26 @@ def merge(notes):
         ("tags:\n- a\nz: 1", "z: 1", "tags:\n- a\n- b\nz: 1", "tags:\n- b\nz: 1"),
         ("blocked_by: [a]", "blocked_by: []", "blocked_by: [a, b]", "blocked_by: [b]"),
         ("status: todo", "status: done", "status: In Progress", "status: done"),
+        ("status: open", "status: completed", "status: doing", "status: completed"),
+        ("deps: [a]", "deps: [a, b]", "deps: []", "deps: [b]"),
+        (
+            "blockedBy:\n- uid: '[[a]]'\n- uid: b",
+            "blockedBy:\n- uid: '[[a]]'\n- uid: b\n- uid: c",
+            "blockedBy:\n- uid: '[[a]]'",
+            "blockedBy:\n- uid: '[[a]]'\n- uid: c",
+        ),
+        (
+            "complete_instances: [2027-01-01]",
+            "complete_instances: [2027-01-01, 2027-01-08]",
+            "complete_instances: []",
+            "complete_instances: [2027-01-08]",
+        ),
+        (
+            "dateModified: 2026-01-01T00:00:00.000+11:00",
+            "dateModified: 2026-01-02T09:00:00.000+11:00",
+            "dateModified: 2026-01-02T08:00:00Z",
+            "dateModified: 2026-01-02T08:00:00Z",
+        ),
         ("position: 1", "position: 30", "position: 4", "position: 4"),
         (
             "updated_at: 2026-01-01T00:00:00Z",
@@ -76,3 +96,18 @@ def test_ticks_of_neighbouring_boxes_are_both_kept(merge):
         note("a: 1", body=f"- [{a}] Read\n- [{b}] Write\n") for a, b in ("  ", "x ", " x", "xx")
     )
     assert merge(base, ours, theirs)[:2] == (both, False)
+
+
+def test_a_change_inside_a_blockers_entry_is_never_dropped(merge):
+    base, ours = "blockedBy:\n- uid: a", "blockedBy:\n- uid: b"
+    theirs = "blockedBy:\n- uid: a\n  gap: P1D"
+    for one, other in ((ours, theirs), (theirs, ours)):
+        merged = merge(note(base), note(one), note(other))
+        assert merged.conflicted and "gap: P1D" in merged.text
+
+
+def test_a_merge_goes_by_the_stages_that_the_project_states(notes, merge):
+    notes.write(
+        "p/index.md", note("buckets: [a, {name: b, stage: active}, {name: c, stage: closed}]")
+    )
+    assert merge(*(note(f"status: {word}") for word in "abc"))[:2] == (note("status: c"), False)

@@ -93,7 +93,7 @@ place_options = combined(
     click.option("--dir", "tickets_dir", metavar="DIR", help="Use another ticket folder."),
     click.option("--vault", metavar="DIR", help="Use a folder of notes instead of the tickets."),
     click.option("--exclude", multiple=True, metavar="GLOB", help="Leave these notes out."),
-    click.option("--require", metavar="KEY", help="Admit only notes that have this key."),
+    click.option("--require", metavar="KEY", help="Admit only notes that have this key, or #tag."),
 )
 _project_option = click.option("-p", "--project", metavar="NAME", help="Use one project.")
 

@@ -26,6 +26,8 @@ SCHEMA: Mapping[str, Any] = {
         "default_project": str,
         "new_ids": ("ulid", "slug"),
         "file_names": ("keep", "id"),
+        "keys": {"*": str},
+        "stages": {"*": ("open", "active", "closed", "cancelled")},
     },
     "rfds": {
         "dir": str,

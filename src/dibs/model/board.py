@@ -10,7 +10,7 @@ from dibs.core.paths import DiskPath
 from dibs.core.problems import DUPLICATE_ID
 from dibs.git.home import Home
 from dibs.model.card import FullCard, Listing
-from dibs.model.columns import Column
+from dibs.model.columns import Column, Stage
 from dibs.model.fields import Field
 
 Arguments = ParamSpec("Arguments")
@@ -92,6 +92,9 @@ class Board(Protocol):
 
     def columns(self) -> Sequence[Column]:
         """The declared columns. A task may also stand in a column of its own."""
+
+    def status_for(self, stage: Stage) -> str:
+        """What `reopen`, `start` or `close` writes."""
 
     def scan(self, words: Sequence[str] = (), *, full: bool = False) -> Listing:
         """The cards that hold all of `words` (already `searchable`), in board order.

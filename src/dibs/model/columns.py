@@ -15,12 +15,19 @@ STAGES: tuple[Stage, ...] = (OPEN, ACTIVE, CLOSED)
 
 TODO, IN_PROGRESS, DONE = "todo", "in-progress", "done"
 _MAIN_COLUMNS = {OPEN: TODO, ACTIVE: IN_PROGRESS, CLOSED: DONE}
-_USUAL_STAGES: dict[str, Stage] = {
-    "backlog": OPEN,
-    "todo": OPEN,
-    "inprogress": ACTIVE,
-    "done": CLOSED,
-    "archive": CLOSED,
+#: Closed, but not completed. Settings take it in place of a stage.
+CANCELLED: Final = "cancelled"
+_QUEUES = "todo open ready new next notstarted none"
+_NOT_YET = "backlog draft idea ideas someday later icebox deferred waiting blocked onhold"
+_ACTIVE = "inprogress doing active started ongoing wip review inreview testing needstesting"
+_DONE = "done complete completed closed finished shipped released resolved fixed archive archived"
+_GIVEN_UP = "cancelled canceled scrapped dropped abandoned rejected wontfix wontdo"
+#: What each usual status means, folded.
+USUAL_MEANINGS = {
+    **dict.fromkeys(f"{_QUEUES} {_NOT_YET}".split(), OPEN),
+    **dict.fromkeys(_ACTIVE.split(), ACTIVE),
+    **dict.fromkeys(_DONE.split(), CLOSED),
+    **dict.fromkeys(_GIVEN_UP.split(), CANCELLED),
 }
 
 
@@ -33,12 +40,22 @@ class Column(NamedTuple):
     limit: int | None = None
     color: str | None = None
     subtitle: str = ""
+    #: Whether its cards were closed without being done.
+    is_cancelled: bool = False
 
 
 def usual_column(name: str, title: str | None = None) -> Column:
     """A column with the stage that its name, or else its title, usually means."""
-    word = fold(name) if fold(name) in _USUAL_STAGES else fold(title or "")
-    return Column(name, title or name, _USUAL_STAGES.get(word, OPEN), is_queue=word == TODO)
+    word = fold(name) if fold(name) in USUAL_MEANINGS else fold(title or "")
+    column = staged(Column(name, title or name, OPEN), USUAL_MEANINGS.get(word, OPEN))
+    return column._replace(is_queue=word in _QUEUES.split())
+
+
+def staged(column: Column, meaning: str) -> Column:
+    """`column` with a stage, or `cancelled`, that somebody has stated for it."""
+    stage: Stage = next((stage for stage in STAGES if stage == meaning), CLOSED)
+    is_queue = stage == OPEN and fold(column.name) not in _NOT_YET.split()
+    return column._replace(stage=stage, is_queue=is_queue, is_cancelled=meaning == CANCELLED)
 
 
 def find_column(columns: Sequence[Column], status: str) -> Column | None:

@@ -15,7 +15,7 @@ from dibs.git.author import find_author, git_user_name
 from dibs.git.home import Home
 from dibs.model.board import Patch, Place, redone, require_version
 from dibs.model.card import Comment, FullCard, Listing, version_of
-from dibs.model.columns import CLOSED, Column, require_column
+from dibs.model.columns import CLOSED, Column, Stage, main_column, require_column
 from dibs.tickets import edit, issued, patching
 from dibs.tickets.comments import with_comment, with_redaction
 from dibs.tickets.folder import (
@@ -87,6 +87,9 @@ class TicketBoard:
 
     def columns(self) -> Sequence[Column]:
         return COLUMNS
+
+    def status_for(self, stage: Stage) -> str:
+        return main_column(self.columns(), stage).name
 
     def records(self) -> "RecordKind":
         return records.TicketRecords(self.folder)

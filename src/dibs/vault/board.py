@@ -17,14 +17,15 @@ from dibs.git.home import Home
 from dibs.model.board import Patch, Place, redone, require_version
 from dibs.model.card import Card, FullCard, Listing, version_of
 from dibs.model.columns import (
+    CANCELLED,
     CLOSED,
     TODO,
     Column,
+    Stage,
     column_for,
-    find_column,
-    require_column,
-    with_undeclared,
+    main_column,
 )
+from dibs.model.ties import WONT_FIX
 from dibs.vault import ids, listing, titles
 from dibs.vault.index_file import IndexFile
 from dibs.vault.issuing import issue_id
@@ -33,15 +34,17 @@ from dibs.vault.layout import VaultTree, join, stem_of
 from dibs.vault.manifest import Manifest
 from dibs.vault.notes import Note, NoteFolder, not_found
 from dibs.vault.ordering import STEP, positions_for
+from dibs.vault.spellings import TK
+from dibs.vault.statuses import Statuses, columns_of
 from dibs.vault.task import Task
+from dibs.vault.usage import Usage
 
 # Writing needs the YAML parser, which reading most notes does not.
 if TYPE_CHECKING:
-    from dibs.vault import changes, finishing, note_edit, repeating, usage
+    from dibs.vault import changes, finishing, note_edit, repeating
 else:
     changes, note_edit = Later("dibs.vault.changes"), Later("dibs.vault.note_edit")
     finishing, repeating = Later("dibs.vault.finishing"), Later("dibs.vault.repeating")
-    usage = Later("dibs.vault.usage")
 
 
 class TaskBoard:
@@ -90,19 +93,22 @@ class TaskBoard:
         return self.manifest().archived
 
     def columns(self) -> Sequence[Column]:
-        return self.manifest().columns
+        return columns_of(self.manifest(), self.dialect)
+
+    def status_for(self, stage: Stage) -> str:
+        return self._statuses().word_for(stage) or main_column(self.columns(), stage).name
 
     def require_order(self) -> None:
         """Each note holds its own position, so there is no such file."""
 
     def scan(self, words: Sequence[str] = (), *, full: bool = False) -> Listing:
-        manifest, broken = self.index_file.read()
+        _, broken = self.index_file.read()
         try:
             notes = self.notes.read_all()
         except FileError as error:
             return Listing([], [unreadable(error)])
         found = listing.list_notes(
-            notes, self.name, manifest.columns, words, full=full, root=self.root
+            notes, self.name, self.columns(), words, full=full, root=self.root
         )
         if broken:
             found.problems.insert(0, unreadable(broken))
@@ -131,14 +137,15 @@ class TaskBoard:
             card_id = self._new_id(title, card_id)
             name = card_id + ids.SUFFIX
             path = join(self.folder, name)
-            status = self._first_column() if patch.status is None else self._column(patch.status)
-            last = max((_position(card) for card in self._standing_in(status)), default=0.0)
+            usage = self._usage()
+            status, position = self._new_place(patch.status, usage)
+            tags = [*patch.add_tags, *self._required_tags(usage)]
             try:
                 text = changes.new_note(
-                    card_id, patch._replace(status=status), last + STEP or STEP, self._usage()
+                    card_id, patch._replace(status=status, add_tags=tags), position, usage
                 )
                 if patch.repeat:
-                    text = repeating.with_rule(text, patch.repeat, self._usage())
+                    text = repeating.with_rule(text, patch.repeat, usage)
             except FileError as error:
                 raise error.at(path) from None
             data = files.check_size(text.encode(), path)
@@ -182,7 +189,7 @@ class TaskBoard:
             worded = {n.path for n in notes if n.task and n.task.has_unusable("position")}
             counts = Counter(ids.composed(card.id) for card in cards)
             column, others, at = self._gap(cards, draft.note, status, place)
-            if column != column_for(self.columns(), task.status).name:
+            if fold(column) != fold(column_for(self.columns(), task.status).name):
                 self._apply(draft, Patch(status=column))
             if draft.next_date:  # it has not left its column
                 return self._save(draft)
@@ -248,8 +255,11 @@ class TaskBoard:
             raise DuplicateIdError(message, listing.refresh_hint(self.root, paths[-1]), paths)
         return notes[0]
 
-    def _usage(self) -> "usage.Usage":
-        return usage.Usage(self.dialect, self.notes.mentioning)
+    def _usage(self) -> Usage:
+        return Usage(self.dialect, self.notes.mentioning)
+
+    def _statuses(self) -> Statuses:
+        return Statuses(self.manifest(), self.notes, self._usage())
 
     def _draft(self, card_id: str, if_version: str | None) -> "note_edit.NoteEdit":
         note = self._find(card_id)
@@ -267,10 +277,18 @@ class TaskBoard:
             draft.apply(patch)
 
     def _save(self, draft: "note_edit.NoteEdit") -> FullCard:
-        draft.touch()
+        self._finish(draft)
         name = self._name_for(draft.note) if draft.changed else draft.note.name
         draft.save(name)
         return draft.reported(self._reread(name))
+
+    def _finish(self, draft: "note_edit.NoteEdit") -> None:
+        """Keep the note's own times."""
+        both = (draft.note.readable().status, draft.status())
+        was, now = (column_for(self.columns(), status).stage == CLOSED for status in both)
+        if was != now:
+            draft.stamp_completion(is_completed=now)
+        draft.touch()
 
     def _name_for(self, note: Note) -> str:
         """The name to save a note under: its id's, if the settings ask for that and it is free."""
@@ -291,7 +309,7 @@ class TaskBoard:
 
     def _card(self, note: Note) -> FullCard:
         task, columns = note.readable(), self.columns()
-        card = listing.full_card_of(note, task, self.name, column_for(columns, task.status))
+        card = listing.full_card_of(note, task, self.name, self._statuses().column_of(task.status))
         if not task.blocked_by:
             return card
         closed = self.notes.ids_where(
@@ -319,28 +337,37 @@ class TaskBoard:
         return chosen
 
     def _checked(self, patch: Patch, task: Task) -> Patch:
-        """`patch` with its status as a column's name, and none if the task is there already."""
-        patch = changes.lift_fields(patch)
-        if patch.status is None or patch.status == task.status:
-            return patch._replace(status=None)
-        column = self._column(patch.status)
-        stays = column == column_for(self.columns(), task.status).name
-        return patch._replace(status=None if stays else column)
+        """`patch` with its status as the project writes it, and none if the task has it already."""
+        patch, statuses = changes.lift_fields(patch), self._statuses()
+        if patch.status is None:
+            return patch
+        status = patch.status if patch.status == task.status else statuses.named(patch.status)
+        is_given_up = patch.fields.get("resolution") == WONT_FIX
+        if is_given_up and (word := statuses.word_for(CANCELLED)):  # which says it all
+            status, patch = word, patch._replace(fields={**patch.fields, "resolution": None})
+        if not self.manifest().places and not task.values.keys().isdisjoint(TK.marks):
+            status = next((w for w in TK.statuses.values() if fold(w) == fold(status)), status)
+        return patch._replace(status=None if statuses.is_same(status, task.status) else status)
 
-    def _column(self, status: str) -> str:
-        """The declared column that `status` names, or one that a task has made for itself."""
-        columns = self.columns()
-        if not find_column(columns, status):
-            own = sorted({card.column for card in self.scan()})
-            if status in own:
-                return status
-            columns = with_undeclared(columns, own)
-        return require_column(columns, status).name
+    def _new_place(self, status: str | None, usage: Usage) -> tuple[str, float]:
+        """A new task's status, and the position that puts it last there."""
+        statuses = Statuses(self.manifest(), self.notes, usage)
+        used: Counter[str] = Counter()
+        last: dict[str, float] = {}
+        for task in (note.task for note in self.notes.read_all() if note.task):
+            used[task.status] += task.status != TODO or task.raw("status") is not None
+            last[task.status] = max(task.position, last.get(task.status, task.position))
+        statuses.used = +used
+        status = statuses.first() if status is None else statuses.named(status)
+        ends = (end for other, end in last.items() if statuses.is_same(other, status))
+        return status, max(ends, default=0.0) + STEP or STEP
 
-    def _first_column(self) -> str:
-        buckets = self.manifest().buckets
-        todo = find_column(self.columns(), TODO)
-        return (todo or next((b for b in buckets if b.is_default), buckets[0])).name
+    def _required_tags(self, usage: Usage) -> list[str]:
+        """Without these, this board or TaskNotes wouldn't take a new note for a task."""
+        required = self._settings.get("require", "")
+        tags = [required] if required.startswith("#") else []
+        tag = self.dialect.tasknotes.tag
+        return [*tags, tag] if tag and usage.is_tasknotes() else tags
 
     def _standing_in(self, column: str) -> list[Card]:
         return [card for card in self.scan() if card.column == column]
@@ -355,9 +382,15 @@ class TaskBoard:
         other = note if other_id is None else self._find(other_id)
         if other_id is not None and other.path == note.path:
             raise InvalidInputError(f"{note.id} can't be put next to itself", "name another task")
-        beside = column_for(self.columns(), other.readable().status).name
-        column = beside if status is None or fold(status) == fold(beside) else self._column(status)
-        others = [card for card in cards if card.column == column and card.path != note.path]
+        beside = self._statuses().column_of(other.readable().status).name
+        column = (
+            beside
+            if status is None or fold(status) == fold(beside)
+            else self._statuses().named(status)
+        )
+        others = [
+            card for card in cards if fold(card.column) == fold(column) and card.path != note.path
+        ]
         if other_id is None:
             return column, others, 0
         paths = [card.path for card in others]

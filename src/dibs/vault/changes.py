@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from datetime import datetime
 from typing import Any
 
@@ -10,7 +11,7 @@ from dibs.core.errors import FileError, InvalidInputError
 from dibs.core.text import fold, typed_line, typed_text, typed_title
 from dibs.formats import dates
 from dibs.formats.yaml.editor import Editor
-from dibs.formats.yaml.scalars import Raw, typed
+from dibs.formats.yaml.scalars import Quoted, Raw, typed
 from dibs.formats.yaml.spelling import Bare, block, json_value
 from dibs.model import value_types
 from dibs.model.board import Patch
@@ -69,8 +70,8 @@ def apply_patch(editor: Editor, patch: Patch, usage: Usage) -> None:
         _set_known(editor, key, typed_title(patch.title), value_types.line)
     if patch.status is not None:
         key = usage.key(editor.values, "status")
-        listed = isinstance(editor.values.get(key), list)
-        editor.set(key, [patch.status] if listed else patch.status)
+        # TaskNotes can keep a status as a checkbox.
+        _set_word(editor, key, {"true": True, "false": False}.get(patch.status, patch.status))
     for key, value in patch.fields.items():
         _set_field(editor, key, value, usage)
     if patch.add_tags or patch.remove_tags:
@@ -126,10 +127,12 @@ def change_list(editor: Editor, name: str, key: str, add: Sequence[Any], remove:
         kept = [part for part in raw.split(",") if part.strip() and not unwanted(part.strip())]
         editor.set(key, ", ".join(filter(None, [",".join(kept).strip(), *new])) or [])
     else:
-        editor.set(key, [_as_written(item) for item in items if item and not unwanted(item)] + new)
+        editor.set(key, [as_written(item) for item in items if item and not unwanted(item)] + new)
 
 
-def _as_written(item: Raw) -> Any:
+def as_written(item: Raw) -> Any:
+    if type(item) is str and dates.is_day(item):
+        return Bare(item)
     return str(item) if isinstance(item, str) else typed(item)
 
 
@@ -141,7 +144,7 @@ def _set_field(editor: Editor, given: str, value: Any, usage: Usage) -> None:
         )
     if name in keys.KNOWN_KEYS or name not in editor.values:
         name = _BY_FOLDED_NAME.get(fold(name), name)
-    field = keys.BY_NAME.get(name)
+    field = usage.dialect.by_name.get(name)
     value = field.spelt_out(value) if field else value
     if name in _FIXED:
         if value != usage.dialect.raw(editor.values, name):
@@ -157,6 +160,8 @@ def _set_field(editor: Editor, given: str, value: Any, usage: Usage) -> None:
         usable = _checked(name, field.type.read, value)
         if usable is None:
             _unset(editor, name, usage.dialect)
+        elif name == "priority":
+            _set_priority(editor, key, usable, str(value).strip().lower(), usage)
         elif key not in keys.KNOWN_KEYS and name in ("due_date", "planned_date"):
             _set_borrowed_day(editor, name, key, usable, str(value))
         else:
@@ -164,6 +169,34 @@ def _set_field(editor: Editor, given: str, value: Any, usage: Usage) -> None:
             _set_known(editor, key, written, field.type.read)
     else:
         editor.set(key, _of_its_type(editor.values.get(key), json_value(value, key)))
+
+
+def _set_word(editor: Editor, key: str, value: Any) -> None:
+    editor.set(key, [value] if isinstance(editor.values.get(key), list) else value)
+
+
+def _set_priority(editor: Editor, key: str, level: str, given: str, usage: Usage) -> None:
+    """Our word for a priority is written as the project's. Any other is written as given."""
+    old = editor.values.get(key)
+    with suppress(ValueError):
+        if given == level == usage.dialect.priority(old):
+            return
+    word = usage.priority(level) if given == level else given
+    _set_word(editor, key, int(word) if word.isdecimal() and not isinstance(old, Quoted) else word)
+
+
+def stamp_completion(editor: Editor, usage: Usage, *, is_completed: bool) -> None:
+    """Keep the day of completion, in a project that has a key for it."""
+    name = "completed_date"
+    key, old = usage.key(editor.values, name), usage.dialect.raw(editor.values, name)
+    if not is_completed:
+        if old and _reads_as(name, old):
+            editor.remove(key)
+    elif key in editor.values:
+        if not old or _reads_as(name, old):
+            editor.set(key, Bare(clock.today()))
+    elif usage.shown_key(name) or usage.dialect.marks_tasknotes(editor.values):
+        editor.set(key, Bare(clock.today()))
 
 
 def _of_its_type(old: Raw, value: Any) -> Any:
@@ -210,7 +243,12 @@ def _unset(editor: Editor, name: str, dialect: Dialect) -> None:
     for key in unwanted:
         # Another program's key is this field's only while its value reads as one.
         raw = editor.values.get(key)
-        if key in keys.BY_KEY or key == name or not raw or _reads_as(name, raw):
+        if (
+            key in keys.KNOWN_KEYS
+            or key in (name, dialect.chosen.get(name))
+            or not raw
+            or _reads_as(name, raw)
+        ):
             editor.remove(key)
 
 
@@ -227,8 +265,8 @@ def _set_list(editor: Editor, name: str, key: str, wanted: list[str]) -> None:
     change_list(editor, name, key, wanted, set(current()) - set(wanted))
     if name != "reminders" and current() != wanted:
         items = keys.items_of(name, editor.values[key])
-        as_typed = {keys.usable_item(name, item): _as_written(item) for item in items}
-        odd = [_as_written(item) for item in items if item and not keys.usable_item(name, item)]
+        as_typed = {keys.usable_item(name, item): as_written(item) for item in items}
+        odd = [as_written(item) for item in items if item and not keys.usable_item(name, item)]
         editor.set(key, [as_typed.get(each, each) for each in wanted] + odd)
 
 

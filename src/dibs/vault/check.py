@@ -23,6 +23,7 @@ _EXPECTED_IN_MANIFEST = {
     "archived": "true or false",
     "is_default": "true or false",
     "done_clean_period": "a whole number",
+    "stage": "open, active, closed or cancelled",
     "max_tasks": "a whole number",
     "buckets": "a list of columns, each with a name of its own",
 }

@@ -3,10 +3,13 @@
 from collections.abc import Mapping
 from typing import Any
 
+from dibs.core.errors import InvalidInputError
+from dibs.core.text import fold
 from dibs.formats.yaml.scalars import Raw
-from dibs.model.fields import Field
-from dibs.vault import keys
-from dibs.vault.spellings import BORROWED_KEYS, TASKNOTES, TASKNOTES_FIELDS
+from dibs.model.columns import find_column, staged, usual_column
+from dibs.model.fields import PLANNING_FIELDS, PRIORITY, Field
+from dibs.vault import keys, tasknotes
+from dibs.vault.spellings import BORROWED_KEYS, PRIORITY_WORDS
 
 
 class Dialect:
@@ -17,16 +20,44 @@ class Dialect:
     ) -> None:
         self.tasknotes_settings = tasknotes_settings
         #: The key that the settings give a field, by the field's name.
-        self.chosen = _mapped_keys(tasknotes_settings)
-        self.tasknotes = TASKNOTES
-        self._spellings = {name: self._keys_of(name) for name in (*keys.BY_NAME, *BORROWED_KEYS)}
+        self.chosen = tasknotes.renamed_keys(tasknotes_settings)
+        self.chosen |= _chosen_keys(settings.get("keys", {}))
+        self.tasknotes = tasknotes.program(tasknotes_settings)
+        #: The statuses of `[vault.stages]`, and those with TaskNotes' as well.
+        self.stated = [
+            staged(usual_column(word), stage) for word, stage in settings.get("stages", {}).items()
+        ]
+        theirs = tasknotes.columns(tasknotes_settings)
+        self.columns = [*self.stated, *(c for c in theirs if not find_column(self.stated, c.name))]
+        self._priorities = {
+            **PRIORITY_WORDS,
+            **{w.lower(): level for w, level in tasknotes.priorities(tasknotes_settings).items()},
+        }
+        self._spellings = {
+            name: self._keys_of(name) for name in (*keys.BY_NAME, *BORROWED_KEYS, *self.chosen)
+        }
         #: The name of the field that each key holds.
         self.names = {key: name for name, own in self._spellings.items() for key in own}
         #: The keys that count only if the note has no value under an earlier one.
         self.outranked = {key for own in self._spellings.values() for key in own[1:]}
+        priority = PRIORITY._replace(type=PRIORITY.type._replace(read=self.priority))
+        self.by_name = {**keys.BY_NAME, PRIORITY.name: priority}
+        #: The field that each key holds.
         self.fields: dict[str, Field] = {
-            key: keys.BY_NAME[name] for key, name in self.names.items() if name in keys.BY_NAME
+            key: self.by_name[name] for key, name in self.names.items() if name in self.by_name
         }
+
+    def priority(self, raw: Raw) -> str | None:
+        word = keys.only_item(raw).lower()
+        if word not in self._priorities:
+            raise ValueError(raw)
+        return self._priorities[word]
+
+    def marks_tasknotes(self, values: Mapping[str, Raw]) -> bool:
+        """Whether one note's keys show that TaskNotes looks after it."""
+        tags = (keys.usable_item("tags", tag) for tag in keys.items_of("tags", values.get("tags")))
+        has_tag = self.tasknotes.tag is not None and self.tasknotes.tag.lower() in tags
+        return has_tag or not values.keys().isdisjoint(self.tasknotes.marks)
 
     def spellings(self, name: str) -> tuple[str, ...]:
         """The keys that a field may stand under. Of two in one note, the earlier counts."""
@@ -42,25 +73,37 @@ class Dialect:
         return next(filter(None, map(values.get, self.spellings(name))), None)
 
     def _keys_of(self, name: str) -> tuple[str, ...]:
-        own = keys.spellings(name) if name in keys.BY_NAME else ()
+        own = keys.spellings(name)
         if name in self.chosen:
             usual = (self.chosen[name], *own)
         else:
             usual = (*own, *BORROWED_KEYS.get(name, ()))
         taken = {key for other, key in self.chosen.items() if other != name}
-        return tuple(key for key in dict.fromkeys(usual) if key not in taken)
+        # A field whose only key was given to another still needs one.
+        return tuple(key for key in dict.fromkeys(usual) if key not in taken) or (f"task_{name}",)
 
 
-def _mapped_keys(tasknotes_settings: Mapping[str, Any]) -> dict[str, str]:
-    """The keys that were renamed in TaskNotes."""
-    mapping = tasknotes_settings.get("fieldMapping")
-    named = mapping.items() if isinstance(mapping, dict) else ()
-    return {
-        TASKNOTES_FIELDS[name]: key
-        for name, key in named
-        if name in TASKNOTES_FIELDS and isinstance(key, str) and key not in ("", name)
-        if key not in BORROWED_KEYS.get(TASKNOTES_FIELDS[name], ())
+def _chosen_keys(table: Mapping[str, str]) -> dict[str, str]:
+    """`[vault.keys]`, by the fields' own names."""
+    names = {*keys.BY_NAME, *BORROWED_KEYS, *(field.name for field in PLANNING_FIELDS)} - {"id"}
+    by_word = {
+        **{fold(key): name for name in names for key in BORROWED_KEYS.get(name, ())},
+        **{fold(name): name for name in names},
     }
+    chosen: dict[str, str] = {}
+    for word, key in table.items():
+        if (name := by_word.get(fold(word))) is None:
+            hint = f"use one of: {', '.join(sorted(names))}"
+            if fold(key) in by_word:
+                hint = f'write it the other way round: {by_word[fold(key)]} = "{word}"'
+            raise InvalidInputError(f"[vault.keys] has {word!r}, which is not a field", hint)
+        if key in ("id", *chosen.values()):
+            raise InvalidInputError(
+                f"[vault.keys] gives {name} the key {key!r}, which holds another field",
+                "give each field a key of its own",
+            )
+        chosen[name] = key
+    return chosen
 
 
 USUAL = Dialect()

@@ -4,15 +4,13 @@ from collections.abc import Sequence
 
 from dibs.core.errors import FileError, shell_word
 from dibs.core.problems import Problem
-from dibs.core.text import fold
 from dibs.model.board import Patch
-from dibs.model.columns import CLOSED, Column, column_for, main_column
+from dibs.model.columns import CLOSED, Column, column_for
 from dibs.model.fields import DUPLICATE_OF, RESOLUTION
 from dibs.model.ties import planning_field
 from dibs.vault.note_edit import NoteEdit
 from dibs.vault.repeating import Series
-
-_DONE_WORDS = ("done", "complete", "completed", "finished")
+from dibs.vault.statuses import stands_for
 
 
 def apply(draft: NoteEdit, patch: Patch, columns: Sequence[Column]) -> None:
@@ -26,7 +24,7 @@ def apply(draft: NoteEdit, patch: Patch, columns: Sequence[Column]) -> None:
             return
         was, column = (column_for(columns, s) for s in (draft.note.readable().status, patch.status))
         if column.stage == CLOSED and was.stage != CLOSED and not patch.end_series:
-            _close(draft, series, was_done=_means_done(patch, column, columns))
+            _close(draft, series, was_done=_means_done(patch, column))
     if not draft.next_date:
         draft.apply(Patch(status=patch.status))
 
@@ -59,9 +57,9 @@ def _close(draft: NoteEdit, series: Series, *, was_done: bool) -> None:
             warn("its rule has run out", f"to go on, reopen it and give it another: {again}")
 
 
-def _means_done(patch: Patch, column: Column, columns: Sequence[Column]) -> bool:
+def _means_done(patch: Patch, column: Column) -> bool:
     """Cancelling or archiving a task is closing it too, but says that it isn't wanted again."""
     given = (planning_field(key) for key, value in patch.fields.items() if value)
     if any(field is RESOLUTION or field is DUPLICATE_OF for field in given):
         return False
-    return fold(column.name) in _DONE_WORDS or column == main_column(columns, CLOSED)
+    return stands_for(column, CLOSED)

@@ -24,7 +24,7 @@ def file_name(raw: Raw) -> str:
     return str(raw)
 
 
-def status(raw: Raw) -> str:
+def only_item(raw: Raw) -> str:
     # Obsidian writes a property of the list type this way, even when one value is picked.
     return line(raw[0] if isinstance(raw, list) and len(raw) == 1 else raw)
 
@@ -58,7 +58,7 @@ def blocker(raw: Raw) -> str:
 
 #: Where a note holds a field in a way of its own. For a list, this reads one item.
 _READERS: dict[str, Callable[[Raw], Any]] = {
-    "status": status,
+    "status": only_item,
     "kind": kind,
     "tags": tag,
     "blocked_by": blocker,
@@ -76,7 +76,15 @@ _OWN_FIELDS = (
     Field("id", "Id", _ID, note=native("id")),
     Field("title", "Title", _TITLE, note=native("title")),
     Field("postponed_until", "Postponed", DAY, note=native("postponed_until", "postponedUntil")),
-    Field("completed_date", "Completed", DAY, note=Key("completedDate")),
+    Field("completed_date", "Completed", DAY, note=Key("completedDate"), merge="latest"),
+    Field(
+        "blocking",
+        "Blocking",
+        TEXT._replace(read=blocker),
+        note=Key("blocking"),
+        many=True,
+        merge="items",
+    ),
 )
 #: Each field by every key that it may stand under.
 BY_KEY = {
@@ -129,7 +137,7 @@ def items_of(key: str, raw: Raw) -> list[Raw]:
 
 def usable_item(name: str, item: Raw) -> str | None:
     try:
-        return str(BY_NAME[name].type.read(item))
+        return str((BY_NAME[name].type if name in BY_NAME else TEXT).read(item))
     except ValueError:
         return None
 

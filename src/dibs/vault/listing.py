@@ -6,14 +6,16 @@ from dataclasses import replace
 
 from dibs.core.errors import shell_word
 from dibs.core.problems import Problem, duplicate_id, unreadable
+from dibs.core.text import fold
 from dibs.model.card import Card, FullCard, Listing, with_text
 from dibs.model.columns import CLOSED, Column, column_for
 from dibs.model.search import parts_hold, title_forms, words_not_in
-from dibs.model.ties import NO_TIES, ties_in
+from dibs.model.ties import NO_TIES, WONT_FIX, Ties, ties_in
 from dibs.vault.ids import composed
 from dibs.vault.keys import usable_item
 from dibs.vault.layout import stem_of
 from dibs.vault.notes import Note
+from dibs.vault.statuses import one_spelling
 from dibs.vault.task import Task
 
 
@@ -35,8 +37,18 @@ def card_of(note: Note, task: Task, project: str, column: Column) -> Card:
         task.details,
         task.extra,
         stage=column.stage,
-        ties=ties_in(task.extra, _linked_id) if task.extra else NO_TIES,
+        ties=_ties(task, column) if task.extra or column.is_cancelled else NO_TIES,
     )
+
+
+def _ties(task: Task, column: Column) -> Ties:
+    values = task.extra
+    if chosen := task.dialect.chosen:
+        values = {name: values[key] for name, key in chosen.items() if key in values} | values
+    ties = ties_in(values, _linked_id)
+    if column.is_cancelled and not (ties.resolution or ties.duplicate_of):
+        return ties._replace(resolution=WONT_FIX)
+    return ties
 
 
 def _linked_id(text: str) -> str | None:
@@ -79,6 +91,11 @@ def list_notes(
         ):
             rank, card = ranks.get(column.name, len(ranks)), make(note, task, project, column)
             rows.append((rank, column.name, task.position, key, note.path, card))
+    own = {column.name for column in by_status.values()} - ranks.keys()
+    if len(names := one_spelling(own)) < len(own):
+        for at, (rank, name, _, _, _, card) in enumerate(rows):
+            if name in own and name != (common := names[fold(name)]):
+                rows[at] = (rank, common, *rows[at][2:5], replace(card, column=common))
     rows.sort()
     cards = [row[-1] for row in rows]
     for at, card in enumerate(cards):

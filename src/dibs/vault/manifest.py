@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from dibs.core.text import fold
 from dibs.formats.yaml.scalars import Raw, typed
 from dibs.model import value_types
-from dibs.model.columns import Column, usual_column
+from dibs.model.columns import CANCELLED, STAGES, Column, staged, usual_column
 
 #: Each key, with the names that it goes by.
 NAMES = {
@@ -16,6 +16,7 @@ NAMES = {
     "done_clean_period": ("done_clean_period", "doneCleanPeriod"),
     "archived": ("archived",),
 }
+_STAGE = value_types.choice(*STAGES, CANCELLED)
 
 
 class Bucket(NamedTuple):
@@ -51,6 +52,8 @@ class Manifest:
         self.unusable: list[tuple[str, Raw]] = []
         #: Where each declared bucket is in the file's list, by name.
         self.places: dict[str, int] = {}
+        #: The `stage` of each bucket that has one, by name.
+        self.stages: dict[str, str] = {}
         own = {key: next(filter(None, map(values.get, NAMES[key])), None) for key in NAMES}
         capitalised = folder_name[:1].upper() + folder_name[1:]
         self.title: str = self._read(own, "title", value_types.line) or capitalised
@@ -59,7 +62,10 @@ class Manifest:
         self.done_clean_period: int | None = self._read(own, "done_clean_period", _count)
         self.archived = bool(self._read(own, "archived", _boolean))
         self.buckets: tuple[Bucket, ...] = self._read_buckets(values) or DEFAULT_BUCKETS
-        self.columns = tuple(bucket.column() for bucket in self.buckets)
+        self.columns = tuple(
+            staged(b.column(), self.stages[b.name]) if b.name in self.stages else b.column()
+            for b in self.buckets
+        )
 
     def _read(self, values: Mapping[str, Raw], key: str, reader: Callable[[Raw], Any]) -> Any:
         raw = values.get(key)
@@ -76,6 +82,8 @@ class Manifest:
             if bucket and fold(bucket.name) not in buckets:
                 buckets[fold(bucket.name)] = bucket
                 self.places[bucket.name] = place
+                if isinstance(item, dict) and (stage := self._read(item, "stage", _STAGE.read)):
+                    self.stages[bucket.name] = stage
             else:
                 self.unusable.append(("buckets", item))
         return tuple(sorted(buckets.values(), key=lambda bucket: bucket.position))

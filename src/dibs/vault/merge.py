@@ -2,23 +2,26 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from dibs.core.errors import DibsError
+from dibs.core.text import fold
 from dibs.formats.line_merge import merge_lines
 from dibs.formats.markdown import front_matter
 from dibs.formats.yaml import frontmatter
 from dibs.formats.yaml.editor import Editor
 from dibs.formats.yaml.nodes import key_name, parse
 from dibs.formats.yaml.scalars import Raw, typed
+from dibs.model.columns import USUAL_MEANINGS, Column, usual_column
+from dibs.model.fields import Field
 from dibs.model.merging import merge_items, winner
 from dibs.model.records import Merged, Sides
 from dibs.vault import keys
-from dibs.vault.changes import change_list
-from dibs.vault.manifest import DEFAULT_BUCKETS
+from dibs.vault.changes import as_written, change_list
+from dibs.vault.dialect import Dialect
 
-# A project's own column has no known place among these, so a move to one is never overruled.
-_COLUMNS = [bucket.column() for bucket in DEFAULT_BUCKETS]
+_LISTS_OF_DAYS = ("complete_instances", "skipped_instances")
 
 #: A key, or a line between keys with the number of equal lines above it.
 Name = str | tuple[str, int]
@@ -33,14 +36,20 @@ class _Version(NamedTuple):
     values: dict[str, Raw]
 
 
-def merge_tasks(sides: Sides) -> Merged | None:
-    """None if the front matter is one that only a text merge can handle."""
+def merge_tasks(
+    sides: Sides, dialect: Dialect | None = None, columns: Sequence[Column] = ()
+) -> Merged | None:
+    """None if the front matter is one that only a text merge can handle.
+
+    `columns` are those whose stage the project or the vault's settings state.
+    """
     base, ours, theirs = map(_cut, (sides.base, sides.ours, sides.theirs))
     if not (base and ours and theirs):
         return None
+    dialect = dialect or Dialect()
     notes: list[str] = []
     merged = [
-        _merge_piece(name, (base, ours, theirs), sides, notes)
+        _merge_piece(name, (base, ours, theirs), sides, notes, dialect, columns)
         for name in _order(base, ours, theirs)
     ]
     keys = "".join(text for text, _ in merged)
@@ -102,34 +111,43 @@ def _order(base: _Version, ours: _Version, theirs: _Version) -> list[Name]:
 
 
 def _merge_piece(
-    name: Name, versions: tuple[_Version, ...], sides: Sides, notes: list[str]
+    name: Name,
+    versions: tuple[_Version, ...],
+    sides: Sides,
+    notes: list[str],
+    dialect: Dialect,
+    columns: Sequence[Column],
 ) -> tuple[str, bool]:
     base, ours, theirs = (version.pieces.get(name, "") for version in versions)
     if isinstance(name, str) and base != ours != theirs != base:
         texts, values = (base, ours, theirs), [version.values.get(name) for version in versions]
+        field = dialect.fields.get(name)
         try:
-            settled = _settle(name, texts, values)
+            settled = _settle(name, field, texts, values, dialect)
         except (ValueError, DibsError):
             settled = None
-        won = _winning_lines(name, texts, values) if settled is None else None
+        won = _winning_lines(field, texts, values, columns) if field and settled is None else None
         lines = won or settled
         if lines is not None and _comments(ours + theirs) - _comments(base) <= _comments(lines):
             # Every edit sets a time, so that is no news.
-            if won and keys.BY_KEY[name].merge != "latest":
+            if won and field and field.merge != "latest":
                 notes.append(f"both sides changed the {name}; kept {won.strip()}")
             return lines, False
     return sides.merge_text(base, ours, theirs)
 
 
-def _settle(key: str, texts: tuple[str, str, str], values: list[Raw]) -> str | None:
+def _settle(
+    key: str, field: Field | None, texts: tuple[str, str, str], values: list[Raw], dialect: Dialect
+) -> str | None:
     """The lines for a key that both sides changed, if they can have both changes."""
     _, ours, theirs = texts
     was, our_value, their_value = values
     # Start from the side whose comments would otherwise be lost.
     if not ours or _comments(theirs) - _comments(texts[0]):
         ours, theirs, our_value, their_value = theirs, ours, their_value, our_value
-    if (field := keys.BY_KEY.get(key)) and field.merge == "items":
-        return _merge_lists(key, ours, was, our_value, their_value)
+    name = dialect.names.get(key, key)
+    if (field and field.merge == "items") or name in _LISTS_OF_DAYS:
+        return _merge_lists(name, key, ours, was, our_value, their_value)
     if not theirs:
         return None
     if typed(their_value) in (typed(our_value), *([typed(was)] if texts[0] else [])):
@@ -144,32 +162,46 @@ def _settle(key: str, texts: tuple[str, str, str], values: list[Raw]) -> str | N
     return None
 
 
-def _winning_lines(key: str, texts: tuple[str, str, str], values: list[Raw]) -> str | None:
+def _winning_lines(
+    field: Field, texts: tuple[str, str, str], values: list[Raw], columns: Sequence[Column]
+) -> str | None:
     """One side's lines for a key that was set two ways, if its field lets a value win."""
-    field = keys.BY_KEY.get(key)
-    if not field or field.merge in ("agree", "items"):
+    if field.merge in ("agree", "items"):
         return None
     (_, ours, theirs), (_, our_value, their_value) = texts, values
     if not (ours and theirs):
         return None if field.merge == "furthest stage" else ours or theirs
-    won = winner(field, our_value, their_value, _COLUMNS)
+    # A word that is neither usual nor stated has no known stage, so it is never overruled.
+    words = filter(None, (keys.usable_item("status", value) for value in values))
+    usual = (usual_column(word) for word in words if fold(word) in USUAL_MEANINGS)
+    won = winner(field, our_value, their_value, [*columns, *usual])
     return None if won is None else ours if won is our_value else theirs
 
 
-def _merge_lists(key: str, lines: str, *values: Raw) -> str | None:
-    base, ours, theirs = ([i for i in keys.items_of(key, value) if i] for value in values)
-    if not all(isinstance(item, str) for item in (*base, *ours, *theirs)):
+def _merge_lists(name: str, key: str, lines: str, *values: Raw) -> str | None:
+    base, ours, theirs = ([i for i in keys.items_of(name, value) if i] for value in values)
+    if not all(isinstance(i, str) or keys.usable_item(name, i) for i in (*base, *ours, *theirs)):
         return None
 
     def identity(item: Raw) -> str:
-        return keys.usable_item(key, item) or str(item).lower()
+        return keys.identity(name, item)
 
+    # An entry with a `uid` says more than whom it names, and no change to that may be lost.
+    was, mine, others = ({identity(item): item for item in side} for side in (base, ours, theirs))
+    for known_as in was | others:
+        held = [side.get(known_as) for side in (was, mine, others)]
+        if any(isinstance(each, dict) for each in held) and not _ours_will_do(*held):
+            return None
     merged = merge_items(base, ours, theirs, identity)
-    present = set(map(identity, ours))
     editor = Editor(f"---\n{lines}---\n")
-    added = [str(item) for item in merged if identity(item) not in present]
-    change_list(editor, key, key, added, present - set(map(identity, merged)))
+    added = [as_written(item) for item in merged if identity(item) not in mine]
+    change_list(editor, name, key, added, mine.keys() - set(map(identity, merged)))
     return _keys_of(editor)
+
+
+def _ours_will_do(base: Raw, ours: Raw, theirs: Raw) -> bool:
+    """Whether the other side left an item alone, or only added or removed it."""
+    return theirs in (base, ours) or (ours == base and None in (base, theirs))
 
 
 def _keys_of(editor: Editor) -> str:

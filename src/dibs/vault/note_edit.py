@@ -13,6 +13,7 @@ from dibs.core.text import encode_like, typed_title
 from dibs.formats.yaml.editor import Editor
 from dibs.model.board import Patch
 from dibs.model.card import FullCard
+from dibs.model.columns import TODO
 from dibs.vault import changes, keys
 from dibs.vault.notes import Note
 from dibs.vault.usage import Usage
@@ -69,6 +70,18 @@ class NoteEdit:
     def reported(self, card: FullCard) -> FullCard:
         """The saved card, with what there is to say about this edit."""
         return replace(card, next_date=self.next_date, warnings=(*card.warnings, *self.warnings))
+
+    def stamp_completion(self, *, is_completed: bool) -> None:
+        """For a change of stage, unless the edit set the day itself."""
+        with self.editing() as editor:
+            name = "completed_date"
+            if self.usage.dialect.raw(editor.values, name) == self._task.raw(name):
+                changes.stamp_completion(editor, self.usage, is_completed=is_completed)
+
+    def status(self) -> str:
+        """The status as the edits so far leave it."""
+        raw = self.usage.dialect.raw(self._editor.values, "status")
+        return keys.usable_item("status", raw) or TODO
 
     def set_position(self, position: float) -> None:
         if self._task.has_unusable("position"):

@@ -1,10 +1,13 @@
 """The note files of one folder: reading them all, and finding one by its id."""
 
 import os
+import re
 import time
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import date
 from itertools import islice
+from zlib import crc32
 
 from dibs.core import clock, files
 from dibs.core.errors import FileError, NotFoundError
@@ -12,8 +15,8 @@ from dibs.core.memo import FileMemo
 from dibs.core.paths import DiskPath, TreePath, confined
 from dibs.core.text import clean, decode
 from dibs.formats.yaml import frontmatter
-from dibs.vault import keys
 from dibs.vault.declared import declared_id, likely_id
+from dibs.vault.dialect import Dialect
 from dibs.vault.ids import SUFFIX, caseless, composed, is_id, is_unicode
 from dibs.vault.layout import VaultTree, join, stem_of
 from dibs.vault.task import Task
@@ -21,6 +24,9 @@ from dibs.vault.task import Task
 # How long the answer to "is this id here?" serves the read or write that follows it.
 _RECENT_SECONDS = 2.0
 _SHOWN = 8
+# A command on one note needs to know which others have these keys. Looking for an id opens every
+# file anyway, so they are watched for then.
+_WATCHED = frozenset((b"blocking", b"completedDate"))
 
 
 class Note:
@@ -50,12 +56,15 @@ class Note:
             raise self.error.at(self.path)
         return self.task
 
-    def has_key(self, key: str) -> bool:
-        names = keys.spellings(key)
+    def meets(self, requirement: str, dialect: Dialect) -> bool:
         if self.task:
-            return any(name in self.task.values for name in names)
+            return self.task.meets(requirement)
         # A broken note is named unless it is plain that it was never on the board.
-        return not self.data or any(name in frontmatter.key_lines(self.text) for name in names)
+        if not self.data:
+            return True
+        if requirement.startswith("#"):
+            return caseless(requirement[1:]) in caseless(self.text)
+        return dialect.key_in(frontmatter.key_lines(self.text), requirement) is not None
 
 
 class _Search:
@@ -81,12 +90,14 @@ class NoteFolder:
         self._keeps_memo = memo
         self._memo: tuple[date, FileMemo[Note | None]] | None = None
         self._recent: _Search | None = None
+        #: The files that held a watched word when all were last opened.
+        self._sightings: list[str] | None = None
 
     def absolute(self, name: str) -> DiskPath:
         return self._prefix + name
 
     def admits(self, note: Note) -> bool:
-        return not self._require or note.has_key(self._require)
+        return not self._require or note.meets(self._require, self._layout.dialect)
 
     def read_all(self) -> Iterator[Note]:
         """The notes that are on the board."""
@@ -94,13 +105,39 @@ class NoteFolder:
         return filter(self.admits, notes) if self._require else notes
 
     def mentioning(self, words: Sequence[str]) -> Iterator[Note]:
-        """The board's notes by name. With `words`, only those whose file holds one are parsed."""
+        """The board's notes in a fixed but mixed order, so that the first few are a fair sample.
+
+        With `words`, only those whose file holds one of them.
+        """
         needles = [word.encode() for word in words]
-        for name in sorted(self._names()):
+        if needles and self._sightings is not None and _WATCHED.issuperset(needles):
+            names = self._sightings
+        else:
+            names = self._names()
+        for name in sorted(names, key=lambda name: crc32(os.fsencode(name))):
             if needles and not any(map(self._bytes(name).__contains__, needles)):
                 continue
             if (note := self.read(name)) and self.admits(note):
                 yield note
+
+    def statuses(self) -> Counter[str]:
+        """How many of the board's notes state each status."""
+        if self._keeps_memo or self._require:
+            tasks = (note.task for note in self.read_all() if note.task)
+            return Counter(task.status for task in tasks if task.raw("status"))
+        # Notes whose status is typed alike have the same one, so one of them is parsed for all.
+        names = "|".join(map(re.escape, self._layout.dialect.spellings("status")))
+        lines = re.compile(rf"""\n["']?(?:{names})["']? *+:.*+(?:\n[- ].*+)*""".encode())
+        alike: dict[tuple[bytes, ...], list[str]] = {}
+        for name in self._names():
+            data = self._bytes(name)
+            alike.setdefault(tuple(lines.findall(data, 0, data.find(b"\n---", 3))), []).append(name)
+        counts: Counter[str] = Counter()
+        for group in (group for typed, group in alike.items() if typed):
+            task = next((note.task for note in map(self.read, group) if note and note.task), None)
+            if task and task.raw("status"):
+                counts[task.status] += len(group)
+        return counts
 
     def read(self, name: str) -> Note | None:
         """One note, straight from the disk; None if it has gone."""
@@ -153,11 +190,17 @@ class NoteFolder:
         return self._layout.note_names(self.folder)
 
     def _declared(self, names: list[str]) -> Iterator[tuple[str, str | None]]:
+        ids: Iterator[tuple[str, bytes, str | None]]
         if self._keeps_memo:
-            yield from ((note.name, note.id) for note in self._read_each(names))
-            return
-        for name in names:
-            yield name, likely_id(self._bytes(name))
+            ids = ((note.name, note.data, note.id) for note in self._read_each(names))
+        else:
+            ids = ((name, data := self._bytes(name), likely_id(data)) for name in names)
+        sightings, (one, other) = [], _WATCHED
+        for name, held, declared in ids:
+            if one in held or other in held:
+                sightings.append(name)
+            yield name, declared
+        self._sightings = sightings
 
     def _bytes(self, name: str) -> bytes:
         try:

@@ -143,7 +143,7 @@ class Project(TaskBoard):
             ours.refuse_clashes(theirs)
             target._apply(draft, patch)
             draft.set_project(target.name)
-            draft.touch()
+            target._finish(draft)
             # The note moves last, so a run that is cut short can be given again as it was.
             draft.save()
             ours.move_to(theirs)

@@ -13,13 +13,13 @@ from dibs.core.later import Later
 from dibs.core.paths import confined, relative
 from dibs.core.text import decode, restyle
 from dibs.formats.citations import Citation
-from dibs.formats.yaml import frontmatter
 from dibs.git.home import Home
 from dibs.model.plan import Plan, raw_bytes
 from dibs.model.records import Gist, Merged, Renumbering, Sides
-from dibs.vault import ids, keys
+from dibs.vault import ids
 from dibs.vault.attachments import attachments_folder
 from dibs.vault.declared import declared_id
+from dibs.vault.index_file import IndexFile
 from dibs.vault.issuing import issue_id
 from dibs.vault.layout import VaultTree, join, stem_of
 from dibs.vault.notes import Note, NoteFolder
@@ -58,11 +58,12 @@ class TaskRecords:
     def record_id(self, path: str, text: str) -> str | None:
         folder, _, name = self._in_vault(path).rpartition("/")
         if required := self._settings.get("require"):
+            dialect = self._layout.dialect
             try:
-                present: Collection[str] = frontmatter.read(text)[0]
-            except FileError:
-                present = frontmatter.key_lines(text)
-            if not any(key in present for key in keys.spellings(required)):
+                outcome: Task | FileError = Task(text, stem_of(name), date.min, dialect)
+            except FileError as error:
+                outcome = error
+            if not Note(name, path, raw_bytes(text), outcome).meets(required, dialect):
                 return None
         return ids.composed(join(folder, declared_id(text) or stem_of(name)))
 
@@ -79,7 +80,7 @@ class TaskRecords:
     def gist(self, path: str, text: str) -> Gist:
         stem = stem_of(posixpath.basename(path))
         try:
-            task = Task(text, stem, date.min)
+            task = Task(text, stem, date.min, self._layout.dialect)
         except FileError:
             return Gist(stem, text)
         return Gist(task.title, task.body, task.details["created_at"] or "", status=task.status)
@@ -101,7 +102,7 @@ class TaskRecords:
             raise NotFoundError(f"{path} is not there", "name a note of the vault")
         try:
             text = decode(raw_bytes(raw), path)
-            task = Task(text, stem_of(name), clock.today())
+            task = Task(text, stem_of(name), clock.today(), self._layout.dialect)
             given = to and to.rpartition("/")[2]
             new = given or self._fresh_id(plan, folder, task, taken, dry_run=dry_run)
             # A file with a name of its own keeps it, and so do the links to it.
@@ -110,8 +111,9 @@ class TaskRecords:
             editor = yaml_editor.Editor(text)
             if "id" in task.values:
                 editor.set("id", new)
-            if renames and not task.values.get("title") and task.title == stem_of(name):
-                editor.set("title", task.title)  # the old name was all the title that it had
+            if renames and not task.raw("title") and task.title == stem_of(name):
+                # The old name was all the title that it had.
+                editor.set(self._layout.dialect.spellings("title")[0], task.title)
         except FileError as error:
             raise error.at(path) from None
         plan.write(path, restyle(raw, editor.text))
@@ -135,11 +137,11 @@ class TaskRecords:
         names = (_old_id(change), stem_of(posixpath.basename(change.path)))
         runs = (re.findall(r"[-.\w]+", ids.composed(name), re.ASCII) for name in names)
         longest = {max(found, key=len, default="") for found in runs}
-        return ["[[", ids.SUFFIX, "blocked_by"] if "" in longest else sorted(longest)
+        return ["[[", ids.SUFFIX, *self._blocker_keys()] if "" in longest else sorted(longest)
 
     def citations(self, change: Renumbering, path: str, text: str) -> Iterable[Citation]:
         if posixpath.dirname(path) == posixpath.dirname(change.path) and self.holds(path):
-            yield from _blockers(change, text)
+            yield from _blockers(change, text, self._blocker_keys())
         exact, unique = self._how_links_lead(change)
         moved = self._moved.get(change.path, ())
         for link in links.links_in(text, path, self.folder):
@@ -156,7 +158,16 @@ class TaskRecords:
         return [f"{folder}**/*{ids.SUFFIX}"]
 
     def merge(self, path: str, sides: Sides) -> Merged | None:
-        return task_merge.merge_tasks(sides) if self.holds(path) else None
+        if not self.holds(path):
+            return None
+        dialect, folder = self._layout.dialect, posixpath.dirname(self._in_vault(path))
+        manifest, _ = IndexFile(self._layout, folder).read()
+        stated = [column for column in manifest.columns if column.name in manifest.stages]
+        return task_merge.merge_tasks(sides, dialect, [*stated, *dialect.columns])
+
+    def _blocker_keys(self) -> list[str]:
+        names = ("blocked_by", "blocking", "parent", "duplicate_of")
+        return [key for name in names for key in self._layout.dialect.spellings(name)]
 
     def _in_vault(self, path: str) -> str:
         return path.removeprefix(self._prefix)
@@ -231,12 +242,12 @@ def _old_id(change: Renumbering) -> str:
     return change.old.rpartition("/")[2]
 
 
-def _blockers(change: Renumbering, text: str) -> Iterator[Citation]:
-    """The old id under `blocked_by`, in a note's raw text."""
+def _blockers(change: Renumbering, text: str, naming: Sequence[str]) -> Iterator[Citation]:
+    """The old id under any of the keys that name other tasks, in a note's raw text."""
     head = re.match(r"\ufeff?---[ \t]*+\r?\n(?:(?!---\s).*+\n)*", text)
-    entry = head and re.search(r"(?m)^blocked_by:(.*+\n(?:(?: |- ).*+\n)*)", head[0])
-    if entry:
-        before, after = r"""(?:(?<=[:,\["'])|(?<=\s-))[ \t]*+""", r"""[ \t]*+(?=[],"'#\r\n])"""
-        item = f"{before}({re.escape(_old_id(change))}){after}"
-        for match in re.compile(item).finditer(text, entry.start(), entry.end()):
+    entries = rf"(?m)^(?:{'|'.join(map(re.escape, naming))}):.*+\n(?:(?: |- ).*+\n)*"
+    before, after = r"""(?:(?<=[:,\["'])|(?<=\s-))[ \t]*+""", r"""[ \t]*+(?=[]},"'#\r\n])"""
+    item = re.compile(f"{before}({re.escape(_old_id(change))}){after}")
+    for entry in re.finditer(entries, head[0] if head else ""):
+        for match in item.finditer(text, entry.start(), entry.end()):
             yield Citation(match.start(1), match.end(1), change.new)

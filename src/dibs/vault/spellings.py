@@ -9,13 +9,13 @@ BORROWED_KEYS: Mapping[str, tuple[str, ...]] = {
     "due_date": ("due",),
     "planned_date": ("scheduled",),
     "blocked_by": ("blockedBy", "deps"),
-    "blocking": ("blocking",),
     "created_at": ("dateCreated",),
     "updated_at": ("dateModified",),
     "recurrence": ("recurrence",),
     "recurrence_anchor": ("recurrence_anchor",),
     "complete_instances": ("complete_instances",),
     "skipped_instances": ("skipped_instances",),
+    "completed_date": ("completedDate",),
 }
 #: The field for each name in the `fieldMapping` of TaskNotes' settings.
 TASKNOTES_FIELDS = {

@@ -1,5 +1,7 @@
 """A note's text as a task."""
 
+import re
+from collections.abc import Sequence
 from datetime import date
 from typing import Any
 
@@ -12,8 +14,10 @@ from dibs.model.columns import TODO
 from dibs.model.fields import Field
 from dibs.vault import keys
 from dibs.vault.dialect import USUAL, Dialect
+from dibs.vault.ids import composed
 from dibs.vault.keys import DEFAULT_POSITION, KNOWN_KEYS
 
+_CODE = r"(?ms)^(```|~~~).*?(?:^\1|\Z)|`[^`\n]*+`"
 _DETAILS = [(field.name, field.many) for field in DETAILS if field.note]
 
 
@@ -22,6 +26,7 @@ class Task:
 
     __slots__ = (
         "blocked_by",
+        "blocking",
         "body",
         "details",
         "dialect",
@@ -57,6 +62,7 @@ class Task:
             name: read.get(name, [] if many else None) for name, many in _DETAILS
         }
         self.details["position"] = self.position
+        self.blocking: Sequence[str] = read.get("blocking", ())
         self.details["completed_date"] = read.get("completed_date")
         self.details["reminders"].sort()
         self.extra = {key: typed(raw) for key, raw in self.values.items() if key not in KNOWN_KEYS}
@@ -68,6 +74,16 @@ class Task:
     def raw(self, name: str) -> Raw:
         """What the note has for a field, as typed, under whichever key."""
         return self.dialect.raw(self.values, name)
+
+    def meets(self, requirement: str) -> bool:
+        """Whether the note has a key or, after `#`, a tag: among its keys, or in its text."""
+        if not requirement.startswith("#"):
+            return self.key(requirement) is not None
+        tag = composed(requirement[1:].lower())
+        if any(each == tag or each.startswith(tag + "/") for each in self.tags):
+            return True
+        written = rf"(?i)(?<!\S)#{re.escape(tag)}(?![-\w])"
+        return "#" in self.body and bool(re.search(written, re.sub(_CODE, "", composed(self.body))))
 
     def has_unusable(self, key: str) -> bool:
         """Such a value is somebody's text, as in `position: Engineer`, and must stay."""

@@ -8,7 +8,6 @@ from typing import Any, TypeVar
 
 from dibs.vault import keys
 from dibs.vault.dialect import Dialect
-from dibs.vault.layout import stem_of
 from dibs.vault.notes import Note
 from dibs.vault.spellings import BEANS, BEANS_SEPARATOR, TK, Program
 
@@ -34,7 +33,7 @@ class Usage:
             return key
         usual, *others = dialect.spellings(name)
         # Jotter's older spellings are read, but no longer written.
-        others = [key for key in others if key not in keys.KNOWN_KEYS]
+        others = [key for key in others if key not in keys.BY_KEY]
         if not others:
             return usual
         key = self.shown_key(name) or self.program.keys.get(name)
@@ -48,25 +47,39 @@ class Usage:
         tasks = (note.task for note in self._notes(self.dialect.spellings(name)) if note.task)
         return _commonest(task.key(name) for task in tasks if not task.has_unusable(name))
 
+    def priority(self, level: str) -> str:
+        """The project's word, or number, for one of our priorities."""
+        tasks = (note.task for note in self._notes(self.dialect.spellings("priority")) if note.task)
+        rated = ((t.priority, keys.only_item(t.raw("priority"))) for t in tasks if t.priority)
+        seen = list(islice(rated, _ENOUGH))
+        if level == "low" and (level, "3") in seen:  # 4 is lower still
+            return "3"
+        if word := _commonest(word for meant, word in seen if meant == level):
+            return word
+        numbered = _commonest(word.isdigit() for _, word in seen)
+        own = self.program.priorities.get(level) or (TK.priorities[level] if numbered else level)
+        return own if self.dialect.priority(own) == level else level
+
     @cached_property
     def program(self) -> Program:
         """The program that wrote most of the project's notes, as far as they show."""
-        programs = (self.dialect.tasknotes, TK, BEANS, Program())
+        tasknotes = self.dialect.tasknotes
+        sample = [(note, note.task) for note in islice(self._notes(()), _ENOUGH) if note.task]
+        votes = [
+            (sum(self.dialect.marks_tasknotes(task.values) for _, task in sample), tasknotes),
+            (sum(not task.values.keys().isdisjoint(TK.marks) for _, task in sample), TK),
+            (sum(_is_bean(note) for note, _ in sample), BEANS),
+        ]
+        count, program = max(votes, key=lambda vote: vote[0])
+        if count:
+            return program
+        return tasknotes if self.dialect.tasknotes_settings and not sample else Program()
 
-        def writer(note: Note) -> int | None:
-            if not note.task:
-                return None
-            bean, separator, _ = stem_of(note.name).partition(BEANS_SEPARATOR)
-            if separator and f"\n# {bean}\n" in note.text[: len(bean) + 8]:
-                return programs.index(BEANS)
-            values = note.task.values
-            if "position" in values and values.get("type") == "task" and "created_at" in values:
-                return -1  # Jotter's, or our own
-            marked = (n for n, each in enumerate(programs) if values.keys() & set(each.marks))
-            return next(marked, None)
 
-        found = _commonest(map(writer, islice(self._notes(()), _ENOUGH)))
-        return programs[-1 if found is None else found]
+def _is_bean(note: Note) -> bool:
+    """beans repeats the id from a file's name in a comment, on the second line."""
+    bean, separator, _ = note.name.partition(BEANS_SEPARATOR)
+    return bool(separator) and note.text.startswith(f"---\n# {bean}\n")
 
 
 def _commonest(votes: Iterable[Vote | None]) -> Vote | None:

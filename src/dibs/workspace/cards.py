@@ -12,7 +12,7 @@ from dibs.core.problems import Problem
 from dibs.core.text import searchable
 from dibs.model.board import Board, Patch, Place, refuse_shared_ids
 from dibs.model.card import Card, FullCard, Listing
-from dibs.model.columns import ACTIVE, CLOSED, Stage, main_column, require_column
+from dibs.model.columns import ACTIVE, CLOSED, Stage, require_column
 from dibs.model.fields import BLOCKED_BY, STATUS, Field, field_named
 from dibs.model.query import Query, unknown_keys
 from dibs.workspace.stores import Stores
@@ -173,10 +173,9 @@ class Cards:
         if not boards:
             return ()
         first = boards[card_ids[0]]
-        status = main_column(first.columns(), stage).name
-        with self.taking(card_ids, status, force=force, local=local), first.home.lock():
-            columns = {key: main_column(board.columns(), stage) for key, board in boards.items()}
-            patches = {k: Patch(status=c.name, end_series=end_series) for k, c in columns.items()}
+        words = {board: board.status_for(stage) for board in set(boards.values())}
+        with self.taking(card_ids, words[first], force=force, local=local), first.home.lock():
+            patches = {k: Patch(status=words[b], end_series=end_series) for k, b in boards.items()}
             # A task that is named by its id and by its title must move on only once.
             first_names: dict[tuple[str, str], str] = {}
             for card_id, board in list(boards.items()):

@@ -59,7 +59,8 @@ def list_buckets(boards: Boards, project: str) -> Response:
     served = ServedBoard(boards, project)
     manifest = manifests(boards.stores, [served.board]).get(served.board.name)
     buckets = list(manifest.buckets) if manifest else []
-    for column in served.snapshot().columns[len(buckets) :]:
+    declared = {bucket.name for bucket in buckets}
+    for column in (each for each in served.snapshot().columns if each.name not in declared):
         position = buckets[-1].position + STEP if buckets else STEP
         buckets.append(Bucket(column.name, column.title, "", position, is_default=not buckets))
     return answer([bucket._asdict() for bucket in buckets])
