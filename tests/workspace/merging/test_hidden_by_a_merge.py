@@ -100,3 +100,20 @@ def test_an_rfd_takes_its_landed_number_while_another_gives_that_up(repo):
     stacked.git("fetch")
     dibs.open(stacked).refresh(base="origin/main")
     assert stacked.read("rfd/1001-loser/README.md").startswith("# RFD 1001")
+
+
+def test_the_driver_keeps_a_picked_edit_out_of_another_note_with_its_id(repo):
+    repo.write("dibs.toml", '[vault]\ndir = "notes"\n')
+    repo.write("notes/Home/.keep", "")
+    dibs.open(repo).init()
+    repo.commit()
+    other = repo.worktree("other")
+    for side, fields in ((repo, "title: Ours"), (other, "title: Theirs")):
+        side.write("notes/Home/plan.md", f"---\nid: plan\n{fields}\n---\n")
+        side.commit()
+    other.write("notes/Home/plan.md", "---\nid: plan\ntitle: Theirs\npriority: high\n---\n")
+    other.commit()
+    assert stops(repo, "cherry-pick", "other")
+    dibs.open(repo).refresh()
+    texts = [path.read_text() for path in (repo.path / "notes/Home").glob("*.md")]
+    assert sorted(("Theirs" in text, "high" in text) for text in texts) == [(0, 0), (1, 1)]

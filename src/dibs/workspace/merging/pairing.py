@@ -118,10 +118,35 @@ def _judge_texts(repository: Repository, paired: Paired) -> OneRecord | Objectio
         ours, theirs = (kind.gist(paired.path, text(b)) for b in (paired.ours, paired.theirs))
         return _clash(repository) if ids_differ or not same_record(ours, theirs) else OneRecord("")
     all_state_it = bool(base_id and all(side_ids))
+    if all_state_it and not ids_differ and _base_is_a_rival(repository, paired):
+        return _clash(repository)
     if not ids_differ and (all_state_it or _names_vouch_for(repository, paired)):
         return OneRecord(paired.base)
     reason = f"git may have taken two different {kind.noun}s for one that was renamed"
     return Objection(reason, PUT_RIGHT)
+
+
+def _base_is_a_rival(repository: Repository, paired: Paired) -> bool:
+    r"""Whether a pick edits another record that states the same id as ours, at the same path.
+
+    o---W---E   E is picked
+     \
+      L         HEAD, whose history has no version of W's record
+    """
+    kind, contents = repository.kind, repository.contents
+
+    def is_like_base(blob: Blob) -> bool:
+        return same_record(*(kind.gist(paired.path, contents.text(b)) for b in (paired.base, blob)))
+
+    if is_like_base(paired.ours) or not repository.git.commit("HEAD"):
+        return False
+    commits = log_changes(repository.git, ["HEAD"], [pathspec(kind.folder)], "-c")
+    changes = [change for commit in commits for change in commit.changes if change.new]
+    if any(change.new == paired.base for change in changes):
+        return False
+    own = {change.new for change in changes if _is_under_id(kind, change.path, paired.path)}
+    contents.load(own)
+    return not any(map(is_like_base, own))
 
 
 def _names_vouch_for(repository: Repository, paired: Paired) -> bool:
