@@ -102,9 +102,7 @@ class Attempt:
         excused |= {
             r.ref for r in result.records if r.is_known_by_path and result.copies(r.ref)[1:]
         }
-        split = {ref for ref in self.merge.look_like_two() if result.copies(ref)[1:]}
-        self.team.counts["records left as two, since no commit shows them to be one"] += len(split)
-        excused |= self.team.spoiled | split
+        excused |= self.team.spoiled
         marked = {record.ref for record in result.records if record.has_markers}
         excused |= refused - marked
         hold(REFRESH_MENDS, self.still_wrong(), excused | marked)

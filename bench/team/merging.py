@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from bench.team import advice
 from bench.team.attempt import CLEAN_IS_RIGHT, Attempt, SentBackError, hold, refs_of
-from bench.team.oracle import BranchMerge, Merge, Pick, Rebase
+from bench.team.oracle import BranchMerge, Pick, Rebase, Repair
 
 BASE = "origin/main"
 
@@ -46,7 +46,7 @@ def _repair_first(person, clashes):
     for alarm in clashes:
         named = advice.named_in(alarm.text, merge.trees)
         person.team.count_alarm(alarm, is_true=any(map(merge.has_clashed, named)))
-    Attempt(person, Merge(history, [merge.ours], merge.ours, merge.ours)).refresh()
+    Attempt(person, Repair(merge)).refresh()
     person.commit("Refresh")
     return person.tree().is_sound()
 
@@ -76,9 +76,10 @@ def _rebase(person, alarms):
         return False
     attempt = Attempt(person, Rebase(history, ours, theirs), output, alarms)
     attempt.judge()
-    if attempt.wrongs:
+    is_right = not attempt.wrongs and person.tree().is_sound()
+    if not is_right:
         person.git("reset", "-q", "--hard", ours)
-    return not attempt.wrongs
+    return is_right
 
 
 def _merge(person, step, alarms):
@@ -93,15 +94,18 @@ def _merge(person, step, alarms):
 
     is_prompt = step.odds(0.5) and attempt.is_advised_to_refresh
     if (attempt.conflicts or is_prompt) and not _settle(attempt, step):
-        return _give_up(person)
+        return _give_up(person, attempt)
     person.commit("Merge")
     attempt.audit()
     if attempt.is_advised_to_refresh:
         if not _settle(attempt, step):
-            return _give_up(person)
+            return _give_up(person, attempt)
         person.commit("Refresh")
         attempt.audit()
-    return all(alarm.severity != "error" for alarm in attempt.alarms) or _give_up(person)
+    has_errors = any(alarm.severity == "error" for alarm in attempt.alarms)
+    if has_errors or attempt.merge.left_as_two(person.tree()):
+        return _give_up(person, attempt)
+    return True
 
 
 def _settle(attempt, step):
@@ -126,7 +130,9 @@ def _count_alarms(attempt, ours, theirs):
         team.count_alarm(alarm, is_true=bool(named & amiss) or is_clash or is_index)
 
 
-def _give_up(person):
+def _give_up(person, attempt=None):
+    if attempt and (doubled := attempt.merge.left_as_two(person.tree())):
+        person.team.counts["records left as two, which no commit links"] += len(doubled)
     person.team.counts["branches given up, where choosing a side was not enough"] += 1
     person.git("add", "--all")
     person.git("reset", "-q", "--hard", BASE)
@@ -150,11 +156,12 @@ def land_at_forge(person, is_squash):
     if theirs not in team.history.ancestors(ours):
         team.counts["merges by the forge's button"] += 1
         hold(CLEAN_IS_RIGHT, merge.wrongs(result), set().union(*conflicts))
-    if not conflicts:
+    lands = not conflicts and not merge.left_as_two(result)
+    if lands:
         parents = ["-p", theirs] if is_squash else ["-p", theirs, "-p", ours]
         commit = team.shell.git(team.origin, "commit-tree", *parents, "-m", "Land", tree).out
         team.shell.git(team.origin, "update-ref", "refs/heads/main", commit)
-    return not conflicts
+    return lands
 
 
 def apply_change(person, step, command, before, after):

@@ -47,7 +47,7 @@ class Merge:
     def wrongs(self, result):
         """What is amiss in a result of git's, which has asked nobody anything."""
         records, rows = self._record_wrongs(result, (), ()), self._row_wrongs(result)
-        return [*records, *rows, *self._citation_wrongs(result)]
+        return self._decidable(result, [*records, *rows, *self._citation_wrongs(result)])
 
     def wrongs_after_repair(self, result, by_hand):
         """The same, once clashes may have new ids and a person has chosen a side in `by_hand`."""
@@ -56,7 +56,10 @@ class Merge:
         kept = {ref for ref in self.refs if Conflict.DELETION in self._reasons(ref)}
         rows = self._row_wrongs(result, {r.place for r in result.records if r.ref in kept})
         records = self._record_wrongs(result, renumbered, by_hand)
-        return [*records, *rows, *self._citation_wrongs(result)]
+        return self._decidable(result, [*records, *rows, *self._citation_wrongs(result)])
+
+    def _decidable(self, result, wrongs):
+        return [wrong for wrong in wrongs if not wrong.refs & self.left_as_two(result)]
 
     def _record_wrongs(self, result, renumbered, by_hand):
         holders = defaultdict(set)
@@ -148,15 +151,17 @@ class Merge:
     def has_a_clash(self):
         return any(Conflict.CLASH in self._reasons(ref) for ref in self.refs)
 
-    def look_like_two(self):
-        """Records that only their ref shows to be one. Both sides added them, with no version in
-        common, and either under two ids or never under one title."""
-        added = (ref for ref in self.refs if self._sides(ref)[1:] and not any(self.bases_of(ref)))
+    def left_as_two(self, result):
+        """Records under two ids in the result, which only their ref shows to be one.
+
+        Both sides added them, with no version in common, under two ids or never under one title.
+        """
         return {
             ref
-            for ref in added
-            if len({side.id for side in self._sides(ref)}) > 1
-            or not set.intersection(*self._titles(ref))
+            for ref in self.refs
+            if len({copy.id for copy in result.copies(ref)}) > 1
+            if len(sides := self._sides(ref)) == 2 and not any(self.bases_of(ref))
+            if sides[0].id != sides[1].id or not set.intersection(*self._titles(ref))
         }
 
     def _titles(self, ref):
@@ -200,6 +205,14 @@ class Pick(Merge):
         return ()
 
 
+class Repair(Merge):
+    """`refresh` before a merge, which may change the ids of those that clash, and citations."""
+
+    def __init__(self, coming):
+        super().__init__(coming.history, [coming.ours], coming.ours, coming.ours)
+        self.has_clashed = coming.has_clashed
+
+
 class BranchMerge(Merge):
     r"""A merge of two commits. After a squash or a pick, a record's base is newer than git's.
 
@@ -220,7 +233,11 @@ class BranchMerge(Merge):
             for mine, other in ((ours, theirs), (theirs, ours))
             if (shared := [version for version in mine if any(map(version.is_version_of, other))])
         ]
-        return latest or super().bases_of(ref)
+        bases = latest or super().bases_of(ref)
+        # Each file of an RFD's folder has versions of its own.
+        held = {file for version in theirs for file in version.files}
+        files = [file for version in ours for file in version.files if file in held]
+        return [*bases, *(base.with_more(files) for base in bases if base and base.kind == "rfd")]
 
     def _titles(self, ref):
         own = ({version.title for version in self._versions(ref, c)} for c in self._own)

@@ -51,6 +51,11 @@ class Record:
     def is_known_by_path(self):
         return self.kind == "note" and ("field", "id") not in self.facts
 
+    def with_more(self, files):
+        """The record with those of `files` that belong in its folder, and that it lacks."""
+        own = {path: text for path, text in files if place_of(path) == self.place}
+        return _read(self.place, tuple(sorted((own | dict(self.files)).items())))
+
     def is_version_of(self, other):
         """Equal byte for byte or, if one has been renumbered, in all but the id."""
         if self.id == other.id or self.is_known_by_path:
