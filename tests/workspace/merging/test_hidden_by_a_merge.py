@@ -1,5 +1,7 @@
 """Faults that the merge itself, or an earlier edit, makes hard to see."""
 
+import pytest
+
 import dibs
 from tests.support.merges import found, stops
 from tests.support.rfds import rfds, start_site
@@ -117,3 +119,22 @@ def test_the_driver_keeps_a_picked_edit_out_of_another_note_with_its_id(repo):
     dibs.open(repo).refresh()
     texts = [path.read_text() for path in (repo.path / "notes/Home").glob("*.md")]
     assert sorted(("Theirs" in text, "high" in text) for text in texts) == [(0, 0), (1, 1)]
+
+
+@pytest.mark.parametrize("when", ["--no-commit", "--no-edit"])
+def test_a_squashed_edit_of_a_ticket_since_deleted_is_kept_out_of_a_new_one(repo, when):
+    put_ticket(repo, "005zd00", "Old", prose("form"))
+    repo.commit()
+    branch = repo.worktree("branch")
+    dibs.open(branch).close("T-005zd00")
+    branch.commit()
+    repo.git("merge", "--squash", "branch")
+    repo.commit("Squashed")
+    dibs.open(branch).delete("T-005zd00")
+    put_ticket(branch, "005zd01", "New", prose("form"))
+    branch.commit()
+    assert found(branch)["misdirected-edit"] == "error"
+    branch.git("merge", when, "main")
+    dibs.open(branch).refresh()
+    assert [(card.title, card.status) for card in dibs.open(branch).list()] == [("New", "Todo")]
+    assert "misdirected-edit" not in found(branch)

@@ -27,9 +27,9 @@ from dibs.workspace.clashes.stopped import StoppedMerge
 from dibs.workspace.clashes.unite import Split, find_split, unite
 from dibs.workspace.clashes.unmerged import (
     Collision,
-    added_by_both,
     collisions,
     has_driver,
+    held_by_both,
     still_marked,
 )
 from dibs.workspace.merging.archive import Archive
@@ -112,8 +112,10 @@ class Planner:
             self._records[record_id] = [path for path in sharers if mender.stays(path)]
 
     def _collisions(self) -> list[Collision]:
-        pairs = added_by_both(self._archive)
-        if pairs and (stopped := self.merges.stopped):
+        # A picked edit of the other record comes with a base, and only the merge by id tells.
+        stopped = self.merges.stopped
+        pairs = held_by_both(self._archive, with_base=bool(stopped))
+        if pairs and stopped:
             clashed = (o for o in self.merges.outcomes(stopped) if isinstance(o, Clashed))
             paths = {path for outcome in clashed for path in outcome.match.paths}
             pairs = {path: blobs for path, blobs in pairs.items() if path in paths}

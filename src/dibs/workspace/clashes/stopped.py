@@ -170,7 +170,8 @@ def _one_for_each_record(outcome: Outcome) -> list[Outcome]:
 def _could_lose_edits(match: Match) -> bool:
     """Whether one side changed a file that the other took away, which git may pair with any."""
     base, sides = match.base, (match.ours, match.theirs)
-    if not base or base in sides:
+    # After a squash, git's base is an older one, from which the squashing side has changed.
+    if not base or (base in sides and not isinstance(match, Squashed)):
         return False
     return any(not side or side.tree.keys() != base.tree.keys() for side in sides)
 

@@ -25,12 +25,12 @@ class Collision(NamedTuple):
     winner_head: str
 
 
-def added_by_both(archive: Archive) -> dict[str, tuple[str, str]]:
-    """Our blob and theirs, for each record in conflict that has no common version."""
+def held_by_both(archive: Archive, *, with_base: bool) -> dict[str, tuple[str, str]]:
+    """Our blob and theirs, for each record in conflict: those with a base too, only if asked."""
     return {
         path: (s["2"], s["3"])
         for path, s in _stages(archive).items()
-        if s.keys() == {"2", "3"} and archive.kind.holds(path)
+        if s.keys() >= {"2", "3"} and (with_base or "1" not in s) and archive.kind.holds(path)
     }
 
 

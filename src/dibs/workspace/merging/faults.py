@@ -105,6 +105,7 @@ def find_faults(
             if _may_receive(target.expected, source)
             if any(e.added & stray.added or e.removed & stray.removed for e in lost)
         )
+    faults += _squashed_edits(reader, outcomes, deviations, edits)
     explained = [deviation for fault in faults for deviation in fault.deviations]
     for deviation, edit in zip(deviations, edits, strict=True):
         expected = deviation.expected
@@ -119,6 +120,33 @@ def find_faults(
         ):
             faults.append(Undone(deviation))
     return [*faults, *doubled]
+
+
+def _squashed_edits(
+    reader: Reader,
+    outcomes: Sequence[Outcome],
+    deviations: Sequence[Deviation],
+    edits: Sequence[_Edit],
+) -> Iterator[Misdirected]:
+    r"""Edits in a wrong record that no record lacks, since the edited one has them or is gone.
+
+    o---S       S is E squashed, and git merges it into T-b
+     \
+      E---D     E edits T-a, and D deletes it and adds T-b
+    """
+    wrong = [deviation.expected for deviation in deviations]
+    for outcome in outcomes if deviations else ():
+        if isinstance(outcome.match, Squashed) and outcome not in wrong:
+            source, lines = (
+                Deviation(outcome, outcome.result),
+                _edit(reader, None, outcome.match.base),
+            )
+            yield from (
+                Misdirected(target, source)
+                for target, stray in zip(deviations, edits, strict=True)
+                if target.found and target.expected.result and any(stray)
+                if stray.added <= lines.added and _may_receive(target.expected, source)
+            )
 
 
 def _doubled(outcomes: Sequence[Outcome], records: Sequence[Record]) -> Iterator[Doubled]:
