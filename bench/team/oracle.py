@@ -234,10 +234,24 @@ class BranchMerge(Merge):
             if (shared := [version for version in mine if any(map(version.is_version_of, other))])
         ]
         bases = latest or super().bases_of(ref)
+        if not any(base and base.kind == "rfd" for base in bases):
+            return bases
         # Each file of an RFD's folder has versions of its own.
-        held = {file for version in theirs for file in version.files}
-        files = [file for version in ours for file in version.files if file in held]
-        return [*bases, *(base.with_more(files) for base in bases if base and base.kind == "rfd")]
+        ours, theirs = (self._files_written(ref, commits) for commits in self._own)
+        return [
+            base and base.with_files([file for file in mine if file in other])
+            for base in bases
+            for mine, other in ((ours, theirs), (theirs, ours))
+        ]
+
+    def _files_written(self, ref, commits):
+        return [
+            (path, text)
+            for commit in map(self.history.commit, commits)
+            if (version := commit.tree.get(ref))
+            for path, text in version.files
+            if all(self.history.commit(p).tree.files.get(path) != text for p in commit.parents)
+        ]
 
     def _titles(self, ref):
         own = ({version.title for version in self._versions(ref, c)} for c in self._own)

@@ -51,10 +51,10 @@ class Record:
     def is_known_by_path(self):
         return self.kind == "note" and ("field", "id") not in self.facts
 
-    def with_more(self, files):
-        """The record with those of `files` that belong in its folder, and that it lacks."""
+    def with_files(self, files):
+        """The record with those of `files` that belong in its folder written over it, in order."""
         own = {path: text for path, text in files if place_of(path) == self.place}
-        return _read(self.place, tuple(sorted((own | dict(self.files)).items())))
+        return _read(self.place, tuple(sorted((dict(self.files) | own).items())))
 
     def is_version_of(self, other):
         """Equal byte for byte or, if one has been renumbered, in all but the id."""
