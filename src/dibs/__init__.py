@@ -28,12 +28,14 @@ if TYPE_CHECKING:
     from dibs.importers.github import import_github
     from dibs.importers.results import Imported, ImportReport
     from dibs.model.agenda import Agenda
-    from dibs.model.card import Card, Claim, Comment, FullCard, Listing
+    from dibs.model.card import Card, Claim, Comment, FullCard, Listing, Relative
     from dibs.model.quick import QuickAdd
     from dibs.rfds.values import FullRfd, Link, Mention, Results, Rfd, Serial, Site, SiteChange
     from dibs.workspace import api as _api
     from dibs.workspace import stores as _stores
     from dibs.workspace.api import Workspace
+    from dibs.workspace.planning.family import Progress, Related, TreeRow
+    from dibs.workspace.planning.graph import Graph, GraphEdge, GraphNode
     from dibs.workspace.results import (
         BoardColumn,
         CheckReport,
@@ -66,6 +68,9 @@ __all__ = [
     "FullCard",
     "FullRfd",
     "GitError",
+    "Graph",
+    "GraphEdge",
+    "GraphNode",
     "History",
     "ImportReport",
     "Imported",
@@ -78,9 +83,12 @@ __all__ = [
     "NotFoundError",
     "PhaseTicket",
     "Problem",
+    "Progress",
     "Project",
     "Promotion",
     "QuickAdd",
+    "Related",
+    "Relative",
     "Renamed",
     "Repair",
     "Results",
@@ -90,6 +98,7 @@ __all__ = [
     "Site",
     "SiteChange",
     "StaleVersionError",
+    "TreeRow",
     "Workspace",
     "import_backlog",
     "import_github",
@@ -103,10 +112,12 @@ _LATER = {
     "importers.github": "import_github",
     "importers.results": "Imported ImportReport",
     "model.agenda": "Agenda",
-    "model.card": "Card Claim Comment FullCard Listing",
+    "model.card": "Card Claim Comment FullCard Listing Relative",
     "model.quick": "QuickAdd",
     "rfds.values": "FullRfd Link Mention Results Rfd Serial Site SiteChange",
     "workspace.api": "Workspace",
+    "workspace.planning.family": "Progress Related TreeRow",
+    "workspace.planning.graph": "Graph GraphEdge GraphNode",
     "workspace.results": (
         "BoardColumn CheckReport Commit History Location Next Project Renamed Repair"
     ),

@@ -23,6 +23,7 @@ _MOST_NAMED = 5
 
 @click.command("next", epilog=examples("dibs next --claim", "dibs next --kind bug --json"))
 @click.option("--claim", is_flag=True, help="Also start it, so that no other worktree takes it.")
+@click.option("--mine", is_flag=True, help="Offer yours first, then nobody's, and no others.")
 @field_filters
 @base_option
 @board_options
@@ -35,12 +36,18 @@ def next_card(workspace: Workspace, out: Output, **options: Any) -> None:
         print_card(out, found.card)
     out.problems([*found.problems, *(found.card.warnings if found.card else ())])
     if ids := found.only_on_base:
-        more = f" and {len(ids) - _MOST_NAMED} more" if ids[_MOST_NAMED:] else ""
-        named = ", ".join(ids[:_MOST_NAMED]) + more
-        out.note(f"ready, but only on the base: {named}", "merge the base in to work on them")
+        out.note(f"ready, but only on the base: {_few(ids)}", "merge the base in to work on them")
+    if ids := found.passed_over:
+        hint = "take urgent work first: dibs next --sort priority"
+        out.note(f"urgent, and ready too: {_few(ids)}", hint)
     if found.card is None:
         out.note("nothing is ready", "see what is blocked or claimed: dibs list --open")
         sys.exit(1)
+
+
+def _few(ids: tuple[str, ...]) -> str:
+    more = f" and {len(ids) - _MOST_NAMED} more" if ids[_MOST_NAMED:] else ""
+    return ", ".join(ids[:_MOST_NAMED]) + more
 
 
 @click.command(epilog=examples("dibs claims", "dibs claims --release T-02wt0kx"))

@@ -31,6 +31,10 @@ agenda_filters = combined(_kind_tag_and_priority, _where)
 field_filters = combined(
     list_option("--status", metavar="STATUS", help="Only cards in one of these columns."),
     _kind_tag_and_priority,
+    click.option("--parent", metavar="ID", help="Only the children of this card; or none."),
+    list_option(
+        "--assignee", "assignees", metavar="NAME", help="Only these owners' cards; or me, or none."
+    ),
     click.option("--due-before", metavar="DAY", help="Only cards due on this day or earlier."),
     click.option("--due-after", metavar="DAY", help="Only cards due on this day or later."),
     _where,

@@ -8,23 +8,43 @@ from dibs import Workspace
 from dibs.cli.filters import filter_options
 from dibs.cli.options import board_options, examples
 from dibs.cli.output import Output
+from dibs.model.card import Card, copy_with
+
+#: Deeper rows give their depth as a number, or a long chain would be mostly margin.
+_DEEPEST = 8
 
 
 @click.command(
     "list",
     epilog=examples(
         "dibs list --open --kind bug",
-        "dibs list --where assignee=ada",
+        "dibs list --assignee me --tree",
         "dibs list --due-before friday --sort priority,due",
     ),
 )
 @filter_options
+@click.option("--tree", is_flag=True, help="Put children under their parents.")
 @board_options
-def list_cards(workspace: Workspace, out: Output, **filters: Any) -> None:
+def list_cards(workspace: Workspace, out: Output, tree: bool, **filters: Any) -> None:
     """List cards in board order."""
     filtered = any(filters.values())
     if_empty = "No card matches." if filtered else 'No cards yet. File one: dibs add "TITLE"'
-    out.listing(workspace.list(**filters), if_empty)
+    listing = workspace.list(**filters)
+    if tree and out.as_json:
+        out.json([row.to_json() for row in workspace.tree(listing)])
+        out.problems(listing.problems)
+        return
+    if tree:
+        listing.cards = [_indented(*row) for row in workspace.tree(listing)]
+    out.listing(listing, if_empty)
+
+
+def _indented(card: Card, depth: int) -> Card:
+    """The title moves in, so that every other field keeps its place."""
+    if not depth:
+        return card
+    margin = "  " * min(depth, _DEEPEST) + (f"({depth}) " if depth > _DEEPEST else "")
+    return copy_with(card, title=margin + card.title)
 
 
 @click.command(epilog=examples("dibs search empty sheet --open"))

@@ -26,6 +26,7 @@ SECTIONS = {
         "delete": "delete",
         "agenda": "agenda",
         "board": "board",
+        "graph": "graph",
         "projects": "board",
     },
     "Parallel work": {

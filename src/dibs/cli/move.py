@@ -20,13 +20,23 @@ def start(workspace: Workspace, out: Output, ids: tuple[str, ...], force: bool) 
     out.all_changed(workspace.start(*ids, force=force))
 
 
-@click.command(epilog=examples("dibs close T-02wt0kx T-02wt0ky"))
+@click.command(
+    epilog=examples(
+        "dibs close T-02wt0kx T-02wt0ky",
+        'dibs close T-02wt0kx --as wont-fix -m "The old format is going away."',
+    )
+)
 @_ids
+@click.option("--as", "resolution", metavar="RESOLUTION", help="completed, wont-fix or duplicate.")
+@click.option(
+    "--duplicate-of", metavar="ID", shell_complete=complete_id, help="The card that stays open."
+)
+@click.option("-m", "--message", "comment", metavar="TEXT", help="Say why, in a comment.")
 @click.option("--end-series", is_flag=True, help="Close a repeating task for good.")
 @board_options
-def close(workspace: Workspace, out: Output, ids: tuple[str, ...], end_series: bool) -> None:
-    """Close cards whose work is finished."""
-    out.all_changed(workspace.close(*ids, end_series=end_series))
+def close(workspace: Workspace, out: Output, ids: tuple[str, ...], **options: Any) -> None:
+    """Close cards, as completed or for another reason."""
+    out.all_changed(workspace.close(*ids, **options))
 
 
 @click.command(epilog=examples("dibs reopen T-02wt0kx"))

@@ -7,10 +7,11 @@ import click
 import dibs
 from dibs import FullCard, NotFoundError, Workspace
 from dibs.cli.options import board_options, examples, id_argument
-from dibs.cli.output import Output
-from dibs.cli.plain import card_page
+from dibs.cli.output import Output, paint
+from dibs.cli.plain import card_page, safe_line
 from dibs.core.errors import did_you_mean
 from dibs.core.later import Later
+from dibs.model.card import blockers_json, standing
 
 if TYPE_CHECKING:
     from dibs.cli.terminal import page as terminal
@@ -21,8 +22,13 @@ else:
 @click.command(epilog=examples("dibs show T-02wt0kx --history", "dibs 02wt0kx"))
 @id_argument
 @click.option("--history", is_flag=True, help="Add its commits, and when it was closed.")
+@click.option(
+    "--related/--no-related",
+    default=None,
+    help="Add its children, and what it blocks. On a terminal, this is the default.",
+)
 @board_options
-def show(workspace: Workspace, out: Output, id: str, history: bool) -> None:
+def show(workspace: Workspace, out: Output, id: str, history: bool, related: bool | None) -> None:
     """Show a card with its thread."""
     if id[:2].lower() == "t-" and id[9:10] == "#":  # a comment's citation, pasted as it is
         id = id[:9]
@@ -32,10 +38,14 @@ def show(workspace: Workspace, out: Output, id: str, history: bool) -> None:
         _refuse_mistyped_command(id)
         raise
     past = workspace.history(id) if history else None
+    is_wanted = out.is_terminal if related is None else related
+    around = workspace.project(card.project).related(card) if is_wanted else None
     if out.as_json:
-        out.json(card.to_json() | (past.to_json() if past else {}))
+        more = (around.to_json() if around else {}) | (past.to_json() if past else {})
+        out.json(card.to_json() | blockers_json(card) | more)
     else:
         print_card(out, card)
+        _print_relatives(out, card, around)
         out.lines(_history_lines(past) if past else ())
     out.problems(card.warnings)
 
@@ -45,6 +55,27 @@ def print_card(out: Output, card: FullCard) -> None:
         terminal.print_page(card)
     else:
         out.write(card_page(card))
+
+
+def _print_relatives(out: Output, card: FullCard, around: "dibs.Related | None") -> None:
+    sections = {"Blockers": card.blockers}
+    if around:
+        done, total = around.progress
+        sections = {
+            "Part of": (around.parent,) if around.parent else (),
+            **sections,
+            f"Children ({done} of {total} closed)": around.children,
+            "Blocks": around.blocks,
+        }
+    for heading, relatives in sections.items():
+        if relatives:
+            width = max(len(standing(each)) for each in relatives)
+            rows = (
+                f"  {paint(safe_line(each.id), 'cyan')}  "
+                + safe_line(f"{standing(each):{width}}  {each.title}")
+                for each in relatives
+            )
+            out.write("\n".join(["", paint(f"{heading}:", "dim"), *rows]))
 
 
 def _refuse_mistyped_command(word: str) -> None:

@@ -9,7 +9,7 @@ from dibs.core.errors import DuplicateIdError, StaleVersionError
 from dibs.core.paths import DiskPath
 from dibs.core.problems import DUPLICATE_ID
 from dibs.git.home import Home
-from dibs.model.card import FullCard, Listing
+from dibs.model.card import Card, FullCard, Listing
 from dibs.model.columns import Column, Stage
 from dibs.model.fields import Field
 
@@ -34,6 +34,9 @@ class Patch(NamedTuple):
     rename: bool = False
     #: Arguments such as `parent`, which the workspace checks and turns into `fields`.
     planning: Mapping[str, Any] = {}
+    add_blockers: Sequence[str] = ()
+    #: As the card's `blocked_by` has them.
+    remove_blockers: Sequence[str] = ()
     #: A task's rule as a user typed it, or `none`.
     repeat: str | None = None
     #: Close a repeating task for good, instead of moving it on.
@@ -100,6 +103,12 @@ class Board(Protocol):
         """The cards that hold all of `words` (already `searchable`), in board order.
 
         With `full` they are FullCards. Files that share an id are all listed, with a problem.
+        """
+
+    def naming(self, cards: Sequence[Card]) -> list[Card]:
+        """At least the cards that name one of these, sooner than `scan` would give them.
+
+        Whether they are blocked is not looked into.
         """
 
     def has(self, card_id: str) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import KW_ONLY, dataclass, field, fields
 from functools import lru_cache
-from typing import Any, cast
+from typing import Any, NamedTuple, TypeVar, cast
 
 from dibs.core.hashing import short_hash
 from dibs.core.paths import DiskPath, TreePath
@@ -86,6 +86,8 @@ class Card:
     #: That of its column. Left out, it is the one that the column's name usually means.
     stage: Stage = cast(Stage, None)  # noqa: RUF009
     ties: Ties = NO_TIES
+    #: Why it is `blocked`: its open blockers, each duplicate replaced by its original.
+    waiting_on: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         if self.stage is None:
@@ -113,8 +115,7 @@ class Card:
     @property
     def duplicate_of(self) -> str | None:
         """The original, while the card is closed as a duplicate."""
-        original = self.ties.duplicate_of
-        return original if original and self.resolution == DUPLICATE else None
+        return self.ties.original if self.stage == CLOSED else None
 
     def to_json(self) -> dict[str, Any]:
         json = {
@@ -130,6 +131,7 @@ class Card:
             "due_date": self.due_date,
             "blocked_by": list(self.blocked_by),
             "blocked": self.blocked,
+            "waiting_on": list(self.waiting_on),
             "parent": self.ties.parent,
             "assignees": list(self.ties.assignees),
             "resolution": self.resolution,
@@ -206,6 +208,39 @@ def as_texts(value: object) -> tuple[str, ...]:
     return () if value is None or value == "" else (str(value),)
 
 
+class Relative(NamedTuple):
+    """Another card, as the page of one that it is tied to names it."""
+
+    id: str
+    title: str
+    column: str
+    stage: Stage
+    resolution: str | None
+
+    @classmethod
+    def of(cls, card: Card) -> "Relative":
+        return cls(card.id, card.title, card.column, card.stage, card.resolution)
+
+    def to_json(self) -> dict[str, Any]:
+        return {"id": self.id, "title": self.title, "column": self.column}
+
+
+def standing(card: Card | Relative) -> str:
+    """Its column or, if it was closed without being done, why."""
+    resolution = card.resolution
+    return resolution if resolution and resolution != COMPLETED else card.column
+
+
+AnyCard = TypeVar("AnyCard", bound=Card)
+
+
+def copy_with(card: AnyCard, **changes: Any) -> AnyCard:
+    """As `dataclasses.replace`, which takes ten times as long, and hashes a whole card's file."""
+    copy = object.__new__(type(card))
+    vars(copy).update(vars(card), **changes)
+    return copy
+
+
 class _LazyHash:
     """A field that may be given a file's bytes, and then hashes them when it is first read.
 
@@ -231,6 +266,8 @@ class FullCard(Card):
     body: str
     comments: tuple[Comment, ...]
     version: str = cast(str, _LazyHash())
+    #: The cards that `blocked_by` names, and their originals. Cards in lists don't have them.
+    blockers: tuple[Relative, ...] = field(default=(), kw_only=True, compare=False)
     #: What was doubtful about the write that returned this card.
     warnings: tuple[Problem, ...] = field(default=(), kw_only=True, compare=False)
     #: The day that a repeating task comes back, if that write finished it.
@@ -245,6 +282,10 @@ class FullCard(Card):
             "version": self.version,
             **({"next_date": self.next_date} if self.next_date else {}),
         }
+
+
+def blockers_json(card: FullCard) -> dict[str, Any]:
+    return {"blockers": [each.to_json() for each in card.blockers]}
 
 
 def with_text(card: Card, body: str, comments: tuple[Comment, ...], data: bytes) -> FullCard:

@@ -14,7 +14,7 @@ from dibs.model.columns import ACTIVE, OPEN, Column, Stage, find_column, require
 from dibs.model.fields import DUE, FIELDS, PRIORITY, field_named
 from dibs.model.ordering import COLUMN_KEYS, comparable, means_stage, sorted_cards, tag_name
 from dibs.model.search import card_holds
-from dibs.model.ties import planning_field
+from dibs.model.ties import person, planning_field
 
 #: One value, or several.
 Texts = str | Iterable[str]
@@ -90,6 +90,12 @@ class Query(NamedTuple):
     limit: int | None = None
     #: `select` can't tell when a card was closed: see `workspace/closings.py`.
     closed_since: date | None = None
+    #: A card's parent is one of these, and one of its owners too, as `person` spells names.
+    #: "" stands for having none.
+    parents: Sequence[str] = ()
+    assignees: Sequence[str] = ()
+    #: This person's cards come first, then nobody's, and no others.
+    mine: str | None = None
 
     def select(self, cards: list[Card], columns: Sequence[Column]) -> list[Card]:
         """The page of `cards` that is asked for. With words, they must be FullCards."""
@@ -104,6 +110,10 @@ class Query(NamedTuple):
         if self.tags:
             tags = set(map(tag_name, self.tags))
             cards = [card for card in cards if tags.issubset(map(tag_name, card.tags))]
+        if self.parents:
+            cards = [card for card in cards if (card.parent or "") in self.parents]
+        if self.assignees:
+            cards = [card for card in cards if not _owners(card).isdisjoint(self.assignees)]
         for condition in self.where:
             cards = condition.select(cards, columns)
         for span in self.ranges:
@@ -111,7 +121,10 @@ class Query(NamedTuple):
         if words := [searchable(word) for word in self.words]:
             cards = [card for card in cards if card_holds(cast(FullCard, card), words)]
         end = None if self.limit is None else self.offset + self.limit
-        return sorted_cards(cards, self.sort, columns)[self.offset : end]
+        cards = sorted_cards(cards, self.sort, columns)
+        if self.mine is not None:
+            cards = [card for owner in (self.mine, "") for card in cards if owner in _owners(card)]
+        return cards[self.offset : end]
 
     def keys_used(self) -> list[str]:
         return [*(each.key for each in self.where), *(key.removeprefix("-") for key in self.sort)]
@@ -123,6 +136,10 @@ class Query(NamedTuple):
                 yield status
             else:
                 yield require_column(columns, status).name
+
+
+def _owners(card: Card) -> set[str]:
+    return set(map(person, card.assignees)) or {""}
 
 
 def parse_query(

@@ -19,14 +19,14 @@ def ready_cards(cards: Iterable[Card], columns: Sequence[Column]) -> list[Card]:
 
 
 def is_free(card: Card, relations: Relations) -> bool:
-    return not (
-        card.blocked
-        or is_planned_for_later(card)
-        or relations.open_children(card)
-        or (card.ties.parent and relations.blocked_ancestor(card))
-    )
+    return not (card.blocked or is_planned_for_later(card) or is_held_by_family(card, relations))
 
 
 def is_planned_for_later(card: Card) -> bool:
     planned = card.details.get(PLANNED.name)
     return planned is not None and is_later(planned, clock.today())
+
+
+def is_held_by_family(card: Card, relations: Relations) -> bool:
+    """Whether it has an open child, or is part of something that is blocked."""
+    return bool(relations.open_children(card) or (card.parent and relations.blocked_ancestor(card)))

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from unicodedata import normalize
 
+from dibs.model.blockers import Blockers
 from dibs.model.card import Card
 from dibs.model.columns import CLOSED
 
@@ -18,7 +19,7 @@ class Relations:
     def __init__(self, cards: Iterable[Card]) -> None:
         self.cards = list(cards)
         self._by_id = {card.id: card for card in reversed(self.cards)}
-        self._originals: dict[str, str] = {}
+        self._blockers = Blockers.among(self.find)
         self._holders: dict[str, Card | None] = {}
 
     def find(self, name: str | None) -> Card | None:
@@ -58,35 +59,20 @@ class Relations:
 
     def original(self, name: str) -> str:
         """What stands for a blocker: itself or, if it was closed as a duplicate, its original."""
-        path: dict[str, None] = {}
-        while name not in self._originals and name not in path:
-            card = self.find(name)
-            if card is None or not (original := card.duplicate_of):
-                name = card.id if card else name
-                break
-            path[name] = None
-            name = original
-        end = self._originals.get(name, name)
-        self._originals.update(dict.fromkeys(path, end))
-        return end
+        return self._id_of(self._blockers.original(name))
 
     def blockers(self, card: Card) -> list[str]:
         """The ids and free text that a card comes after, whether or not they are done."""
-        # A card whose blocker turns out to be its own duplicate doesn't wait for itself.
-        found = (
-            original
-            for name in card.blocked_by
-            if (original := self.original(name)) != card.id or self.find(name) is card
-        )
-        return list(dict.fromkeys(found))
+        if not card.blocked_by:
+            return []
+        return list(dict.fromkeys(map(self._id_of, self._blockers.of(card))))
 
     def waiting_on(self, card: Card) -> tuple[str, ...]:
         """The blockers that aren't closed. Free text and unknown ids block until removed."""
-        return tuple(
-            name
-            for name in self.blockers(card)
-            if not (other := self.find(name)) or other.stage != CLOSED
-        )
+        return tuple(map(self._id_of, self._blockers.waiting_on(card)))
+
+    def _id_of(self, name: str) -> str:
+        return card.id if (card := self.find(name)) else name
 
     def blocks(self, card: Card) -> list[Card]:
         """The cards that come after this one."""
@@ -96,7 +82,7 @@ class Relations:
     def _blocks(self) -> dict[str, list[Card]]:
         blocks: dict[str, list[Card]] = {}
         for card in self.cards:
-            for name in self.blockers(card) if card.blocked_by else ():
+            for name in self.blockers(card):
                 blocks.setdefault(name, []).append(card)
         return blocks
 

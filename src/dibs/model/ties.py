@@ -36,6 +36,11 @@ class Ties(NamedTuple):
     resolution: str | None = None
     duplicate_of: str | None = None
 
+    @property
+    def original(self) -> str | None:
+        """What the card is a duplicate of, once it is closed."""
+        return self.duplicate_of if self.resolution in (None, DUPLICATE) else None
+
 
 NO_TIES = Ties()
 
@@ -66,6 +71,16 @@ def ties_in(extra: Mapping[str, Any], read_id: Callable[[str], str | None]) -> T
 
 def resolution_named(text: str) -> str | None:
     return _RESOLUTIONS.get(fold(text).replace("'", "").replace("\u2019", ""))
+
+
+def cleared(extra: Mapping[str, Any]) -> dict[str, None]:
+    """The keys that reopening removes. A resolution in somebody's own words stays."""
+    return {
+        key: None
+        for key, value in extra.items()
+        if planning_field(key) is DUPLICATE_OF
+        or (planning_field(key) is RESOLUTION and resolution_named(_text(value)))
+    }
 
 
 def person(name: str) -> str:

@@ -7,14 +7,15 @@ from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from dibs.core import clock, files
-from dibs.core.errors import DibsError, FileError, InvalidInputError, NotFoundError
+from dibs.core.errors import FileError, InvalidInputError, NotFoundError
 from dibs.core.later import Later
 from dibs.core.paths import DiskPath
 from dibs.core.text import decode, encode_like, line_at
 from dibs.git.author import find_author, git_user_name
 from dibs.git.home import Home
+from dibs.model.blockers import with_blockers
 from dibs.model.board import Patch, Place, redone, require_version
-from dibs.model.card import Comment, FullCard, Listing, version_of
+from dibs.model.card import Card, Comment, FullCard, Listing, version_of
 from dibs.model.columns import CLOSED, Column, Stage, main_column, require_column
 from dibs.tickets import edit, issued, patching
 from dibs.tickets.comments import with_comment, with_redaction
@@ -26,7 +27,7 @@ from dibs.tickets.folder import (
     names_with_id,
     vanished,
 )
-from dibs.tickets.format import UNHIDE_HINT, Ticket, hidden_comment, parse, parse_head
+from dibs.tickets.format import UNHIDE_HINT, Ticket, hidden_comment, parse
 from dibs.tickets.ids import WIDTH, TicketId, parse_id
 from dibs.tickets.imported import guard_imported_text
 from dibs.tickets.order import render_order, with_placed
@@ -36,8 +37,9 @@ from dibs.tickets.values import COLUMNS, KINDS, PROJECT, TICKET_FIELDS
 
 if TYPE_CHECKING:
     from dibs.model.records import RecordKind
-    from dibs.tickets import labelling, old_ids, records, vocabulary
+    from dibs.tickets import blocking, labelling, old_ids, records, vocabulary
 else:
+    blocking = Later("dibs.tickets.blocking")
     labelling = Later("dibs.tickets.labelling")
     old_ids = Later("dibs.tickets.old_ids")
     records = Later("dibs.tickets.records")
@@ -94,9 +96,13 @@ class TicketBoard:
     def records(self) -> "RecordKind":
         return records.TicketRecords(self.folder)
 
+    @property
+    def is_by_priority(self) -> bool:
+        return self.settings.get("order") == "priority"
+
     @cached_property
     def _scanner(self) -> Scanner:
-        return Scanner(self.folder, memo=self._memo)
+        return Scanner(self.folder, memo=self._memo, by_priority=self.is_by_priority)
 
     def author(self, chosen: str | None = None) -> str:
         """Who is writing. git is asked for its user's name once."""
@@ -108,6 +114,9 @@ class TicketBoard:
 
     def scan(self, words: Sequence[str] = (), *, full: bool = False) -> Listing:
         return self._scanner.scan(words, full=full)
+
+    def naming(self, cards: Sequence[Card]) -> list[Card]:
+        return self._scanner.naming([card.id for card in cards])
 
     def has(self, card_id: str) -> bool:
         ticket_id = parse_id(card_id)
@@ -171,7 +180,13 @@ class TicketBoard:
     def update(self, card_id: str, patch: Patch, if_version: str | None = None) -> FullCard:
         def change(file: _File) -> str:
             text = patching.patched(file.ticket.text, self._in_style(patch, file.ticket))
+            if patch.add_blockers or patch.remove_blockers:
+                text = blocking.with_blockers_changed(
+                    text, patch.add_blockers, patch.remove_blockers
+                )
             after = parse(text)
+            if self._is_closed(file.ticket) and not self._is_closed(after):
+                after = parse(text := patching.without_resolution(text))
             guard_imported_text(file.id, file.ticket, after)
             hidden = hidden_comment(file.ticket) if after.body != file.ticket.body else None
             if hidden is not None and hidden < file.ticket.body_end:
@@ -228,8 +243,11 @@ class TicketBoard:
             if other:
                 place = Place(before=other.id) if place.before else Place(after=other.id)
             data, order = read_order(self.folder)
-            shown = [member.id for member in self.scan() if member.column == column.name]
-            placed = with_placed(order, column, shown, card.id, place)
+            members = [member for member in self.scan() if member.column == column.name]
+            by_priority = self.is_by_priority and column.stage != CLOSED
+            urgent = {each.id for each in members if by_priority and each.priority == "urgent"}
+            shown = [member.id for member in members]
+            placed = with_placed(order, column, shown, card.id, place, urgent)
             # The order first: an entry in a column that the ticket never reached does no harm.
             if placed != order:
                 files.sweep(self.folder.path, self.folder.names())
@@ -243,6 +261,9 @@ class TicketBoard:
             file = self._open(card_id, if_version)
             issued.remember(self.home, file.id)
             files.remove(self.folder.absolute(file.name), seen=file.data)
+
+    def _is_closed(self, ticket: Ticket) -> bool:
+        return values_of(ticket.head).column.stage == CLOSED
 
     def _in_style(self, patch: Patch, ticket: Ticket) -> Patch:
         values = values_of(ticket.head)
@@ -316,13 +337,7 @@ class TicketBoard:
         card = full_card(file.id, self.folder.shown(file.name), file.ticket, file.data)
         if not card.blocked_by:
             return card
-        found = names_by_id((b for b in card.blocked_by if isinstance(b, TicketId)), file.names)
-        blocked = not all(self._is_closed(found.get(blocker, ())) for blocker in card.blocked_by)
-        return replace(card, blocked=True) if blocked else card
-
-    def _is_closed(self, names: Sequence[str]) -> bool:
-        try:
-            heads = [parse_head(self.folder.read(name)[1]) for name in names]
-        except (DibsError, FileNotFoundError):
-            return False
-        return any(values_of(head).column.stage == CLOSED for head in heads)
+        ids = [blocker for blocker in card.blocked_by if isinstance(blocker, TicketId)]
+        found = names_by_id(ids, file.names)
+        known = {each: found.get(each, []) for each in card.blocked_by}
+        return with_blockers(card, blocking.finder(self.folder, known))

@@ -1,7 +1,7 @@
 """What one working tree shows to be wrong with its tickets."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 
@@ -9,6 +9,11 @@ from dibs.core.errors import FileError, shell_word
 from dibs.core.problems import Problem, unreadable
 from dibs.core.text import fold, line_at
 from dibs.formats.citations import LineFinder, ticket_citations
+from dibs.model.card import Card
+from dibs.model.circles import cycles, spelt_out
+from dibs.model.fields import DUPLICATE_OF, PARENT
+from dibs.model.tie_problems import tie_problems
+from dibs.model.ties import planning_field
 from dibs.tickets import reading
 from dibs.tickets.epoch import read_epoch
 from dibs.tickets.field_lines import FIELD_START, first_value
@@ -37,11 +42,14 @@ class TicketCheck:
         self._vocabulary = Vocabulary()
         self._read_settings()
         heads = reading.HeadReader()
+        read: list[tuple[str, str, str, Values]] = []
         for name, ticket_id in ids.items():
             path = folder.shown(name)
             try:
                 text = folder.read(name)[1]
-                self.problems += self._check(ticket_id, path, text, *heads.read(text, path)[1:])
+                title, values, head_end = heads.read(text, path)
+                read.append((ticket_id, path, title, values))
+                self.problems += self._check(ticket_id, path, text, values, head_end)
             except FileError as error:
                 self.problems.append(unreadable(error))
             except FileNotFoundError:
@@ -50,7 +58,25 @@ class TicketCheck:
             read_order(folder)
         except FileError as error:
             self.problems.append(unreadable(error))
-        self.problems += map(self._cycle_problem, _cycles(self._blockers))
+        circles = list(cycles(self._blockers, lambda key: self._blockers.get(key, ())))
+        self.problems += map(self._cycle_problem, circles)
+        if any(
+            planning_field(key) in (PARENT, DUPLICATE_OF)
+            for key in {key for each in read for key in each[3].extra}
+        ):
+            self._check_ties([reading.card(*each) for each in read], circles)
+
+    def _check_ties(self, cards: list[Card], circles: list[list[str]]) -> None:
+        named = {ticket_id for circle in circles for ticket_id in circle}
+        # A parent whose file can't be read has a problem of its own.
+        found = tie_problems(cards, "ticket", lambda _, name: name in self._names, named)
+        said = {
+            (card.path, _not_here(name))
+            for card in cards
+            for name in (card.parent, card.duplicate_of)
+            if name and name not in self._names
+        }
+        self.problems = [*(p for p in self.problems if (p.path, p.message) not in said), *found]
 
     def citations(self, path: str, text: str) -> Iterator[Problem]:
         lines = LineFinder(text)
@@ -59,10 +85,7 @@ class TicketCheck:
                 # A word such as T-shapers has the form of an id.
                 if cited[2:].isalpha():
                     continue
-                message, hint = (
-                    f"cites {cited}, which is not here",
-                    f"look for it: dibs show {cited}",
-                )
+                message, hint = _not_here(cited), f"look for it: dibs show {cited}"
             elif n is not None and not 1 <= n <= self._comment_count(cited):
                 message = f"cites {cited}#{n}, and there is no such comment"
                 hint = f"see the thread: dibs show {cited}"
@@ -122,9 +145,13 @@ class TicketCheck:
             "warning",
             self._folder.shown(self._names[cycle[0]]),
             None,
-            f"these tickets block each other: {' -> '.join([*cycle, cycle[0]])}",
-            f"free one of them: dibs edit {cycle[0]} --unset 'Blocked by'",
+            f"these tickets block each other: {spelt_out(cycle)}",
+            f"free one of them: dibs edit {cycle[0]} --unblock {[*cycle, *cycle][1]}",
         )
+
+
+def _not_here(cited: str) -> str:
+    return f"cites {cited}, which is not here"
 
 
 def _unknown_label(ticket_id: str, path: str, tag: str) -> Problem:
@@ -174,25 +201,3 @@ def _stray_fields(path: str, text: str, head_end: int) -> Iterator[Problem]:
                 message,
                 "write that line as: - **Key**: value",
             )
-
-
-def _cycles(blockers: Mapping[str, Sequence[str]]) -> Iterator[list[str]]:
-    """Cycles that share no ticket. A loop, since chains can be longer than Python's stack."""
-    visited: set[str] = set()
-    for start in blockers:
-        trail: dict[str, Iterator[str]] = {}
-        if start not in visited:
-            trail[start] = iter(blockers[start])
-        while trail:
-            current = next(reversed(trail))
-            visited.add(current)
-            blocker = next(trail[current], None)
-            if blocker is None:
-                del trail[current]
-            elif blocker in trail:
-                cycle = [trail.popitem()[0]]
-                while cycle[-1] != blocker:
-                    cycle.append(trail.popitem()[0])
-                yield cycle[::-1]
-            elif blocker not in visited:
-                trail[blocker] = iter(blockers.get(blocker, ()))

@@ -8,6 +8,8 @@ ALPHABET = "0123456789abcdefghjkmnpqrstvwxyz"
 WIDTH = 7
 
 _LOOK_ALIKES = str.maketrans("ilo", "110")
+#: Turns a file's bytes into the characters of ids, as `typed_characters` does with text.
+AS_ID = bytes.maketrans(f"{ALPHABET.upper()}ILOilo".encode(), f"{ALPHABET}110110".encode())
 _PAGES = ("index.md", "board.md", "readme.md")
 
 

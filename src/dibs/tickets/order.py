@@ -1,7 +1,7 @@
 """`.board.json`, which holds the order of tickets within their columns and nothing else."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from dibs.core.errors import FileError
@@ -43,15 +43,28 @@ def parse_order(text: str, path: str = "") -> Order:
 
 
 def with_placed(
-    order: Order, column: Column, shown: Sequence[str], moved: str, place: Place
+    order: Order,
+    column: Column,
+    shown: Sequence[str],
+    moved: str,
+    place: Place,
+    urgent: Container[str] = (),
 ) -> Order:
-    """The order with `moved` at its place among `shown`, listing as few more ids as it can."""
+    """The order with `moved` at its place among `shown`, listing as few more ids as it can.
+
+    Those of `urgent` that aren't listed stand first of all, until a card is put before one.
+    """
     order = {name: [entry for entry in order[name] if entry != moved] for name in order}
     shown = [ticket_id for ticket_id in shown if ticket_id != moved]
     anchor = place.before or place.after
     at = shown.index(anchor) + (place.before is None) if anchor else 0
     entries = order[column.name]
     listed = set(entries)
+    first = [ticket_id for ticket_id in shown if ticket_id in urgent and ticket_id not in listed]
+    if anchor and at < len(first):
+        entries[:0] = [moved, *first[at:]]
+        return order
+    shown, at = shown[len(first) :], max(at - len(first), 0)
     # Unlisted tickets stand at one end, so those between it and the place must be listed too.
     if column.stage == CLOSED:
         entries[:0] = [ticket_id for ticket_id in shown[at:] if ticket_id not in listed]

@@ -16,6 +16,7 @@ from dibs.model.board import Patch
 from dibs.model.columns import require_column
 from dibs.model.fields import DUE, field_named
 from dibs.model.ordering import tag_name
+from dibs.model.ties import cleared
 from dibs.tickets import edit
 from dibs.tickets.escaping import escape_label, unescape_label
 from dibs.tickets.format import KEYS, REQUIRED_KEYS, parse_head
@@ -68,6 +69,12 @@ def patched(text: str, patch: Patch) -> str:
         kept = [tag for tag in values_of(parse_head(text)).tags if tag_name(tag) not in unwanted]
         # Removing `ui` and adding `UI` changes its spelling.
         text = with_tags(text, _tags(kept, (tag for tag in added if tag not in removed)))
+    return text
+
+
+def without_resolution(text: str) -> str:
+    for key in cleared(values_of(parse_head(text)).extra):
+        text = edit.set_field(text, key, None)
     return text
 
 

@@ -2,32 +2,46 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import replace
+from contextlib import suppress
+from typing import TYPE_CHECKING
 
 from dibs.core import files
 from dibs.core.errors import FileError
+from dibs.core.later import Later
 from dibs.core.memo import FileMemo
 from dibs.core.paths import DiskPath
 from dibs.core.problems import Problem, duplicate_id, unreadable
 from dibs.core.text import decode
+from dibs.model.blockers import Blockers
 from dibs.model.card import Card, FullCard, Listing
 from dibs.model.columns import CLOSED, Column, Stage
 from dibs.model.search import card_holds, words_not_in
+from dibs.model.ties import ties_in
 from dibs.tickets import reading
 from dibs.tickets.folder import ORDER_FILE, REFRESH_HINT, TicketFolder
 from dibs.tickets.format import parse
-from dibs.tickets.ids import WIDTH, could_be_ticket, counter_in_name, id_in_name
+from dibs.tickets.ids import AS_ID, WIDTH, could_be_ticket, counter_in_name, id_in_name
 from dibs.tickets.order import parse_order
-from dibs.tickets.values import COLUMNS
+from dibs.tickets.values import COLUMNS, blocker_id
+
+if TYPE_CHECKING:
+    from dibs.model import urgency
+else:
+    urgency = Later("dibs.model.urgency")
 
 _ATTEMPTS = 3
+_MOST_NEEDLES = 20
 
-#: A ticket's stage, its card if it holds the words searched for, and its problems.
-_Reading = tuple[Stage, Card | None, Sequence[Problem]]
+#: A ticket's stage, its original if it is a duplicate, its card if it holds the words searched
+#: for, and its problems.
+_Reading = tuple[Stage, str | None, Card | None, Sequence[Problem]]
 
 
 class Scanner:
-    def __init__(self, folder: TicketFolder, *, memo: bool = False) -> None:
+    def __init__(
+        self, folder: TicketFolder, *, memo: bool = False, by_priority: bool = False
+    ) -> None:
+        self._by_priority = by_priority
         self._folder = folder
         self._memo = FileMemo(self._load_whole) if memo else None
         self._heads = reading.HeadReader()
@@ -40,15 +54,32 @@ class Scanner:
                 break
         return listing
 
+    def naming(self, ticket_ids: Sequence[str]) -> list[Card]:
+        """Only a file whose bytes hold one of the ids is parsed."""
+        if self._memo or ticket_ids[_MOST_NEEDLES:]:
+            return self.scan().cards
+        needles = [each[2:].encode() for each in ticket_ids]
+        root, absolute, cards = self._folder.home.root, self._folder.absolute, []
+        for name in self._folder.names():
+            try:
+                data = files.read(absolute(name), root).translate(AS_ID)
+            except (FileError, FileNotFoundError):
+                continue
+            if any(map(data.__contains__, needles)) and (ticket_id := id_in_name(name)):
+                with suppress(FileError, FileNotFoundError):
+                    cards.append(self._read_head(ticket_id, name, ())[2])
+        return self._in_board_order(sorted(filter(None, cards), key=lambda card: card.id), [])
+
     def _scan(self, words: Sequence[str], full: bool) -> tuple[Listing, bool]:
         read = self._read_whole if full or self._memo else self._read_head
         ids, problems = identify(self._folder)
         cards: list[Card] = []
-        done: set[str] = set()
+        #: Each closed ticket, with its original if it is a duplicate.
+        done: dict[str, str | None] = {}
         complete = True
         for name, ticket_id in ids.items():
             try:
-                stage, card, faults = read(ticket_id, name, words)
+                stage, original, card, faults = read(ticket_id, name, words)
             except FileError as error:
                 problems.append(unreadable(error))
                 continue
@@ -58,12 +89,13 @@ class Scanner:
             if card:
                 cards.append(card)
             if stage == CLOSED:
-                done.add(ticket_id)
+                done[ticket_id] = original
             if faults:
                 problems += faults
         if self._memo:
             self._memo.keep_only([self._folder.absolute(name) for name in ids])
-        cards = [c if done.issuperset(c.blocked_by) else replace(c, blocked=True) for c in cards]
+        marked = Blockers(done.__contains__, done.get).marked
+        cards = [marked(card) if card.blocked_by else card for card in cards]
         return Listing(self._in_board_order(cards, problems), problems), complete
 
     def _read_head(self, ticket_id: str, name: str, words: Sequence[str]) -> _Reading:
@@ -74,14 +106,16 @@ class Scanner:
         problems = () if sound else list(reading.field_problems(ticket_id, path, text))
         words = words and words_not_in(ticket_id, values.tags, words, values.extra)
         if words and not reading.text_holds(words, title, text, end):
-            return values.column.stage, None, problems
+            original = ties_in(values.extra, blocker_id).original if values.extra else None
+            return values.column.stage, original, None, problems
         card = reading.card(ticket_id, path, title, values)
-        return card.stage, card, problems
+        return card.stage, card.ties.original, card, problems
 
     def _read_whole(self, _: str, name: str, words: Sequence[str]) -> _Reading:
         path = self._folder.absolute(name)
         card, problems = self._memo.get(path) if self._memo else self._load_whole(path)
-        return card.stage, card if not words or card_holds(card, words) else None, problems
+        wanted = not words or card_holds(card, words)
+        return card.stage, card.ties.original, card if wanted else None, problems
 
     def _load_whole(self, absolute: DiskPath) -> tuple[FullCard, list[Problem]]:
         name = os.path.basename(absolute)
@@ -104,17 +138,18 @@ class Scanner:
         return [
             card
             for column in COLUMNS
-            for card in _arranged(column, columns[column.name], order.get(column.name, ()))
+            for card in self._arranged(column, columns[column.name], order.get(column.name, ()))
         ]
 
-
-def _arranged(column: Column, cards: list[Card], listed: Sequence[str]) -> list[Card]:
-    """Listed cards come first. A closed column has them last, and the newest at its head."""
-    if column.stage == CLOSED:
-        cards.reverse()
-    ranks = {ticket_id: rank for rank, ticket_id in enumerate(listed)}
-    unlisted = -1 if column.stage == CLOSED else len(ranks)
-    return sorted(cards, key=lambda card: ranks.get(card.id, unlisted)) if ranks else cards
+    def _arranged(self, column: Column, cards: list[Card], listed: Sequence[str]) -> list[Card]:
+        """Listed cards come first. A closed column has them last, and the newest at its head."""
+        if column.stage == CLOSED:
+            cards.reverse()
+        ranks = {ticket_id: rank for rank, ticket_id in enumerate(listed)}
+        unlisted = -1 if column.stage == CLOSED else len(ranks)
+        cards = sorted(cards, key=lambda card: ranks.get(card.id, unlisted)) if ranks else cards
+        by_priority = self._by_priority and column.stage != CLOSED
+        return urgency.by_priority(cards, ranks) if by_priority else cards
 
 
 def identify(folder: TicketFolder) -> tuple[dict[str, str], list[Problem]]:

@@ -25,7 +25,7 @@ from dibs.model.columns import (
     column_for,
     main_column,
 )
-from dibs.model.ties import WONT_FIX
+from dibs.model.ties import WONT_FIX, cleared
 from dibs.vault import ids, listing, titles
 from dibs.vault.index_file import IndexFile
 from dibs.vault.issuing import issue_id
@@ -113,6 +113,13 @@ class TaskBoard:
         if broken:
             found.problems.insert(0, unreadable(broken))
         return found
+
+    def naming(self, cards: Sequence[Card]) -> list[Card]:
+        names = {name for c in cards for name in (c.id, stem_of(c.path.rpartition("/")[2]))}
+        # YAML may escape, wrap or decompose any other name, so then every note is read.
+        is_plain = all(name.isascii() and name.replace("-", "").isalnum() for name in names)
+        notes = self.notes.mentioning(list(names) if is_plain else ())
+        return listing.list_notes(notes, self.name, self.columns(), root=self.root).cards
 
     def has(self, card_id: str) -> bool:
         try:
@@ -270,11 +277,16 @@ class TaskBoard:
     def _apply(self, draft: "note_edit.NoteEdit", patch: Patch) -> None:
         task = draft.note.readable()
         patch = self._checked(patch, task)
+        if patch.status and self._is_closed(task.status) and not self._is_closed(patch.status):
+            patch = patch._replace(fields={**cleared(task.extra), **patch.fields})
         # Most tasks have no rule, and need not wait for dateutil to load.
         if _may_repeat(task, patch):
             finishing.apply(draft, patch, self.columns())
         else:
             draft.apply(patch)
+
+    def _is_closed(self, status: str) -> bool:
+        return column_for(self.columns(), status).stage == CLOSED
 
     def _save(self, draft: "note_edit.NoteEdit") -> FullCard:
         self._finish(draft)

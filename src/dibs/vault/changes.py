@@ -78,6 +78,9 @@ def apply_patch(editor: Editor, patch: Patch, usage: Usage) -> None:
         unwanted = {composed(tag.strip().lstrip("#").lower()) for tag in _split(patch.remove_tags)}
         added = _checked_items("tags", _split(patch.add_tags))
         change_list(editor, "tags", usage.key(editor.values, "tags"), added, unwanted)
+    if patch.add_blockers or patch.remove_blockers:
+        key = usage.key(editor.values, "blocked_by")
+        change_list(editor, "blocked_by", key, patch.add_blockers, set(patch.remove_blockers))
     if patch.body is not None:
         editor.set_body(typed_text(patch.body, "body"))
 

@@ -12,6 +12,8 @@ from dibs.core.text import decode, fold
 from dibs.formats.markdown import front_matter
 from dibs.formats.yaml import frontmatter
 from dibs.formats.yaml.scalars import Raw, typed
+from dibs.model.card import Card
+from dibs.model.tie_problems import tie_problems
 from dibs.vault import ids, keys, listing
 from dibs.vault.board import TaskBoard
 from dibs.vault.layout import VaultTree, join, stem_of
@@ -54,11 +56,17 @@ def _check_project(project: TaskBoard) -> list[Problem]:
         return note
 
     notes = map(inspected, project.notes.read_all())
-    found = listing.list_notes(notes, project.name, (), root=project.root)
+    found = listing.list_notes(notes, project.name, project.columns(), root=project.root)
+    problems += tie_problems(found.cards, "task", _is_linked)
     return problems + [
         replace(problem, severity="error") if problem.code == DUPLICATE_ID else problem
         for problem in found.problems
     ]
+
+
+def _is_linked(card: Card, name: str) -> bool:
+    """A link may lead to any note, such as a project's page."""
+    return any(name in str(value) and "[[" in str(value) for value in card.extra.values())
 
 
 def _check_manifest(project: TaskBoard) -> Iterator[Problem]:

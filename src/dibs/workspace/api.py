@@ -5,7 +5,7 @@ What needs git, RFDs or more than one card's file is imported when it is first u
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, Any
 
@@ -13,10 +13,10 @@ from dibs.core import clock
 from dibs.core.errors import InvalidInputError
 from dibs.core.later import Later
 from dibs.model.board import Patch, Place
-from dibs.model.card import Claim, FullCard, Listing
+from dibs.model.card import Card, Claim, FullCard, Listing
 from dibs.model.columns import ACTIVE, CLOSED, OPEN
 from dibs.model.fields import FIELDS
-from dibs.model.query import Texts, parse_query, several
+from dibs.model.query import Query, Texts, parse_query, several
 from dibs.workspace.cards import Cards
 from dibs.workspace.stores import Stores
 
@@ -29,6 +29,7 @@ if TYPE_CHECKING:
         migrate,
         overview,
         promote,
+        resolving,
         results,
         rfd_tickets,
         week,
@@ -37,11 +38,17 @@ if TYPE_CHECKING:
     from dibs.workspace import rfds as rfd_library
     from dibs.workspace.clashes import refresh
     from dibs.workspace.merging import install
+    from dibs.workspace.planning import cautions, family, filters
+    from dibs.workspace.planning import graph as graphs
     from dibs.workspace.team import history
     from dibs.workspace.team import next as next_card
 else:
     agendas = Later("dibs.model.agenda")
+    cautions = Later("dibs.workspace.planning.cautions")
     check = Later("dibs.workspace.check")
+    family = Later("dibs.workspace.planning.family")
+    filters = Later("dibs.workspace.planning.filters")
+    graphs = Later("dibs.workspace.planning.graph")
     history = Later("dibs.workspace.team.history")
     install = Later("dibs.workspace.merging.install")
     mentions = Later("dibs.workspace.mentions")
@@ -51,6 +58,7 @@ else:
     promote = Later("dibs.workspace.promote")
     quick_adds = Later("dibs.model.quick")
     refresh = Later("dibs.workspace.clashes.refresh")
+    resolving = Later("dibs.workspace.resolving")
     results = Later("dibs.workspace.results")
     rfd_library = Later("dibs.workspace.rfds")
     rfd_tickets = Later("dibs.workspace.rfd_tickets")
@@ -126,10 +134,13 @@ class Workspace:
         changes = {**(fields or {}), **named}
         patch = Patch(title, body, status, several(tags), (), changes, planning=planning)
         patch = patch._replace(repeat=repeat)
+        cards = self._cards
         if quick:
             cards = Cards(self._stores, self._project or self._stores.default_project)
-            return cards.create(week.with_quick_title(patch), id)
-        return self._cards.create(patch, id)
+            patch = week.with_quick_title(patch)
+        card = cards.create(patch, id)
+        # Nothing waits on a new card but its parent, so without one it is on no circle.
+        return self._cautioned([card], patch)[0] if card.parent and card.blocked else card
 
     def understand(self, line: str) -> quick_adds.QuickAdd:
         """What a quick add would make of a line. Nothing is written."""
@@ -159,6 +170,8 @@ class Workspace:
         tags: Texts = (),
         where: Mapping[str, Texts] | None = None,
         priority: Texts = (),
+        parent: str | None = None,
+        assignees: Texts = (),
         due_before: str | None = None,
         due_after: str | None = None,
         sort: Texts = (),
@@ -182,6 +195,7 @@ class Workspace:
             limit=limit,
             closed_since=closed_since,
         )
+        query = self._narrowed(query, parent, assignees)
         return self._cards.find(query, ready=ready, base=base)
 
     def search(
@@ -193,6 +207,8 @@ class Workspace:
         tags: Texts = (),
         where: Mapping[str, Texts] | None = None,
         priority: Texts = (),
+        parent: str | None = None,
+        assignees: Texts = (),
         due_before: str | None = None,
         due_after: str | None = None,
         sort: Texts = (),
@@ -217,6 +233,7 @@ class Workspace:
             limit=limit,
             closed_since=closed_since,
         )
+        query = self._narrowed(query, parent, assignees)
         if not query.words:
             raise InvalidInputError("there are no words to search for", "list them all: dibs list")
         return self._cards.find(query, ready=ready, base=base)
@@ -236,6 +253,20 @@ class Workspace:
         board = self._stores.board_of(id, self._project)
         return mentions.find_mentions(self._stores.records_of(board), board.root, board.get(id))
 
+    def related(self, card: str | Card) -> family.Related:
+        """A card's parent and children, and what it blocks. This looks into every file."""
+        card = self.show(card) if isinstance(card, str) else card
+        return family.related(self._stores.boards(card.project)[0], card)
+
+    def tree(self, cards: Iterable[Card] | None = None) -> tuple[family.TreeRow, ...]:
+        """`cards`, or all cards, each followed by those of them that are its children."""
+        return tuple(family.nested(self.list() if cards is None else cards))
+
+    def graph(self, id: str | None = None, *, cards: Iterable[Card] | None = None) -> graphs.Graph:
+        """What is tied to one card, or `cards` with what they wait on, or else the open work."""
+        card = None if id is None else self.show(id)
+        return graphs.graph((self.project(card.project) if card else self).list(), card, cards)
+
     def edit(
         self,
         id: str,
@@ -248,6 +279,8 @@ class Workspace:
         tags: Texts = (),
         untag: Texts = (),
         blocked_by: Texts | None = None,
+        block_on: Texts = (),
+        unblock: Texts = (),
         implements: str | None = None,
         priority: str | None = None,
         due: str | None = None,
@@ -283,19 +316,36 @@ class Workspace:
         planning = _given(
             parent=parent, assignees=assignees, resolution=resolution, duplicate_of=duplicate_of
         )
+        planning |= _given(block_on=several(block_on) or None, unblock=several(unblock) or None)
         patch = Patch(title, body, status, several(tags), several(untag), changes, rename, planning)
         patch = patch._replace(repeat=repeat, end_series=end_series)
-        return self._cards.update(id, patch, to_project, force=force, if_version=if_version)
+        card = self._cards.update(id, patch, to_project, force=force, if_version=if_version)
+        return self._cautioned([card], patch)[0]
 
     def start(self, *ids: str, force: bool = False, local: bool = False) -> tuple[FullCard, ...]:
         """Move cards to `in-progress`. `force` takes a ticket that another holds, and `local`
         leaves the remote out of it.
         """
-        return self._cards.move_all(ids, ACTIVE, force=force, local=local)
+        return self._cautioned(self._cards.move_all(ids, ACTIVE, force=force, local=local))
 
-    def close(self, *ids: str, end_series: bool = False) -> tuple[FullCard, ...]:
-        """A repeating task moves on to its `next_date` instead, unless `end_series`."""
-        return self._cards.move_all(ids, CLOSED, end_series=end_series)
+    def close(
+        self,
+        *ids: str,
+        resolution: str | None = None,
+        duplicate_of: str | None = None,
+        comment: str | None = None,
+        end_series: bool = False,
+    ) -> tuple[FullCard, ...]:
+        """Close cards as completed, unless a `resolution` or an original is given.
+
+        A repeating task that is completed moves on to its `next_date`, unless `end_series`.
+        """
+        planning = _given(resolution=resolution, duplicate_of=duplicate_of)
+        if not planning and comment is None:
+            return self._cautioned(self._cards.move_all(ids, CLOSED, end_series=end_series))
+        patch = Patch(planning=planning, end_series=end_series)
+        cards = resolving.close_as(self._cards, ids, patch, comment)
+        return self._cautioned(cards, patch._replace(status=CLOSED))
 
     def reopen(self, *ids: str) -> tuple[FullCard, ...]:
         return self._cards.move_all(ids, OPEN)
@@ -321,7 +371,8 @@ class Workspace:
         if not places:
             return self.edit(id, status=status, force=force, if_version=if_version)
         place = Place(before, after)
-        return self._cards.place(id, status, place, force=force, if_version=if_version)
+        card = self._cards.place(id, status, place, force=force, if_version=if_version)
+        return self._cautioned([card])[0] if status else card
 
     def comment(
         self, id: str, body: str, *, re: int | None = None, author: str | None = None
@@ -335,7 +386,7 @@ class Workspace:
 
     def delete(self, id: str, *, if_version: str | None = None) -> FullCard:
         """Remove a card's file, and return the card as it was."""
-        return self._cards.delete(id, if_version)
+        return cautions.after_delete(self._stores, self._cards.delete(id, if_version))
 
     def board(
         self, cards: Listing | None = None, *, group_by: str | None = None
@@ -357,6 +408,9 @@ class Workspace:
         tags: Texts = (),
         where: Mapping[str, Texts] | None = None,
         priority: Texts = (),
+        parent: str | None = None,
+        assignees: Texts = (),
+        mine: bool = False,
         due_before: str | None = None,
         due_after: str | None = None,
         sort: Texts = (),
@@ -373,6 +427,7 @@ class Workspace:
             due_after=due_after,
             sort=sort,
         )
+        query = self._narrowed(query, parent, assignees, mine)
         boards, start = self._stores.boards(self._project), self._cards.start if claim else None
         return next_card.choose_next(self._stores, boards, query, base, start, local=local)
 
@@ -424,6 +479,18 @@ class Workspace:
     def migrate(self, *, base: str | None = None, dry_run: bool = False) -> results.Repair:
         """Give counter-numbered tickets their ids."""
         return migrate.migrate(self._stores, base, dry_run=dry_run)
+
+    def _narrowed(
+        self, query: Query, parent: str | None, assignees: Texts, mine: bool = False
+    ) -> Query:
+        if not (parent or assignees or mine):
+            return query
+        return filters.narrowed(query, self._stores, self._project, parent, assignees, mine=mine)
+
+    def _cautioned(
+        self, cards: Iterable[FullCard], patch: Patch | None = None
+    ) -> tuple[FullCard, ...]:
+        return cautions.after(self._stores, tuple(cards), patch)
 
 
 def stores_of(workspace: Workspace) -> tuple[Stores, str | None]:

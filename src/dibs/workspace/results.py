@@ -117,3 +117,5 @@ class Next:
     #: The ids of tickets that will be ready once the base is merged in.
     only_on_base: tuple[str, ...]
     problems: tuple[Problem, ...]
+    #: The ids of urgent cards that are ready too, where the order takes no heed of priority.
+    passed_over: tuple[str, ...] = ()

@@ -9,12 +9,15 @@ from typing import Any
 from dibs.core.errors import InvalidInputError, NotFoundError, shell_word
 from dibs.core.text import split_commas, typed_line
 from dibs.git.author import find_author
+from dibs.git.home import Home
+from dibs.model.blockers import Blockers
 from dibs.model.board import Board, Patch
 from dibs.model.card import Card
 from dibs.model.columns import CLOSED, column_for
 from dibs.model.fields import ASSIGNEES, DUPLICATE_OF, PARENT, RESOLUTION, Field
 from dibs.model.query import Texts, several
 from dibs.model.ties import COMPLETED, DUPLICATE, person, planning_field, resolution_named
+from dibs.tickets.values import blocker_id
 from dibs.workspace.planning.finder import Finder
 
 
@@ -32,6 +35,8 @@ def resolved(board: Board, patch: Patch, card: Card | None = None) -> Patch:
     for field, value in values.items():
         fields = {key: held for key, held in fields.items() if planning_field(key) is not field}
         fields |= under_key(board, field, value, card)
+    if card and (given.get("block_on") or given.get("unblock")):
+        patch = _with_blockers(board, patch, card)
     return patch._replace(fields=fields, planning={})
 
 
@@ -50,14 +55,14 @@ def assignees_named(board: Board, given: Texts) -> list[str]:
     names: dict[str, str] = {}
     for name in split_commas(typed_line(",".join(several(given)), "assignee")):
         if name.lower() != "none":
-            name = my_name(board) if name.lower() == "me" else name
+            name = my_name(board.home) if name.lower() == "me" else name
             names.setdefault(person(name), name)
     return list(names.values())
 
 
-def my_name(board: Board) -> str:
+def my_name(home: Home) -> str:
     """Commas part owners, so `Lovelace, Ada` goes without its own."""
-    return " ".join(find_author(board.home).replace(",", " ").split())
+    return " ".join(find_author(home).replace(",", " ").split())
 
 
 def _parent(board: Board, typed: str, card: Card | None) -> str | None:
@@ -101,6 +106,34 @@ def _closing(board: Board, patch: Patch, card: Card | None) -> dict[Field, str |
         RESOLUTION: None if resolution == COMPLETED else resolution,
         DUPLICATE_OF: original.id if original else kept,
     }
+
+
+def _with_blockers(board: Board, patch: Patch, card: Card) -> Patch:
+    find = Finder(board)
+    blockers = Blockers.among(find)
+
+    def id_of(name: str) -> str:
+        found = find(name)
+        return found.id if found else (board.noun == "ticket" and blocker_id(name)) or name
+
+    added = []
+    for typed in split_commas(",".join(several(patch.planning.get("block_on", ())))):
+        added.append(find(typed) or _existing(board, typed, "blocker"))
+    present = {name: {id_of(name), id_of(blockers.original(name))} for name in card.blocked_by}
+    removed = []
+    for text in several(patch.planning.get("unblock", ())):
+        for typed in [text.strip()] if text.strip() in present else split_commas(text):
+            # A list names the original of a duplicate, so that removes the duplicate too.
+            named = [name for name, meant in present.items() if id_of(typed) in meant]
+            if not named:
+                hint = f"name one of: {', '.join(present)}" if present else "it has no blockers"
+                raise InvalidInputError(f"{card.id} is not blocked by {typed}", hint)
+            removed += named
+    known = {id_of(name) for name in present}
+    if both := {each.id for each in added} & set(map(id_of, removed)):
+        raise InvalidInputError(f"{min(both)} is both added and removed", "give it once")
+    new = [each.id for each in added if each.id not in known]
+    return patch._replace(add_blockers=new, remove_blockers=removed)
 
 
 def _existing(board: Board, typed: str, role: str) -> Card:

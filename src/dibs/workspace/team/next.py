@@ -13,10 +13,12 @@ from dibs.model.board import Board, refuse_shared_ids
 from dibs.model.card import Card, FullCard, Listing
 from dibs.model.columns import CLOSED, OPEN
 from dibs.model.query import Query
-from dibs.model.readiness import ready_cards
+from dibs.model.readiness import is_held_by_family, ready_cards
+from dibs.model.relations import Relations
 from dibs.tickets import reading
 from dibs.tickets.folder import TicketFolder
 from dibs.tickets.ids import id_in_name
+from dibs.workspace.planning.filters import offered
 from dibs.workspace.results import Next
 from dibs.workspace.stores import Stores
 from dibs.workspace.team import taking
@@ -40,20 +42,19 @@ class Readiness:
         self._on_base: dict[str, Card | None] = {}
         self._new_on_base: set[str] = set()
         self._taken: set[str] = set()
+        self._merged = Relations(())
         for each in self._claims[1].bases if self._claims else ():
             self._read_base(each)
 
     def select(self, listing: Listing, *, upkeep: bool = False) -> list[Card]:
         """The cards that are ready. With `upkeep`, the caller holds the lock."""
-        stages = {card.id: card.stage for card in listing} if self._on_base else {}
-        stages |= {key: card.stage for key, card in self._on_base.items() if card}
-        taken = {
-            key
-            for key, card in self._on_base.items()
-            if not card
-            or card.stage != OPEN
-            or any(stages.get(b) != CLOSED for b in card.blocked_by)
-        }
+        taken: set[str] = set()
+        if self._on_base:
+            on_base = {key: card for key, card in self._on_base.items() if card}
+            merged = self._merged = Relations(({c.id: c for c in listing} | on_base).values())
+            taken = self._on_base.keys() - on_base.keys()
+            taken |= {key for key, c in on_base.items() if c.stage != OPEN or merged.waiting_on(c)}
+            taken |= {card.id for card in merged.cards if is_held_by_family(card, merged)}
         if self._claims:
             taken |= self._claims[0].ids(self._claims[1], keep_up=upkeep)
         self._taken = taken
@@ -65,10 +66,8 @@ class Readiness:
             return []
         new = self._new_on_base - self._taken - {card.id for card in listing}
         done = {card.id for card in listing if card.stage == CLOSED}
-        done |= {key for key, card in self._on_base.items() if card and card.stage == CLOSED}
-        freed = (
-            c for c in listing if c.blocked and c.stage == OPEN and done.issuperset(c.blocked_by)
-        )
+        blocked = (card for card in listing if card.blocked and card.stage == OPEN)
+        freed = (card for card in blocked if done.issuperset(self._merged.waiting_on(card)))
         return [
             *(card for key in sorted(new) if (card := self._on_base[key])),
             *(card for card in freed if card.id not in self._taken),
@@ -140,8 +139,10 @@ def choose_next(
                 more = _first_ready(board, readiness, query)
                 if start and more.card:
                     more = replace(more, card=start(more.card, local))
-        found = Next(
-            more.card, found.only_on_base + more.only_on_base, found.problems + more.problems
+        found = replace(
+            more,
+            only_on_base=found.only_on_base + more.only_on_base,
+            problems=found.problems + more.problems,
         )
         if found.card:
             break
@@ -151,10 +152,12 @@ def choose_next(
 def _first_ready(board: Board, readiness: Readiness, query: Query) -> Next:
     listing = board.scan()
     refuse_shared_ids(board, listing)
-    ready = query.select(readiness.select(listing, upkeep=True), board.columns())
+    ready, urgent = offered(board, readiness.select(listing, upkeep=True), query)
     only_on_base = query.select(readiness.only_on_base(listing), board.columns())
     card = board.get(ready[0].id) if ready else None
-    return Next(card, tuple(card.id for card in only_on_base), tuple(listing.problems))
+    return Next(
+        card, tuple(card.id for card in only_on_base), tuple(listing.problems), tuple(urgent)
+    )
 
 
 def _next_of_all_clones(
