@@ -25,6 +25,7 @@ from dibs.core.later import Later as _Later
 if TYPE_CHECKING:
     from dibs.core.problems import Problem
     from dibs.importers.backlog import import_backlog
+    from dibs.importers.beads import import_beads
     from dibs.importers.github import import_github
     from dibs.importers.results import Imported, ImportReport
     from dibs.model.agenda import Agenda
@@ -101,6 +102,7 @@ __all__ = [
     "TreeRow",
     "Workspace",
     "import_backlog",
+    "import_beads",
     "import_github",
     "open",
 ]
@@ -109,6 +111,7 @@ __all__ = [
 _LATER = {
     "core.problems": "Problem",
     "importers.backlog": "import_backlog",
+    "importers.beads": "import_beads",
     "importers.github": "import_github",
     "importers.results": "Imported ImportReport",
     "model.agenda": "Agenda",

@@ -199,11 +199,95 @@ def test_the_folder_is_listed_once_in_a_while_and_not_for_each_task(repo, worksp
     assert len(listings) <= 10
 
 
-def test_tasks_in_a_deeper_folder_are_not_left_out_in_silence(repo, workspace):
-    write_task(repo, "task-1")
-    write_task(repo, "task-2", where="tasks/2025")
-    [problem] = import_backlog(workspace, "backlog").problems
-    assert (problem.code, problem.path) == ("left-out", "backlog/tasks/2025")
+def test_tasks_in_subfolders_arrive_and_every_other_folder_is_named(repo, workspace, folder):
+    write_task(repo, "task-1", where="tasks/epics/search")
+    write_task(repo, "task-2", where="completed/2025")
+    write_task(folder, "task-3")
+    (repo.path / "backlog/tasks/linked").symlink_to(folder.path / "backlog")
+    for name in ("tasks/epics/notes.md", "docs/a/b.md", "archive/tasks/old/c.md", "ideas/d.md"):
+        repo.write(f"backlog/{name}", "Text.\n")
+    report = import_backlog(workspace, "backlog")
+    columns = {old: card.column for old, card in by_old_id(workspace).items()}
+    assert (report.ok, columns) == (True, {"task-1": "todo", "task-2": "done"})
+    assert {problem.path.removeprefix("backlog/") for problem in report.problems} == {
+        *("tasks/epics/notes.md", "docs", "archive/tasks", "ideas", "tasks/linked")
+    }
+
+
+def test_links_under_an_earlier_prefix_are_followed_where_the_number_names_one_task(
+    repo, workspace
+):
+    write_task(repo, "BACK-1", dependencies="[task-2, task-3, task-4, draft-2]")
+    write_task(repo, "BACK-5", parent_task_id="task-002")
+    for task_id in ("BACK-2", "BACK-3", "WEB-3", "BACK-4"):
+        write_task(repo, task_id)
+    write_task(repo, "task-4", where="archive/tasks")
+    import_backlog(workspace, "backlog")
+    cards = by_old_id(workspace)
+    assert cards["BACK-1"].blocked_by == (cards["BACK-2"].id, "task-3", "task-4", "draft-2")
+    assert cards["BACK-5"].parent == cards["BACK-2"].id
+
+
+def test_a_later_run_leaves_a_blocker_that_a_user_wrote(repo, workspace):
+    write_task(repo, "BACK-1")
+    write_task(repo, "BACK-2", dependencies="[BACK-3]")
+    first, second = import_backlog(workspace, "backlog").tickets
+    workspace.edit(second.id, blocked_by=["BACK-3", "JIRA-1", f"{first.id} (a note)"])
+    write_task(repo, "BACK-3")
+    third = import_backlog(workspace, "backlog").tickets[2]
+    assert f"{third.id}, JIRA-1, {first.id} (a note)\n" in repo.read(second.path)
+
+
+@pytest.mark.parametrize("key", ["Backlog parent", "Parent"], ids=["today", "as released"])
+def test_a_parent_that_did_not_arrive_is_no_parent_until_it_does(repo, workspace, key):
+    write_task(repo, "task-1", parent_task_id="task-9")
+    [child] = import_backlog(workspace, "backlog").tickets
+    repo.write(child.path, repo.read(child.path).replace("Backlog parent", key))
+    assert [p.code for p in import_backlog(workspace, "backlog").problems] == ["lost-parent"]
+    assert workspace.show(child.id).extra == {"Imported from": "task-1", "Backlog parent": "task-9"}
+    write_task(repo, "task-9")
+    parent = import_backlog(workspace, "backlog").tickets[1]
+    assert workspace.show(child.id).extra == {"Imported from": "task-1", "Parent": parent.id}
+
+
+@pytest.mark.parametrize(
+    ("written", "day", "time"),
+    [
+        ("2031-03-04 14:00", "2031-03-04", "14:00"),
+        ("'2031-03-04T14:00:00Z'", "2031-03-04", "14:00:00Z"),
+        ("2031-03-04", "2031-03-04", None),
+        ("next week", None, None),
+    ],
+)
+def test_a_due_date_arrives_with_or_without_a_time(repo, workspace, written, day, time):
+    write_task(repo, "task-1", due_date=written)
+    import_backlog(workspace, "backlog")
+    [card] = workspace.list()
+    assert (card.due_date, card.extra["Due"], card.extra.get("Due time")) == (
+        day,
+        day or written,
+        time,
+    )
+
+
+def test_ordinals_give_the_order_and_a_second_run_keeps_yours(repo, workspace):
+    for n, ordinal in enumerate((None, "3000", "500.5", "1000", "soon"), 1):
+        write_task(repo, f"task-{n}", str(n), ordinal=ordinal)
+    import_backlog(workspace, "backlog")
+    assert [card.title for card in workspace.list()] == list("34215")
+    repo.dibs("move", "task-2", "--top")
+    import_backlog(workspace, "backlog")
+    assert [card.title for card in workspace.list()] == list("23415")
+
+
+def test_many_warnings_of_one_kind_fold_into_one_with_a_count(repo):
+    for n in range(1, 13):
+        write_task(repo, f"task-{n}", dependencies="[task-99]", parent_task_id="task-98")
+    warnings = [
+        line for line in repo.dibs("import", "backlog", ".").stderr.split("\n") if "warning" in line
+    ]
+    assert ["12 of this kind" in line for line in warnings] == [True, True]
+    assert len(repo.json("import", "backlog", ".")["problems"]) == 24
 
 
 def test_a_folder_that_is_no_backlog_is_refused(repo):

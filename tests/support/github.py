@@ -27,6 +27,8 @@ class Repository:
         self.has_issues = True
         self.issues = {}
         self.threads = {}
+        #: For an issue's number, the repository and number of each that blocks it.
+        self.blockers = {}
         #: For an issue that is here no more: 410, or the repository and number that it has now.
         self.departed = {}
         self._server = server
@@ -74,6 +76,8 @@ class Repository:
             "comments": len(self.threads[number]),
             "comments_url": f"{self._server.url}/repos/{self.name}/issues/{number}/comments",
             "html_url": f"https://github.example/{self.name}/issues/{number}",
+            "repository_url": f"{self._server.url}/repos/{self.name}",
+            "issue_dependencies_summary": {"total_blocked_by": len(self.blockers.get(number, ()))},
         }
 
 
@@ -128,11 +132,12 @@ class FakeGitHub:
     def _route(self, request):
         if self.token and request.authorization not in (None, f"Bearer {self.token}"):
             return _error(401, "Bad credentials")
-        route = r"/(?:repos/([^/]+/[^/]+)|repositories/(\d+))(/issues(?:/(\d+)(/comments)?)?)"
+        below = "/comments|/dependencies/blocked_by"
+        route = rf"/(?:repos/([^/]+/[^/]+)|repositories/(\d+))(/issues(?:/(\d+)({below})?)?)"
         match = re.fullmatch(route, request.path)
         if not match or (self.token and not request.authorization):
             return _error(404, "Not Found")
-        name, key, rest, number, comments = match.groups()
+        name, key, rest, number, below = match.groups()
         if name in self._old_names:
             return self._redirect(self._old_names[name], rest, request.query)
         for repository in self._repositories:
@@ -140,7 +145,7 @@ class FakeGitHub:
                 if not repository.has_issues:
                     return _error(410, "Issues are disabled for this repo")
                 if number:
-                    return self._issue(repository, int(number), comments, request.query)
+                    return self._issue(repository, int(number), below, request.query)
                 return self._issues(repository, request.query)
         return _error(404, "Not Found")
 
@@ -151,17 +156,18 @@ class FakeGitHub:
         status, headers, shown = self._page(repository, "/issues", numbers, query)
         return status, headers, [repository.as_json(number) for number in shown]
 
-    def _issue(self, repository, number, comments, query):
+    def _issue(self, repository, number, below, query):
         departed = repository.departed.get(number)
         if departed == 410:
             return _error(410, "This issue was deleted")
         if departed:
-            return self._redirect(departed[0], f"/issues/{departed[1]}{comments or ''}", query)
+            return self._redirect(departed[0], f"/issues/{departed[1]}{below or ''}", query)
         if number not in repository.issues:
             return _error(404, "Not Found")
-        if comments:
-            thread = repository.threads[number]
-            return self._page(repository, f"/issues/{number}/comments", thread, query)
+        if below:
+            blockers = [home.as_json(n) for home, n in repository.blockers.get(number, ())]
+            items = repository.threads[number] if below == "/comments" else blockers
+            return self._page(repository, f"/issues/{number}{below}", items, query)
         return 200, {}, repository.as_json(number)
 
     def _page(self, repository, rest, items, query):

@@ -30,6 +30,8 @@ class Known(NamedTuple):
     path: str
     title: str | None
     date: str | None
+    #: Whether a field of its may name an issue, as `#12`, that had no ticket.
+    has_loose_ends: bool = False
 
 
 class Origins:
@@ -60,6 +62,11 @@ class Origins:
     def find(self, origin: str) -> list[Known]:
         return list(self._tickets.get(self._normal(origin), {}).values())
 
+    def everything(self) -> list[tuple[str, Known]]:
+        """Every ticket that has the field by now, after its value."""
+        self._catch_up()
+        return [(old, known) for old, found in self._tickets.items() for known in found.values()]
+
     def board_of(self, path: str) -> TicketBoard:
         """A board that reaches the ticket at `path` with no listing, unless it was renamed."""
         name = os.path.basename(path)
@@ -78,7 +85,8 @@ class Origins:
         path = self._folder.shown(name)
         try:
             title, values, _ = self._heads.read(self._folder.read(name)[1], path)
-            known = Known(ticket_id, path, title, values.known.get("date"))
+            loose = any("#" in text for text in (*values.blocked_by, *values.extra.values()))
+            known = Known(ticket_id, path, title, values.known.get("date"), loose)
             rows = [*values.known.items(), *values.extra.items()]
         except FileNotFoundError:
             return

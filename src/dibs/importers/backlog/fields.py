@@ -1,44 +1,50 @@
 """A task's front matter as a ticket's fields."""
 
-import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from dibs.core.text import fold, split_commas
-from dibs.importers.backlog.tasks import Backlog, BacklogTask, as_text, texts_in, with_prefix_of
+from dibs.formats.dates import is_day
+from dibs.importers.backlog.tasks import (
+    Backlog,
+    BacklogTask,
+    as_text,
+    moment,
+    texts_in,
+    with_prefix_of,
+)
+from dibs.importers.keys import with_other_keys
 from dibs.importers.kinds import kind_from
+from dibs.importers.links import Links
 from dibs.model.board import Patch
 from dibs.model.columns import DONE, IN_PROGRESS, TODO
-from dibs.tickets.format import KEYS
+from dibs.model.fields import ASSIGNEES, DUE
 from dibs.tickets.values import column_of
 
-IMPORTED_FROM, PARENT = "Imported from", "Parent"
+TRACKER = "Backlog"
 
-# Keys that mean something to a ticket, and so can't hold a task's value of the same name.
-_TAKEN = {*KEYS, "author", "body", "id", "tag", "tags", "title", "importedfrom", "parent"}
 _COLUMNS = {
     **dict.fromkeys(("doing", "started", "review", "inreview", "testing"), IN_PROGRESS),
     **dict.fromkeys(("closed", "complete", "completed", "cancelled", "canceled"), DONE),
 }
 
 
-def dependencies(task: BacklogTask) -> list[str]:
-    return _references(task, "dependencies")
+def links(task: BacklogTask) -> Links:
+    parent = ", ".join(_references(task, "parent_task_id"))
+    return Links(_references(task, "dependencies"), parent)
 
 
-def parents(task: BacklogTask) -> list[str]:
-    return _references(task, "parent_task_id")
+def column_of_task(task: BacklogTask, backlog: Backlog) -> str:
+    return DONE if task.completed else _column(as_text(task.values.get("status")), backlog.statuses)
 
 
-def new_ticket(
-    task: BacklogTask, body: str, backlog: Backlog, resolve: Callable[[Sequence[str]], list[str]]
-) -> Patch:
-    """`resolve` turns the ids of tasks into those of their tickets, as far as they have any."""
+def new_ticket(task: BacklogTask, body: str, backlog: Backlog) -> Patch:
+    """The ticket, less its links."""
     rest = dict(task.values)
     for key in ("dependencies", "parent_task_id"):
         rest.pop(key, None)
     labels = texts_in(rest.pop("labels", None))
     status, own_type = as_text(rest.get("status")), as_text(rest.get("type"))
-    column = DONE if task.completed else _column(status, backlog.statuses)
+    column = column_of_task(task, backlog)
     kind = kind_from(own_type, labels)
     if column_of(status) == column:
         del rest["status"]
@@ -48,19 +54,16 @@ def new_ticket(
         "Kind": kind,
         "authors": _names(texts_in(rest.pop("reporter", None))),
         "Date": task.day,
-        "Blocked by": ", ".join(resolve(dependencies(task))),
-        "Assignee": _names(texts_in(rest.pop("assignee", None))),
-        PARENT: ", ".join(resolve(parents(task))),
-        IMPORTED_FROM: task.id,
+        ASSIGNEES.label: _names(texts_in(rest.pop("assignee", None))),
     }
+    if "due_date" in rest:
+        due = as_text(rest.pop("due_date"))
+        day, _, time = (moment(due) or due).partition(" ")
+        fields |= {DUE.label: day, "Due time": time} if is_day(day) else {DUE.label: due}
     if title := backlog.milestones.get(as_text(rest.get("milestone")).lower()):
         rest["milestone"] = title
-    taken = _TAKEN | set(map(fold, fields))
-    for key, value in rest.items():
-        name = _free_key("Due" if key == "due_date" else key, taken)
-        taken.add(fold(name))
-        fields[name] = as_text(value)
-    return Patch(task.title, body, column, labels, (), {k: v for k, v in fields.items() if v})
+    others = {key: as_text(value) for key, value in rest.items()}
+    return Patch(task.title, body, column, labels, (), with_other_keys(fields, others, TRACKER))
 
 
 def _references(task: BacklogTask, key: str) -> list[str]:
@@ -69,15 +72,6 @@ def _references(task: BacklogTask, key: str) -> list[str]:
 
 def _names(names: Sequence[str]) -> str:
     return ", ".join(name.removeprefix("@") for name in names)
-
-
-def _free_key(key: str, taken: set[str]) -> str:
-    name = " ".join(re.sub(r"[*:_]", " ", key).split())[:80]
-    if fold(name) in taken or not fold(name):
-        name = f"Backlog {name}".strip()
-    if fold(name) in taken:
-        name = f"{name} {len(taken)}"
-    return name[0].upper() + name[1:]
 
 
 def _column(status: str, statuses: Sequence[str]) -> str:

@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from typing import NamedTuple
 
 from dibs.core import files
@@ -19,7 +20,12 @@ from dibs.formats.yaml.scalars import Raw
 
 _COMPLETED = "completed"
 _TASK_FOLDERS = ("tasks", _COMPLETED)
-_LEFT_OUT = ("drafts", "archive/tasks", "archive/drafts")
+_USUAL_NAMES = ("backlog", ".backlog")
+_COPY_IT = "to import one of them, copy it to tasks/ and run this again"
+_LEFT_OUT = {
+    **dict.fromkeys(("drafts", "archive/tasks", "archive/drafts"), _COPY_IT),
+    **dict.fromkeys(("docs", "decisions"), "these are no tasks, so keep them with your documents"),
+}
 _ID = r"(?:([A-Za-z]++)-)?([0-9]{1,18}(?:\.[0-9]{1,18}){0,20})"
 
 
@@ -47,6 +53,8 @@ class Backlog:
         inside = is_inside(self._root, start)
         self._shown = relative(self._root, start) if inside else self._root
         self.problems: list[Problem] = []
+        #: The keys of the ids in the names of files that give no task.
+        self.other_ids: set[str] = set()
         self.tasks = sorted(self._read_tasks(), key=_age)
         self.statuses = texts_in(self._settings().get("statuses"))
         self.milestones = dict(self._milestones())
@@ -58,7 +66,12 @@ class Backlog:
             try:
                 yield read_task(self._text(name), path, name.startswith(_COMPLETED))
             except FileError as error:
-                self.problems.append(unreadable(error.at(path)))
+                self.other_ids.add(_id_in_name(name))
+                problem = unreadable(error.at(path))
+                # A subfolder may also hold notes, which no task's id names.
+                if name.count("/") > 1 and not re.fullmatch(_ID, _id_in_name(name)):
+                    problem = replace(problem, code="no-task", severity="warning")
+                self.problems.append(problem)
             except FileNotFoundError:
                 continue
 
@@ -76,28 +89,33 @@ class Backlog:
         return {}
 
     def _left_out(self) -> Iterator[Problem]:
-        inner = [
-            f"{folder}/{name}"
-            for folder in _TASK_FOLDERS
-            for name in self._entries(folder)
-            if name[0] != "."
-        ]
-        for folder in (*_LEFT_OUT, *inner):
-            if count := len(self._names(folder)):
-                message = f"is left out, with its {count} file{'s' * (count > 1)}"
-                hint = "to import one of them, copy it to tasks/ and run this again"
+        folders = dict(_LEFT_OUT)
+        # In a project's own folder, the other folders are not Backlog.md's.
+        if os.path.basename(self._root) in _USUAL_NAMES:
+            known = {name.partition("/")[0] for name in (*_LEFT_OUT, *_TASK_FOLDERS, "milestones")}
+            others = sorted(set(files.names_in(self._root)) - known)
+            folders |= {name: _COPY_IT for name in others if name[0] != "."}
+        folders |= dict.fromkeys(self._links(), "put the folder itself in place of the link")
+        for folder, hint in folders.items():
+            if names := self._names(folder):
+                self.other_ids.update(map(_id_in_name, names))
+                message = f"is left out, with its {len(names):,} file{'s' * (len(names) > 1)}"
                 path = os.path.normpath(os.path.join(self._shown, folder))
                 yield Problem("left-out", "warning", path, None, message, hint)
 
-    def _entries(self, folder: str) -> list[str]:
-        path = os.path.join(self._root, folder)
-        return sorted(files.names_in(path)) if os.path.isdir(path) else []
+    def _links(self) -> Iterator[str]:
+        """Links to folders, which are not followed."""
+        for folder in _TASK_FOLDERS:
+            for parent, inner, _ in os.walk(os.path.join(self._root, folder)):
+                paths = (os.path.join(parent, name) for name in inner)
+                yield from (relative(path, self._root) for path in paths if os.path.islink(path))
 
     def _names(self, folder: str) -> list[str]:
+        """The Markdown files in a folder, at any depth."""
+        found = sorted(files.markdown_below(os.path.join(self._root, folder)))
+        named = ((path, path.rpartition("/")[2].lower()) for path in found)
         return [
-            f"{folder}/{name}"
-            for name in self._entries(folder)
-            if name.lower().endswith(".md") and name[0] != "." and name.lower() != "readme.md"
+            f"{folder}/{path}" for path, name in named if name[0] != "." and name != "readme.md"
         ]
 
     def _text(self, name: str) -> str:
@@ -115,7 +133,7 @@ def read_task(text: str, path: str, completed: bool) -> BacklogTask:
     task_id = " ".join((as_text(values.pop("id", None)) or name_id).split())
     lines = as_text(values.pop("title", None)).split("\n")
     title = " ".join(filter(None, map(str.strip, lines))) or name_title or task_id
-    if created := _moment(as_text(values.get("created_date"))):
+    if created := moment(as_text(values.get("created_date"))):
         del values["created_date"]
     return BacklogTask(task_id, title, created, completed, values, body, path)
 
@@ -144,7 +162,7 @@ def as_text(value: Raw) -> str:
 
 
 def _find_folder(start: str, given: str) -> str:
-    for name in ("backlog", ".backlog", ""):
+    for name in (*_USUAL_NAMES, ""):
         folder = os.path.join(start, os.path.expanduser(given), name)
         if any(os.path.isdir(os.path.join(folder, tasks)) for tasks in _TASK_FOLDERS):
             return os.path.realpath(folder)
@@ -163,11 +181,15 @@ def _with_names_quoted(head: str) -> str:
     return re.sub(r"(?m)^(?:assignee|reporter):(?![^\n'\"]*+['\"]).*+", quote, head)
 
 
-def _moment(text: str) -> str:
-    # Backlog.md puts the day first.
+def moment(text: str) -> str:
+    """A day and perhaps a time after a space, or "". A short date has its day first."""
     if short := re.fullmatch(r"(\d\d)[-/.](\d\d)[-/.](\d\d)", text):
         text = f"20{short[3]}-{short[2]}-{short[1]}"
     return text.replace("T", " ", 1) if is_day(text[:10]) else ""
+
+
+def _id_in_name(path: str) -> str:
+    return id_key(path.rpartition("/")[2][:-3].partition(" - ")[0])
 
 
 def _id_parts(text: str) -> tuple[str, tuple[int, ...]]:

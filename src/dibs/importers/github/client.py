@@ -12,6 +12,7 @@ from dibs.importers.github.limits import Limit, find_limit
 
 AGAIN = "run the same command again, and it goes on where it stopped"
 
+_API_VERSION = "2022-11-28"
 _PRIVATE_HINT = f"check the name; for a private repository, {settings.TOKEN_HINT}"
 _TIMEOUT_SECONDS = 30
 _MOST_SECONDS_WAITED = 90
@@ -34,7 +35,7 @@ class GitHub:
         headers = {
             "Accept": "application/vnd.github+json",
             "User-Agent": "dibs",
-            "X-GitHub-Api-Version": "2022-11-28",
+            "X-GitHub-Api-Version": _API_VERSION,
         }
         if self._token:
             headers["Authorization"] = f"Bearer {self._token}"
@@ -143,12 +144,17 @@ class GitHub:
         if status == 404:
             hint = "check the name, and that the token may read it"
             return NotFoundError("not found", hint if self._token else _PRIVATE_HINT)
-        if status == 410:
-            return GoneError("gone")
         try:
             said = f": {self._hidden(str(response.json()['message']))[:300]}"
         except (ValueError, LookupError, TypeError):
             said = ""
+        if status in (400, 410) and "version" in said.lower():
+            return self._error(
+                f"GitHub no longer serves version {_API_VERSION} of its API, which dibs uses{said}",
+                f"install a newer dibs, then {AGAIN}",
+            )
+        if status == 410:
+            return GoneError("gone")
         hint = settings.TOKEN_HINT if status in (401, 403) else f"wait a little, then {AGAIN}"
         return self._error(f"GitHub answered {status}{said}", hint)
 

@@ -71,6 +71,8 @@ class _Run:
     ) -> None:
         self._github = github
         self._repo = repo
+        #: The names of the repository, which may have been renamed.
+        self._names = {repo.lower()}
         self._progress = progress
         self._problems: list[Problem] = []
         self._tickets = IssueTickets(board, self._problems.append)
@@ -83,6 +85,7 @@ class _Run:
     def take(self, found: Iterable[Issue]) -> ImportReport:
         try:
             self._take_each(found)
+            self._link()
         except DibsError as error:
             details = [*error.details, *(problem.describe() for problem in self._problems)]
             if self._done:
@@ -101,6 +104,7 @@ class _Run:
                 issue = None if issues.is_pull_request(item) else issues.read_issue(item)
                 if issue and issue.number not in seen:
                     seen.add(issue.number)
+                    self._names.add(issue.repository.lower())
                     yield issue
         except GoneError:
             hint = "if it is a fork, name its parent: --repo OWNER/NAME"
@@ -145,9 +149,36 @@ class _Run:
             self._unwritten.append((issue, [("unchanged", card) for card in cards]))
             return
         try:
-            self._unwritten.append((issue, issues.texts_of(issue, self._comments(issue))))
+            texts = issues.texts_of(issue, self._comments(issue))
+            self._unwritten.append((self._with_links(issue), texts))
         except NotFoundError as error:
             self._missing(issue.number, error)
+
+    def _with_links(self, issue: Issue) -> Issue:
+        """Links are triage, which only a first import brings."""
+        if self._tickets.origins.find(str(issue.number)):
+            return issue
+        path = f"repos/{self._repo}/issues/{issue.number}/dependencies/blocked_by"
+        try:
+            blockers = list(self._github.each(path, {})) if issue.has_blockers else []
+        except NotFoundError:
+            blockers, hint = [], "see them on GitHub, and add them: dibs edit ID --block-on ID"
+            self._note(
+                "lost-blockers", issue.number, "has blockers that can't be read", hint, "warning"
+            )
+        return issue._replace(links=issues.read_links(issue, blockers, self._names))
+
+    def _link(self) -> None:
+        places = {ticket.id: at for at, ticket in enumerate(self._done)}
+        for number, card in self._tickets.link():
+            ticket = Imported(f"#{number}", "updated", card.id, card.title, card.path)
+            if (at := places.get(card.id)) is None:
+                self._done.append(ticket)
+            elif self._done[at].action == "unchanged":
+                self._done[at] = ticket
+            else:
+                continue
+            self._progress(ticket)
 
     def _write(self) -> None:
         batch, self._unwritten = self._unwritten, []

@@ -1,12 +1,15 @@
 """Writes issues as tickets. Nothing here uses the network, so it may hold the lock."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 
-from dibs.core.errors import InvalidInputError, shell_word
+from dibs.core.errors import InvalidInputError, NotFoundError, shell_word
 from dibs.core.problems import Problem
 from dibs.importers.github.issues import AUTHOR_PREFIX, GHOST, Issue, Texts, new_ticket
 from dibs.importers.github.memory import SeenTexts
 from dibs.importers.github.texts import hand_edits, last_local, with_texts
+from dibs.importers.links import Linker
 from dibs.importers.origins import Create, Origins
 from dibs.importers.results import Action
 from dibs.model.card import FullCard, version_of
@@ -23,6 +26,7 @@ class IssueTickets:
         self._home = board.home
         self._seen = SeenTexts(board.home)
         self.origins = Origins(board, "GitHub", _number)
+        self._linker = Linker("GitHub", self._resolve)
 
     def find(self, number: int) -> list[FullCard]:
         found = self.origins.find(str(number))
@@ -35,7 +39,24 @@ class IssueTickets:
         self._seen.add(issue, texts)
         if cards := self.find(issue.number):
             return [self._update(card, issue, texts, is_known) for card in cards]
-        return [("added", create(new_ticket(issue, texts), texts.comments))]
+        patch = new_ticket(issue, texts)
+        patch = patch._replace(fields={**patch.fields, **self._linker.fields(issue.links)})
+        return [("added", create(patch, texts.comments))]
+
+    def link(self) -> Iterator[tuple[str, FullCard]]:
+        """Finish the links to issues that have tickets by now, and give the changed cards."""
+        for number, known in self.origins.everything():
+            if known.has_loose_ends:
+                board = self.origins.board_of(known.path)
+                with suppress(NotFoundError):  # it was deleted meanwhile
+                    before = board.get(known.id)
+                    card = board.rewrite(known.id, lambda id_, t: self._linker.mended(id_, t.text))
+                    if card.version != before.version:
+                        yield number, card
+
+    def _resolve(self, old: str) -> list[str]:
+        found = self.origins.find(old) if re.fullmatch(r"\\?#[0-9]+", old) else []
+        return [known.id for known in found] or [old]
 
     def _update(
         self, card: FullCard, issue: Issue, texts: Texts, is_known: bool
