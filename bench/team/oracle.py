@@ -152,17 +152,17 @@ class Merge:
         return any(Conflict.CLASH in self._reasons(ref) for ref in self.refs)
 
     def left_as_two(self, result):
-        """Records under two ids in the result, which only their ref shows to be one.
+        doubled = (ref for ref in self.refs if len({copy.id for copy in result.copies(ref)}) > 1)
+        return set(filter(self.is_unlinked, doubled))
 
-        Both sides added them, with no version in common, under two ids or never under one title.
+    def is_unlinked(self, ref):
+        """Whether only the ref shows the sides' records to be one.
+
+        Both added it, with no version in common, under two ids or never under one title.
         """
-        return {
-            ref
-            for ref in self.refs
-            if len({copy.id for copy in result.copies(ref)}) > 1
-            if len(sides := self._sides(ref)) == 2 and not any(self.bases_of(ref))
-            if sides[0].id != sides[1].id or not set.intersection(*self._titles(ref))
-        }
+        if len(sides := self._sides(ref)) < 2 or any(self.bases_of(ref)):
+            return False
+        return sides[0].id != sides[1].id or not set.intersection(*self._titles(ref))
 
     def _titles(self, ref):
         return [{side.title} for side in self._sides(ref)]
@@ -210,7 +210,11 @@ class Repair(Merge):
 
     def __init__(self, coming):
         super().__init__(coming.history, [coming.ours], coming.ours, coming.ours)
-        self.has_clashed = coming.has_clashed
+        self._coming = coming
+
+    def has_clashed(self, ref):
+        """One that only looks like a clash has been counted as a false error."""
+        return self._coming.has_clashed(ref) or self._coming.is_unlinked(ref)
 
 
 class BranchMerge(Merge):
@@ -224,6 +228,8 @@ class BranchMerge(Merge):
     def __init__(self, history, ours, theirs):
         bases = [history.commit(sha).tree for sha in history.merge_bases(ours, theirs)]
         super().__init__(history, bases, history.commit(ours).tree, history.commit(theirs).tree)
+        shared = set(history.ancestors(ours)) & set(history.ancestors(theirs))
+        self._before = [history.commit(sha).tree for sha in shared]
         self._own = history.only_in(ours, theirs), history.only_in(theirs, ours)
 
     def bases_of(self, ref):
@@ -233,16 +239,26 @@ class BranchMerge(Merge):
             for mine, other in ((ours, theirs), (theirs, ours))
             if (shared := [version for version in mine if any(map(version.is_version_of, other))])
         ]
-        bases = latest or super().bases_of(ref)
+        # Two sides can also go back to an old version each by itself, with no squash between them.
+        is_old = any(tree.get(ref) in latest for tree in self._before)
+        bases = [*latest, *super().bases_of(ref)] if is_old or not latest else latest
         if not any(base and base.kind == "rfd" for base in bases):
             return bases
         # Each file of an RFD's folder has versions of its own.
         ours, theirs = (self._files_written(ref, commits) for commits in self._own)
-        return [
+        return bases * is_old + [
             base and base.with_files([file for file in mine if file in other])
             for base in bases
             for mine, other in ((ours, theirs), (theirs, ours))
         ]
+
+    def _reasons(self, ref):
+        yield from super()._reasons(ref)
+        # Each side has added it under the id that a repair gave it, so git has no base for it.
+        held = (version for commits in self._own for version in self._versions(ref, commits))
+        ids = {version.id for version in held if not version.is_known_by_path}
+        if len(ids) > 1 and not any(base.get(ref) for base in self.bases):
+            yield Conflict.CLASH
 
     def _files_written(self, ref, commits):
         return [

@@ -52,8 +52,8 @@ class Record:
         return self.kind == "note" and ("field", "id") not in self.facts
 
     def with_files(self, files):
-        """The record with those of `files` that belong in its folder written over it, in order."""
-        own = {path: text for path, text in files if place_of(path) == self.place}
+        """The record with `files` written over its own in order, whichever folder they name."""
+        own = {path.replace(place_of(path), self.place): text for path, text in files}
         return _read(self.place, tuple(sorted((dict(self.files) | own).items())))
 
     def is_version_of(self, other):
