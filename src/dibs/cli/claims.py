@@ -13,6 +13,7 @@ from dibs.cli.options import (
     board_options,
     complete_id,
     examples,
+    local_option,
     workspace_options,
 )
 from dibs.cli.output import Output
@@ -22,8 +23,9 @@ _MOST_NAMED = 5
 
 
 @click.command("next", epilog=examples("dibs next --claim", "dibs next --kind bug --json"))
-@click.option("--claim", is_flag=True, help="Also start it, so that no other worktree takes it.")
+@click.option("--claim", is_flag=True, help="Also start it, so that nobody else takes it.")
 @click.option("--mine", is_flag=True, help="Offer yours first, then nobody's, and no others.")
+@local_option
 @field_filters
 @base_option
 @board_options
@@ -50,36 +52,59 @@ def _few(ids: tuple[str, ...]) -> str:
     return ", ".join(ids[:_MOST_NAMED]) + more
 
 
-@click.command(epilog=examples("dibs claims", "dibs claims --release T-02wt0kx"))
+@click.command(epilog=examples("dibs claims --fetch", "dibs claims --release T-02wt0kx"))
 @click.option(
     "--release", multiple=True, metavar="ID", shell_complete=complete_id, help="Drop a claim."
 )
+@click.option("--renew", is_flag=True, help="Renew this worktree's claims, and list them.")
+@click.option("--fetch", is_flag=True, help="First read other clones' claims from the remote.")
+@local_option
 @base_option
 @workspace_options
-def claims(workspace: Workspace, out: Output, release: tuple[str, ...], base: str | None) -> None:
-    """List which worktree holds which ticket."""
-    if ids := dict.fromkeys(filter(None, release)):
-        _release(workspace, out, ids)
+def claims(
+    workspace: Workspace,
+    out: Output,
+    release: tuple[str, ...],
+    renew: bool,
+    local: bool,
+    **options: Any,
+) -> None:
+    """List who holds which ticket."""
+    ids = dict.fromkeys(filter(None, release))
+    if local and (renew or options["fetch"] or not ids):
+        raise click.UsageError("--local goes with --release alone")
+    if ids and renew:
+        raise click.UsageError("give --release or --renew, not both")
+    if ids:
+        _release(workspace, out, ids, local)
         return
-    held = workspace.claims(base=base)
+    held = workspace.renew() if renew else workspace.claims(**options)
     if out.as_json:
         out.json(list(map(_row, held)))
     elif held:
-        rows = [(claim.id, claim.branch or "-", claim.time, claim.worktree) for claim in held]
-        out.table(rows, ("Ticket", "Branch", "Since", "Worktree"))
+        header = ("Ticket", "Branch", "Since", "Worktree", "Holder", "Lease")
+        out.table(list(map(_cells, held)), header)
+    elif renew:
+        out.note("this worktree holds no claim", "see who holds what: dibs claims")
     elif out.is_terminal:
         out.lines(["No ticket is claimed."])
 
 
-def _release(workspace: Workspace, out: Output, ids: Iterable[str]) -> None:
+def _release(workspace: Workspace, out: Output, ids: Iterable[str], local: bool) -> None:
     released = []
     try:
         for card_id in ids:
-            released.append(workspace.release(card_id))
+            released.append(workspace.release(card_id, local=local))
     finally:
         # If one is refused, those before it are gone all the same.
         if released:
             out.result(list(map(_row, released)), [f"{claim.id} released" for claim in released])
+
+
+def _cells(claim: Claim) -> tuple[str, ...]:
+    lease = "stale" if claim.stale else f"until {claim.expires}" if claim.expires else "-"
+    place = claim.branch or "-", claim.time, claim.worktree or "another clone"
+    return (claim.id, *place, claim.holder or "-", lease)
 
 
 def _row(claim: Claim) -> dict[str, Any]:

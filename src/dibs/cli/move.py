@@ -5,7 +5,14 @@ from typing import Any
 import click
 
 from dibs import Workspace
-from dibs.cli.options import board_options, complete_id, examples, force_option, id_argument
+from dibs.cli.options import (
+    board_options,
+    complete_id,
+    examples,
+    force_option,
+    id_argument,
+    local_option,
+)
 from dibs.cli.output import Output
 
 _ids = click.argument("ids", nargs=-1, required=True, metavar="ID...", shell_complete=complete_id)
@@ -14,10 +21,13 @@ _ids = click.argument("ids", nargs=-1, required=True, metavar="ID...", shell_com
 @click.command(epilog=examples("dibs start T-02wt0kx"))
 @_ids
 @force_option
+@local_option
 @board_options
-def start(workspace: Workspace, out: Output, ids: tuple[str, ...], force: bool) -> None:
+def start(
+    workspace: Workspace, out: Output, ids: tuple[str, ...], force: bool, local: bool
+) -> None:
     """Start work on cards, and claim them."""
-    out.all_changed(workspace.start(*ids, force=force))
+    out.all_changed(workspace.start(*ids, force=force, local=local))
 
 
 @click.command(

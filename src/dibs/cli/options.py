@@ -85,7 +85,8 @@ id_argument = click.argument("id", shell_complete=complete_id)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 base_option = click.option("--base", metavar="REF", help="The branch that this one merges into.")
 dry_run_option = click.option("--dry-run", is_flag=True, help="Print the plan, and change nothing.")
-force_option = click.option("--force", is_flag=True, help="Take over another worktree's claim.")
+local_option = click.option("--local", is_flag=True, help="Leave the remote's claims out of it.")
+force_option = click.option("--force", is_flag=True, help="Take over another's claim.")
 
 #: What `dibs.open` takes, under the names that it has there.
 PLACE_OPTIONS = ("tickets_dir", "vault", "project", "exclude", "require")

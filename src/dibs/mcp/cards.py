@@ -156,7 +156,7 @@ TOOLS = (
         },
         ("id", "body"),
     ),
-    Tool(ticket_close, "adds", {**_ID, **_PLACE}, ("id",)),
+    Tool(ticket_close, "replaces", {**_ID, **_PLACE}, ("id",)),
     Tool(
         ticket_edit,
         "replaces",
@@ -172,5 +172,14 @@ TOOLS = (
         },
         ("id",),
     ),
-    Tool(ticket_next, "adds", {"claim": flag("false only looks."), **_FILTERS, **_PLACE}),
+    Tool(
+        ticket_next,
+        "replaces",
+        {
+            "claim": flag("false only looks."),
+            "local": flag("Claim without the remote."),
+            **_FILTERS,
+            **_PLACE,
+        },
+    ),
 )

@@ -23,6 +23,8 @@ from dibs.workspace.merging.archive import Archive
 from dibs.workspace.merging.problems import merge_problems, with_the_drivers_advice
 from dibs.workspace.results import CheckReport
 from dibs.workspace.stores import Stores
+from dibs.workspace.team.claim_file import ClaimFile
+from dibs.workspace.team.notices import lost_claims
 
 if TYPE_CHECKING:
     from dibs.rfds.check import folders as rfd_check
@@ -41,6 +43,8 @@ def run_check(stores: Stores, base: str | None, *, all_branches: bool, strict: b
             problems.append(Problem("shallow-clone", "warning", "", None, TOO_SHALLOW, DEEPEN))
         else:
             notes.append(why_not_compared(home))
+    if home.in_git and stores.vault_is_here and stores.tickets.home.root == home.root:
+        problems += lost_claims(ClaimFile(stores), base=base)
     for kind in (kind for kind in kinds if kind.home.root == home.root and home.in_git):
         archive = Archive(kind)
         problems = list(with_unmerged(archive, problems))

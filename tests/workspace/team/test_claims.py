@@ -1,8 +1,12 @@
+import json
 import shutil
+import subprocess
+import time
 
 import pytest
 
 import dibs
+from tests.support.team import commit
 from tests.support.tickets import put_ticket
 
 FIRST, SECOND, THIRD = (f"T-005zd0{n}" for n in range(3))
@@ -181,3 +185,99 @@ def test_next_mentions_a_ticket_whose_blocker_only_the_base_has_done(repo, agent
     dibs.open(repo).close(FIRST)
     repo.commit()
     assert dibs.open(agent).next().only_on_base == (SECOND,)
+
+
+def said(card):
+    return "\n".join(warning.message for warning in card.warnings)
+
+
+def listed(repo):
+    return [card.id for card in dibs.open(repo).list() if card.claimed_by]
+
+
+def test_closing_reopening_or_deleting_anothers_ticket_warns_and_leaves_the_claim(repo, agent):
+    dibs.open(agent).next(claim=True)
+    agent.commit()
+    main = dibs.open(repo)
+    assert main.claimed_elsewhere(FIRST).branch == "agent"
+    for slip in (main.close, main.reopen, lambda id: [main.delete(id)]):
+        assert "claimed by Ada on agent, and the claim stays" in said(slip(FIRST)[0])
+        assert claimed(repo) == [FIRST]
+
+
+def test_a_claim_comes_back_when_the_base_takes_back_its_closing(repo, agent):
+    dibs.open(agent).start(FIRST)
+    dibs.open(repo).close(FIRST)
+    repo.commit()
+    assert listed(repo) == claimed(repo) == []
+    assert "the claim stays" in said(dibs.open(repo).reopen(FIRST)[0])
+    repo.commit()
+    assert claimed(repo) == listed(repo) == [FIRST]
+
+
+@pytest.mark.parametrize("what", ["taken over by Ada on main", "closed on main", "deleted on main"])
+def test_a_holder_who_has_lost_the_ticket_is_told(repo, agent, what):
+    holder, main = dibs.open(agent), dibs.open(repo)
+    holder.start(FIRST)
+    assert holder.comment(FIRST, "Begun.").warnings == ()
+    {"t": lambda id: main.start(id, force=True), "c": main.close, "d": main.delete}[what[0]](FIRST)
+    repo.commit()
+    main.claims()
+    assert what in said(holder.comment(FIRST, "Going on."))
+    assert [what in p.message for p in holder.check().problems if p.code == "claim-lost"] == [True]
+    assert what in said(holder.close(FIRST)[0])
+    assert main.check().problems == ()
+
+
+def test_a_claim_is_stale_when_it_is_idle_or_its_worktree_is_gone(repo, agent, monkeypatch):
+    def stale():
+        return [card.claimed_by.stale for card in dibs.open(repo).list() if card.claimed_by]
+
+    dibs.open(agent).start(FIRST, SECOND)
+    agent.commit()
+    monkeypatch.setenv("DIBS_NOW", "2026-12-02T10:00:00Z")
+    assert stale() == [True, True]
+    dibs.open(agent).comment(FIRST, "Still at it.")
+    assert stale() == [False, True]
+    dibs.open(agent).renew()
+    assert stale() == [False, False]
+    shutil.rmtree(agent.path)
+    assert stale() == [claim.stale for claim in dibs.open(repo).claims()] == [True, True]
+
+
+@pytest.mark.parametrize("end", ["merged", "squashed", "restored", "removed"])
+def test_no_list_shows_a_claim_that_has_ended(repo, agent, end, monkeypatch):
+    dibs.open(agent).start(FIRST)
+    assert listed(repo) == [FIRST]
+    if end == "restored":
+        agent.git("restore", ".")
+    elif end == "removed":
+        repo.git("worktree", "remove", "--force", agent.path)
+    else:
+        dibs.open(agent).close(FIRST)
+        agent.commit()
+        repo.git("merge", "agent", *(["--squash"] if end == "squashed" else []))
+        repo.commit()
+    if end != "removed":
+        monkeypatch.setattr(subprocess, "run", None)
+        assert listed(agent) == []
+    assert listed(repo) == [] and dibs.open(repo).show(FIRST).claimed_by is None
+
+
+def test_next_passes_over_what_a_fetched_branch_has_started(repo, agent):
+    clone = repo.clone("clone")
+    dibs.open(agent).start(FIRST)
+    dibs.open(agent).comment(SECOND, "Only a remark.")
+    commit(agent)
+    assert ready(clone) == [FIRST, SECOND, THIRD]
+    clone.git("fetch")
+    assert dibs.open(clone).next(claim=True).card.id == SECOND
+
+
+def test_the_first_releases_claims_still_open(repo, agent):
+    path = dibs.open(agent).start(FIRST)[0].path
+    row = {"worktree": str(agent.path), "branch": "agent", "time": "2026-12-01T09:00:00Z"}
+    stored = {FIRST: {**row, "path": path, "since": time.time()}}
+    repo.write(".git/dibs/claims-docs%2Fticket.json", json.dumps(stored))
+    assert dibs.open(repo).claims() == (dibs.Claim(FIRST, *row.values()),)
+    assert dibs.open(agent).comment(FIRST, "On it.").claimed_by.time == row["time"]

@@ -105,6 +105,9 @@ class Claim(BaseModel):
     worktree: str
     branch: str | None
     time: str
+    holder: str | None
+    expires: str | None
+    stale: bool
 
 
 class Comment(BaseModel):

@@ -1,8 +1,8 @@
 """What routes are handed: the boards, and one of them with its workspace."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from typing import Annotated
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Header, Request, Response
 
@@ -14,6 +14,7 @@ from dibs.web.api.task_json import as_task, task_json, ticket_positions
 from dibs.web.responses import answer
 from dibs.web.snapshots import Snapshot, Snapshots
 from dibs.workspace.api import Workspace
+from dibs.workspace.cards import Cards
 
 
 def api_router(*tags: str, prefix: str = "") -> APIRouter:
@@ -40,6 +41,17 @@ class ServedBoard:
 
     def snapshot(self) -> Snapshot:
         return self.boards.of(self.board)
+
+    def taking(self, card_id: str, values: Mapping[str, Any]) -> AbstractContextManager[None]:
+        """Goes around `held`, since a shared claim can't be taken under the lock."""
+        cards = Cards(self.boards.stores, self.board.name)
+        if not (self.boards.stores.config.claims and self.board.has(card_id)):
+            return nullcontext()
+        other = values.get("before") or values.get("after")
+        status = values.get("bucket") or values.get("status")
+        column = status or (other and self.board.get(other).column)
+        # A form sends the column back with every save, and that is no move.
+        return cards.taking([card_id], column != self.board.get(card_id).column and column)
 
     @contextmanager
     def held(self, card_id: str, if_match: str | None = None) -> Iterator[FullCard]:
@@ -69,6 +81,7 @@ class ServedBoard:
                 self.boards.keep_order(order)
             else:
                 order = None
+        card = Cards(self.boards.stores, self.board.name).with_news(card)
         return self.answer(card, status, order)
 
     def position(self, card: FullCard, order: Snapshot | None = None) -> float:

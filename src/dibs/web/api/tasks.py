@@ -61,10 +61,11 @@ def update_task(
     def write(card: FullCard) -> FullCard:
         return writes.update(served, card, writes.given_values(task), if_match and card.version)
 
-    if "position" not in task.model_fields_set:
-        return served.change_in_place(id, if_match, write)
-    with served.held(id, if_match) as card:
-        card = write(card)
+    with served.taking(id, task.given()):
+        if "position" not in task.model_fields_set:
+            return served.change_in_place(id, if_match, write)
+        with served.held(id, if_match) as card:
+            card = write(card)
     return served.answer(card)
 
 
@@ -82,7 +83,7 @@ def move_task(
 ) -> Response:
     """Move a task to a column, to a place in one, or both."""
     served = ServedBoard(boards, project)
-    with served.held(id, if_match) as card:
+    with served.taking(id, move.given()), served.held(id, if_match) as card:
         card = writes.move(served, card, move.given(), if_match and card.version)
     return served.answer(card)
 

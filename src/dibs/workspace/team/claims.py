@@ -92,7 +92,9 @@ class Claims(ClaimFile):
         cards = [c for c in cards if not taking.grant_for(c.id) and (force or self._is_new(c))]
         if not cards:
             yield
-        elif local:
+        elif local or (
+            self.home.is_locked() and not force and all(c.stage == ACTIVE for c in cards)
+        ):
             with taking.granted({card.id: taking.Grant(None) for card in cards}):
                 yield
         else:
