@@ -1,10 +1,12 @@
 import json
+import re
 import signal
 import subprocess
 
 import dibs
 from tests.support.backlogs import by_old_id
 from tests.support.repos import DIBS
+from tests.support.terminal import on_terminal
 
 EXPORT = ".beads/issues.jsonl"
 
@@ -193,3 +195,12 @@ def test_a_killed_import_is_finished_by_the_next(repo, workspace):
 
 def test_a_place_without_an_export_is_refused(repo):
     assert "bd export" in repo.refused("import", "beads", ".")
+
+
+def test_a_terminal_shows_a_progress_bar_and_a_pipe_does_not(repo):
+    export(repo, issue(1, ("blocks", 2)), issue(2))
+    assert "%" not in repo.dibs("import", "beads", ".", "--dry-run").stderr
+    assert re.findall(r"\[[#-]+\] (\d+)%", on_terminal(repo, "import", "beads", ".")) == [
+        "66",
+        "100",
+    ]
