@@ -10,7 +10,7 @@ from dibs.core.text import searchable
 from dibs.formats.markdown import unescaped
 from dibs.model.card import FullCard
 from dibs.model.columns import CLOSED
-from dibs.model.search import search_text
+from dibs.model.search import IMPORTED_FROM, search_text
 from dibs.rfds.document.head import body_of
 from dibs.rfds.values import Rfd
 from dibs.web.pages.catalog import Catalog
@@ -89,7 +89,8 @@ def _entries(catalog: Catalog) -> Iterator[_Entry]:
 
 
 def _card_entry(card: FullCard) -> _Entry:
-    return _Entry(card, _name(card.id, card.title), search_text(card))
+    old_id = searchable(str(card.extra.get(IMPORTED_FROM, "")))
+    return _Entry(card, _name(card.id, card.title), f"{search_text(card)}\n{old_id}")
 
 
 def _name(label: str, title: str) -> str:
