@@ -11,14 +11,14 @@ import dibs
 HEAD = "- **Status**: Todo\n- **Kind**: Bug\n- **Authors**: Ada\n- **Date**: 2026-12-01\n"
 
 
-def test_the_definitions_are_valid_and_stay_under_12_kb(agent):
+def test_the_definitions_are_valid_and_stay_under_16_kb(agent):
     tools = agent.tools()
     assert {tool.name for tool in tools} == {
         *(f"ticket_{verb}" for verb in ("create", "list", "show", "comment", "close", "edit")),
         *("ticket_next", "rfd_create", "rfd_list", "rfd_show", "check"),
     }
     sent = [tool.model_dump(by_alias=True, exclude_none=True) for tool in tools]
-    assert len(json.dumps(sent)) < 12_000
+    assert len(json.dumps(sent)) < 16_000
     for tool in tools:
         Draft202012Validator.check_schema(tool.input_schema)
         assert 40 < len(tool.description) < 200

@@ -7,6 +7,7 @@ from datetime import datetime
 import pytest
 
 import dibs
+from tests.support.terminal import on_terminal, without_colour
 from tests.support.vaults import note
 
 DATED = {
@@ -187,3 +188,20 @@ def test_git_dates_a_closing_that_the_file_does_not(repo, monkeypatch, place):
     assert {c.id for c in workspace.list(closed_since="2026-11-30")} == {recent, uncommitted}
     assert ids(workspace.list(closed_since="today")) == uncommitted
     assert len(workspace.list(closed_since="1900-01-01")) == 5
+
+
+def test_a_shallow_clone_does_not_pass_old_closings_off_as_new(repo):
+    workspace = dibs.open(repo)
+    workspace.close(workspace.add("Old").id)
+    repo.commit()
+    repo.commit("Later")
+    repo.git("clone", "--quiet", "--depth=1", repo.path.as_uri(), "../shallow")
+    found = dibs.open(repo.path.parent / "shallow").list(closed_since="2000-01-01")
+    assert (found.cards, [problem.code for problem in found.problems]) == ([], ["shallow-clone"])
+
+
+def test_on_a_terminal_each_list_has_a_heading(week, folder):
+    lines = without_colour(on_terminal(folder, "agenda", "--vault", ".")).splitlines()
+    assert [line for line in lines if line.istitle()] == ["Overdue", "Slipped", "Due", "Planned"]
+    empty = on_terminal(folder, "agenda", "--vault", ".", "--tag", "none")
+    assert without_colour(empty).strip() == "Nothing is due or planned today."

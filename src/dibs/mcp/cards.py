@@ -44,6 +44,9 @@ def ticket_list(
 ) -> Answer:
     """List or search tickets in board order, a page at a time and without their text. Use it to
     see what exists; to take work, use ticket_next."""
+    if given.get("agenda"):
+        return _agenda(workspace, given | ({"search": search} if search else {}), limit, offset)
+    given.pop("agenda", None)
     filters = _filters(given)
     found = workspace.search(search, **filters) if search.strip() else workspace.list(**filters)
     # A server holds its cards in full, so the short form has to be asked for.
@@ -62,9 +65,9 @@ def ticket_comment(workspace: Workspace, id: str, body: str, **options: Any) -> 
     return _written(workspace, card) | {"comment": len(card.comments)}
 
 
-def ticket_close(workspace: Workspace, id: str) -> Answer:
+def ticket_close(workspace: Workspace, id: str, **options: Any) -> Answer:
     """Close a ticket. Use it when the work is finished, and commit the file with it."""
-    return _written(workspace, workspace.close(id)[0])
+    return _written(workspace, workspace.close(id, **options)[0])
 
 
 def ticket_edit(workspace: Workspace, id: str, **changes: Any) -> Answer:
@@ -86,6 +89,21 @@ def ticket_next(workspace: Workspace, claim: bool = True, **given: Any) -> Answe
         notes.append(f"merge the base in to work on its ready tickets, such as {named}")
     problems = [*found.problems, *(found.card.warnings if found.card else ())]
     return answer | ({"notes": notes} if notes else {}) | warnings(problems)
+
+
+def _agenda(workspace: Workspace, given: Mapping[str, Any], limit: int, offset: int) -> Answer:
+    """One page of all four lists, in which each card says which it is in."""
+    usable = {"agenda", "kind", "tag", "where", "priority"}
+    if other := min((name for name in given if given[name] and name not in usable), default=None):
+        raise InvalidInputError(f"an agenda takes no {other}", f"leave out {other}, or agenda")
+    filters = _filters(given)
+    chosen = {
+        name: filters[name] for name in ("kind", "tags", "where", "priority") if name in filters
+    }
+    found = workspace.agenda(given["agenda"], **chosen)
+    rows = [(name, card) for name, cards in found.lists().items() for card in cards]
+    answer = page("cards", rows, lambda r: {"agenda": r[0], **Card.to_json(r[1])}, limit, offset)
+    return answer | warnings(found.problems)
 
 
 def _written(workspace: Workspace, card: FullCard) -> Answer:
@@ -129,7 +147,12 @@ def _wanted(value: Any) -> list[str]:
 
 
 TOOLS = (
-    Tool(ticket_create, "adds", {**_FIELDS, **_PLACE}, ("title",)),
+    Tool(
+        ticket_create,
+        "adds",
+        {**_FIELDS, "quick": flag("Read #tag p1 friday !due in title."), **_PLACE},
+        ("title",),
+    ),
     Tool(
         ticket_list,
         "reads",
@@ -138,6 +161,8 @@ TOOLS = (
             "status": texts("Any of these columns."),
             **_FILTERS,
             "open": flag("Leave out what is closed."),
+            "agenda": text("today, tomorrow, week or month."),
+            "closed_since": text("A day."),
             "ready": flag("Only what ticket_next could choose."),
             **PAGING,
             **_PLACE,
@@ -156,7 +181,12 @@ TOOLS = (
         },
         ("id", "body"),
     ),
-    Tool(ticket_close, "replaces", {**_ID, **_PLACE}, ("id",)),
+    Tool(
+        ticket_close,
+        "replaces",
+        {**_ID, "end_series": flag("Stop it repeating."), **_PLACE},
+        ("id",),
+    ),
     Tool(
         ticket_edit,
         "replaces",

@@ -37,6 +37,7 @@ _PARAMETERS: dict[str, tuple[dict[str, Any], str]] = {
         for key in _RANGES
         for side in ("before", "after")
     },
+    "closed_since": (_TEXT, "Closed on this day or later."),
     "include_archived": (_FLAG, "Also the tasks of archived projects."),
     "sort": (_TEXT, "Keys to sort by, between commas. `-KEY` reverses."),
     "limit": (_COUNT, "At most this many tasks."),
@@ -95,6 +96,7 @@ class Filters:
             priority=self._list("priority"),
             sort=self._list("sort"),
             limit=self._count("limit"),
+            closed_since=self._one("closed_since"),
         )
         any_tag = [Condition(TAGS.name, tags)] if tags and mode == "any" else []
         is_undated = self._flag("has_due_date") is False

@@ -35,9 +35,14 @@ def _type_of(field: fields.Field) -> Any:
     return list[item] if field.many else item
 
 
+def _input_type(field: fields.Field) -> Any:
+    """A rule may also be given in words, as `--repeat` takes it."""
+    return Repeat | str if field is fields.REPEAT else _type_of(field)
+
+
 def _optional(declared: Iterable[fields.Field]) -> dict[str, Any]:
     return {
-        each.name: (_type_of(each) | None, Field(None, description=_description(each)))
+        each.name: (_input_type(each) | None, Field(None, description=_description(each)))
         for each in declared
     }
 
@@ -60,6 +65,7 @@ class _NewTask(_TaskValues):
 class _TaskChanges(_TaskValues):
     title: str | None = None
     project_id: str | None = Field(None, description="Moves the task to that project.")
+    end_series: bool | None = Field(None, description="Closes a repeating task for good.")
 
 
 class Move(Input):
@@ -142,6 +148,7 @@ class _Task(BaseModel):
     comments: list[Comment]
     extra: dict[str, Any]
     version: str = Field(description="The `ETag`, without its quotes.")
+    next_date: str | None = Field(None, description="When it comes back, if a write finished it.")
     warnings: list[Problem] = Field([], description="What was doubtful about a write.")
 
 

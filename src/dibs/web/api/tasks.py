@@ -11,7 +11,8 @@ from dibs.web.api.filters import OPENAPI, Filters
 from dibs.web.api.served import Boards, IfMatch, ServedBoard, api_router
 from dibs.web.api.task_json import encoded_tasks, task_json, tasks_of
 from dibs.web.responses import answer, array_answer
-from dibs.web.snapshots import Snapshot
+from dibs.web.snapshots import Snapshot, Snapshots
+from dibs.workspace.closings import closed_since
 
 router = api_router("tasks")
 TASK = "/projects/{project}/tasks/{id}"
@@ -22,18 +23,15 @@ _MOST_WARNINGS = 5
 def list_all_tasks(boards: Boards, request: Request) -> Response:
     """The tasks of every project that isn't archived, in board order."""
     filters = Filters(request.query_params)
-    if filters.projects:
-        chosen = list(map(boards.board, filters.projects))
-    else:
-        everything = boards.stores.all_boards()
-        chosen = [board for board in everything if filters.include_archived or not board.archived]
-    return _listing(list(map(boards.of, chosen)), filters)
+    return _listing(boards, chosen_snapshots(boards, filters), filters)
 
 
 @router.get("/projects/{project}/tasks", response_model=list[schemas.Task], openapi_extra=OPENAPI)
 def list_tasks(boards: Boards, request: Request, project: str) -> Response:
     """One project's tasks, in board order."""
-    return _listing([ServedBoard(boards, project).snapshot()], Filters(request.query_params))
+    return _listing(
+        boards, [ServedBoard(boards, project).snapshot()], Filters(request.query_params)
+    )
 
 
 @router.post("/projects/{project}/tasks", response_model=schemas.Task, status_code=201)
@@ -101,16 +99,35 @@ def add_comment(
     return served.change_in_place(id, if_match, write, 201)
 
 
-def _listing(snapshots: list[Snapshot], filters: Filters) -> Response:
+def chosen_snapshots(boards: Snapshots, filters: Filters) -> list[Snapshot]:
+    if filters.projects:
+        chosen = list(map(boards.board, filters.projects))
+    else:
+        everything = boards.stores.all_boards()
+        chosen = [board for board in everything if filters.include_archived or not board.archived]
+    return list(map(boards.of, chosen))
+
+
+def _listing(boards: Snapshots, snapshots: list[Snapshot], filters: Filters) -> Response:
     if filters.takes_all:
         return array_answer([batch for each in snapshots for batch in each.once(encoded_tasks)])
+    tasks = list(map(task_json, selected(boards, snapshots, filters)))
+    return answer(tasks, 200, warning_headers(snapshots, filters))
+
+
+def selected(boards: Snapshots, snapshots: list[Snapshot], filters: Filters) -> list[Card]:
     cards: list[Card] = []
     for snapshot in snapshots:
-        cards += filters.buckets.select(list(snapshot.once(tasks_of)), snapshot.columns)
+        own = filters.buckets.select(list(snapshot.once(tasks_of)), snapshot.columns)
+        if day := filters.query.closed_since:
+            own = closed_since(boards.stores, snapshot.board, own, day).cards
+        cards += own
     columns = [column for snapshot in snapshots for column in snapshot.columns]
-    tasks = [task_json(card) for card in filters.query.select(cards, columns)]
-    # The answer is a bare array, so only a header has room for warnings.
+    return filters.query.select(cards, columns)
+
+
+def warning_headers(snapshots: list[Snapshot], filters: Filters) -> dict[str, str]:
+    """An answer that is a bare array has no other room for warnings."""
     everything = [card for snapshot in snapshots for card in snapshot.cards]
     doubts = unknown_keys(filters.query.keys_used(), everything)[:_MOST_WARNINGS]
-    headers = {"dibs-warnings": json.dumps([each.to_json() for each in doubts])} if doubts else {}
-    return answer(tasks, 200, headers)
+    return {"dibs-warnings": json.dumps([each.to_json() for each in doubts])} if doubts else {}

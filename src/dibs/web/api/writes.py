@@ -122,8 +122,17 @@ def _arguments(board: Board, values: dict[str, Any]) -> dict[str, Any]:
             )
     title, bucket, status = (fields.pop(key, None) for key in ("title", "bucket", "status"))
     body = fields.pop("body") or "" if "body" in fields else None
+    series = {"end_series": True} if fields.pop("end_series", None) else {}
+    if isinstance(fields.get("repeat"), str):
+        series["repeat"] = fields.pop("repeat")
     _check_declared(board, fields)
-    return {"title": title, "body": body, "status": bucket or status, "fields": {**extra, **fields}}
+    return {
+        "title": title,
+        "body": body,
+        "status": bucket or status,
+        "fields": {**extra, **fields},
+        **series,
+    }
 
 
 def _check_declared(board: Board, values: dict[str, Any]) -> None:
