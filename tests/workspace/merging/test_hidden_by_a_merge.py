@@ -3,7 +3,7 @@
 import pytest
 
 import dibs
-from tests.support.merges import found, stops
+from tests.support.merges import found, problems, stops
 from tests.support.rfds import rfds, start_site
 from tests.support.tickets import FOLDER, prose, put_ticket
 
@@ -138,3 +138,39 @@ def test_a_squashed_edit_of_a_ticket_since_deleted_is_kept_out_of_a_new_one(repo
     dibs.open(branch).refresh()
     assert [(card.title, card.status) for card in dibs.open(branch).list()] == [("New", "Todo")]
     assert "misdirected-edit" not in found(branch)
+
+
+@pytest.mark.parametrize("when", ["--no-commit", "--no-edit"])
+def test_an_edit_of_a_note_is_kept_out_of_an_rfds_file(repo, when):
+    start_site(repo)
+    rfds(repo).new("Design")
+    repo.write("dibs.toml", '[vault]\ndir = "notes"\n')
+    repo.write("notes/Home/Plan.md", form := f"{prose('form')}\n")
+    repo.commit()
+    branch = repo.worktree("branch")
+    branch.git("mv", "notes/Home/Plan.md", attached := "rfd/1000-design/trial.md")
+    branch.write(attached, own := f"# Trial\n\n{form}")
+    branch.commit()
+    repo.write("notes/Home/Plan.md", edited := f"{form}More.\n")
+    repo.commit()
+    assert any("RFD 1000" in p.message for p in problems(branch) if p.code == "misdirected-edit")
+    branch.git("merge", when, "main")
+    dibs.open(branch).refresh()
+    assert (branch.read(attached), branch.read("notes/Home/Plan.md")) == (own, edited)
+
+
+def test_refresh_says_so_if_a_ticket_that_it_brings_back_clashes(repo):
+    repo.commit()
+    other = repo.worktree("other")
+    put_ticket(other, "005zd01", "Retry", prose("form"))
+    other.commit()
+    dibs.open(other).close("T-005zd01")
+    other.commit()
+    put_ticket(repo, "005zd00", "Alike", prose("form"))
+    put_ticket(repo, "005zd01", "Dark mode", prose("dark"))
+    dibs.open(repo).init()
+    repo.commit()
+    assert stops(repo, "cherry-pick", "other")
+    assert "run it again" in repo.run("dibs", "refresh", code=1).stderr
+    dibs.open(repo).refresh()
+    assert len({card.id for card in dibs.open(repo).list()}) == 3

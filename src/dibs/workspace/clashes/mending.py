@@ -29,6 +29,7 @@ class Mender:
         #: Every path that has been seen to, whether it stays or goes.
         self.paths: set[TreePath] = set()
         self._results: set[TreePath] = set()
+        self.written: list[Record] = []
         self._named: list[TreePath] = []
         #: Where each mended record has been put, by id.
         self._places: dict[str, TreePath] = {}
@@ -93,6 +94,7 @@ class Mender:
             plan.remove(path)
         self.paths.update(replaced, wanted)
         self._results.update(wanted)
+        self.written += filter(None, [result])
         if result:
             self._places[result.id] = result.path
         self._announce(outcome, replaced)

@@ -110,6 +110,11 @@ class Planner:
         mender.settle_indexes()
         for record_id, sharers in self._records.items():
             self._records[record_id] = [path for path in sharers if mender.stays(path)]
+        for record in mender.written:
+            # Who keeps an id is read from the files on disk, and this one isn't there yet.
+            if (sharers := self._records.get(record.id, [])) and record.path not in sharers:
+                message = f"{record.path} is back, and {sharers[0]} has its id too"
+                self._report.leave_unresolved(record.path, message, "run it again: dibs refresh")
 
     def _collisions(self) -> list[Collision]:
         # A picked edit of the other record comes with a base, and only the merge by id tells.

@@ -106,7 +106,7 @@ class StoppedMerge:
         if not isinstance(outcome, Taken) or isinstance(outcome.match, Squashed):
             return False
         others = (other.match for other in self.outcomes if other is not outcome)
-        return not any(_could_lose_edits(m) or m.paths & outcome.match.paths for m in others)
+        return not any(m.could_lose_edits or m.paths & outcome.match.paths for m in others)
 
     def _that_lose_nothing(self, due: list[_Differing]) -> list[_Differing]:
         """Leave out each record whose files hold a line that the merge by id doesn't account for.
@@ -165,15 +165,6 @@ def _one_for_each_record(outcome: Outcome) -> list[Outcome]:
     if isinstance(outcome, Clashed) and ours and theirs and ours.path != theirs.path:
         return [Taken(Match(None, ours, None), ours), Taken(Match(None, None, theirs), theirs)]
     return [outcome]
-
-
-def _could_lose_edits(match: Match) -> bool:
-    """Whether one side changed a file that the other took away, which git may pair with any."""
-    base, sides = match.base, (match.ours, match.theirs)
-    # After a squash, git's base is an older one, from which the squashing side has changed.
-    if not base or (base in sides and not isinstance(match, Squashed)):
-        return False
-    return any(not side or side.tree.keys() != base.tree.keys() for side in sides)
 
 
 def _staying(outcome: Outcome) -> Collection[TreePath]:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from dibs.workspace.merging.by_id import Conflicted, Outcome
 from dibs.workspace.merging.faults import Deviation, Doubled, Fault, Misdirected, find_faults
 from dibs.workspace.merging.matching import Match, RenumberedTwice
+from dibs.workspace.merging.other_kinds import lines_of_other_kinds
 from dibs.workspace.merging.reading import Repository, Tip, Worktree, our_files
 from dibs.workspace.merging.records import Record
 from dibs.workspace.merging.renames import may_be_renumbered
@@ -97,13 +98,16 @@ def _silent_faults(
         return []
     _, ours, theirs = merge
     reader, start = repository.reader, our_files(outcomes)
-    as_made = find_faults(reader, outcomes, repository.records_at(merge.result, start, ours))
+    foreign = lines_of_other_kinds(repository, ours, theirs)
+    made = repository.records_at(merge.result, start, ours)
+    as_made = find_faults(reader, outcomes, made, foreign)
     suspects = {deviation.expected.id for fault in as_made for deviation in fault.deviations}
     if not suspects:
         return []
     with trial_in(repository.kind.home) as trial:
         again, seeing = trial.without_driver(ours, theirs), repository.through(trial.git)
-        faults = find_faults(seeing.reader, outcomes, seeing.records_at(again.tree, start, ours))
+        records = seeing.records_at(again.tree, start, ours)
+        faults = find_faults(seeing.reader, outcomes, records, foreign)
     return [
         fault
         for fault in faults

@@ -1,7 +1,7 @@
 """Where the result of a merge differs from the merge by id."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -68,6 +68,11 @@ class Undone(Fault):
 
 
 @dataclass(frozen=True, slots=True)
+class Intruded(Fault):
+    """A record holds an edit of a record of another kind. See `other_kinds` for the graph."""
+
+
+@dataclass(frozen=True, slots=True)
 class Doubled(Fault):
     r"""One record is in two files.
 
@@ -83,7 +88,10 @@ class _Edit(NamedTuple):
 
 
 def find_faults(
-    reader: Reader, outcomes: Sequence[Outcome], records: Sequence[Record]
+    reader: Reader,
+    outcomes: Sequence[Outcome],
+    records: Sequence[Record],
+    lines_of_other_kinds: Callable[[], set[str]],
 ) -> list[Fault]:
     """`records` are the merge's. Whether git also reported a conflict is for the caller to ask."""
     doubled = list(_doubled(outcomes, records))
@@ -119,6 +127,8 @@ def find_faults(
             or (any(edit) and not _was_taken_whole(expected))
         ):
             faults.append(Undone(deviation))
+        elif edit.added and edit.added.keys() <= lines_of_other_kinds():
+            faults.append(Intruded(deviation))
     return [*faults, *doubled]
 
 

@@ -10,6 +10,7 @@ from dibs.workspace.merging.by_id import Clashed, Outcome, merge_file
 from dibs.workspace.merging.faults import Fault, find_faults
 from dibs.workspace.merging.install import attribute_lines
 from dibs.workspace.merging.matching import Match, Squashed
+from dibs.workspace.merging.other_kinds import lines_of_other_kinds
 from dibs.workspace.merging.pairing import Objection, Paired, judge
 from dibs.workspace.merging.reading import Repository, our_files
 from dibs.workspace.merging.trial import Trial
@@ -45,11 +46,13 @@ def foretell(repository: Repository, trial: Trial, ours: str, theirs: str) -> Fo
     """`repository` reads through `trial`, and `theirs` is the base branch's tip."""
     matches = repository.matches(ours, theirs)
     outcomes = repository.merger(theirs).outcomes(matches)
-    if not _needs_a_trial(matches):
+    foreign = lines_of_other_kinds(repository, ours, theirs)
+    has_new_files = any(not m.base or m.paths != m.base.tree.keys() for m in matches)
+    if not _needs_a_trial(matches) and not (has_new_files and foreign()):
         return Forecast(outcomes)
     plain = trial.without_driver(ours, theirs)
     records = repository.records_at(plain.tree, our_files(outcomes), ours)
-    faults = find_faults(repository.reader, outcomes, records)
+    faults = find_faults(repository.reader, outcomes, records, foreign)
     driven, requests = trial.with_driver(ours, theirs, attribute_lines([repository.kind]))
     repository.contents.load(blob for request in requests for blob in request.blobs if blob)
     driven |= {r.path for r in requests if _driver_conflicts(repository, r, matches)}

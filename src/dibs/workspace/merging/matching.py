@@ -30,6 +30,15 @@ class Match:
     def paths(self) -> set[str]:
         return {path for record in self.versions for path in record.tree}
 
+    @property
+    def could_lose_edits(self) -> bool:
+        """Whether one side changed a file that the other took away, which git may pair with any."""
+        base, sides = self.base, (self.ours, self.theirs)
+        # After a squash, git's base is an older one, from which the squashing side has changed.
+        if not base or (base in sides and not isinstance(self, Squashed)):
+            return False
+        return any(not side or side.tree.keys() != base.tree.keys() for side in sides)
+
 
 @dataclass(frozen=True, slots=True)
 class Squashed(Match):

@@ -11,7 +11,7 @@ from dibs.git.command import pathspec
 from dibs.git.stages import index_stages
 from dibs.workspace.merging.audit import WrongMerge, wrong_merges
 from dibs.workspace.merging.by_id import Conflicted, Kept
-from dibs.workspace.merging.faults import Doubled, Dropped, Fault, Misdirected
+from dibs.workspace.merging.faults import Doubled, Dropped, Fault, Intruded, Misdirected
 from dibs.workspace.merging.foretelling import Conflict, Forecast, Stops, foretell
 from dibs.workspace.merging.pairing import PUT_RIGHT, Objection, Paired, judge
 from dibs.workspace.merging.reading import Repository, Worktree
@@ -158,6 +158,8 @@ def _loss(fault: Fault) -> tuple[str, str]:
     record_id = fault.wrong.expected.id
     if isinstance(fault, Dropped):
         return "misdirected-edit", f"{record_id}, whose edits git takes to another file"
+    if isinstance(fault, Intruded):
+        return "misdirected-edit", f"{record_id} as written, to edits of another kind of record"
     return "merge-undoes", f"a change to {record_id}"
 
 
