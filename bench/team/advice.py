@@ -17,6 +17,7 @@ MERGE_CODES = CLASH_CODES | {
     "moved-comment",
 }
 REFRESH = "dibs refresh"
+AGAIN = f"hint: run it again: {REFRESH}"
 ABORT = "--abort"
 EXACT_RENAMES = "find-renames=100%"
 

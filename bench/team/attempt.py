@@ -88,6 +88,8 @@ class Attempt:
         self.person.shell.remark(done.err)
         if (path := advice.if_they_are_two(done.err)) and self._has_a_rival(path):
             done = self.person.dibs("refresh", path, "--json")
+        elif advice.AGAIN in done.err:
+            done = self.person.dibs("refresh", "--json", ok=(0, 1))
         self.team.counts["refreshes"] += 1
         self._undecided |= {p["path"] for p in json.loads(done.out or "{}").get("undecided", ())}
         result = self.person.tree()

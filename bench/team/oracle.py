@@ -125,13 +125,15 @@ class Merge:
         bases = (base and base.facts.get(key) for base in self.bases_of(ref))
         return {value for base in bases for value in _merged(key, base, ours, theirs)}
 
-    def _citation_wrongs(self, result):
+    def _citation_wrongs(self, result, but=()):
         sides = [(side, side.citations()) for side in (self.ours, self.theirs)]
         for name, citation in result.citations().items():
             target = result.get(citation.meant)
             # One that was wrong before, or whose target has been removed, is not the merge's doing.
             was_right = [side.bears_out(found[name]) for side, found in sides if name in found]
-            stands = target and citation.meant_comment in (None, *target.comments)
+            stands = (
+                name not in but and target and citation.meant_comment in (None, *target.comments)
+            )
             if was_right and all(was_right) and stands and not result.bears_out(citation):
                 refs = frozenset({citation.meant, citation.within} - {None})
                 what = f"{name} in {citation.path} no longer names {citation.meant}"
@@ -211,6 +213,13 @@ class Repair(Merge):
     def __init__(self, coming):
         super().__init__(coming.history, [coming.ours], coming.ours, coming.ours)
         self._coming = coming
+
+    def _citation_wrongs(self, result):
+        """An inherited line is left for the merge, if the base has corrected or removed it."""
+        theirs, inherited = self._coming.theirs, self._coming.bases[0].citations()
+        found = theirs.citations()
+        seen_to = {name for name in inherited if name not in found or theirs.bears_out(found[name])}
+        return super()._citation_wrongs(result, seen_to)
 
     def has_clashed(self, ref):
         """One that only looks like a clash has been counted as a false error."""
