@@ -31,7 +31,17 @@ if TYPE_CHECKING:
     from dibs.model.agenda import Agenda
     from dibs.model.card import Card, Claim, Comment, FullCard, Listing, Relative
     from dibs.model.quick import QuickAdd
-    from dibs.rfds.values import FullRfd, Link, Mention, Results, Rfd, Serial, Site, SiteChange
+    from dibs.rfds.values import (
+        FoundRfd,
+        FullRfd,
+        Link,
+        Mention,
+        Results,
+        Rfd,
+        Serial,
+        Site,
+        SiteChange,
+    )
     from dibs.workspace import api as _api
     from dibs.workspace import stores as _stores
     from dibs.workspace.api import Workspace
@@ -66,6 +76,7 @@ __all__ = [
     "DibsError",
     "DuplicateIdError",
     "FileError",
+    "FoundRfd",
     "FullCard",
     "FullRfd",
     "GitError",
@@ -117,7 +128,7 @@ _LATER = {
     "model.agenda": "Agenda",
     "model.card": "Card Claim Comment FullCard Listing Relative",
     "model.quick": "QuickAdd",
-    "rfds.values": "FullRfd Link Mention Results Rfd Serial Site SiteChange",
+    "rfds.values": "FoundRfd FullRfd Link Mention Results Rfd Serial Site SiteChange",
     "workspace.api": "Workspace",
     "workspace.planning.family": "Progress Related TreeRow",
     "workspace.planning.graph": "Graph GraphEdge GraphNode",

@@ -1,145 +1,156 @@
-"""Where a repository keeps its registers and documents."""
+"""The documents in a repository's folder: which there are, and how they are named and cited."""
 
 import os
-from collections.abc import Iterable
+import posixpath
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import cached_property
 from itertools import pairwise
-from typing import NamedTuple
+from urllib.parse import unquote
 
-from dibs.core import files
-from dibs.core.config import Config
+from dibs.core import clock, files
 from dibs.core.errors import FileError
-from dibs.core.paths import DiskPath, TreePath, confined, is_inside, relative
-from dibs.core.text import decode, slugify
-from dibs.git.home import Home
-from dibs.rfds import numbers
+from dibs.core.paths import TreePath
+from dibs.core.text import slugify
+from dibs.formats.links import markdown_targets
+from dibs.rfds import names, numbers
+from dibs.rfds.citations import Cited, find_citations
+from dibs.rfds.names import MAIN_NAMES as MAIN_NAMES
+from dibs.rfds.names import Entry as Entry
+from dibs.rfds.names import join as join
+from dibs.rfds.names import parent as parent
+from dibs.rfds.tree import Tree
 
-MAIN_NAMES = ("README.md", "index.md")
 DETAILS, SKILL = "DETAILS.md", "SKILL.md"
-PLAIN_FOLDERS = ("docs/rfd", "rfd", "doc/adr", "docs/adr", "docs/decisions")
+_DRAFTS = ("draft", "drafts", "_drafts", "wip")
+# The `D05` of `D05-x.md`, by which jp cites a draft.
+_DRAFT_CODE = r"[A-Z][0-9]++(?![^\W_])"
+_NAME_IN_TEXT = r"(?<![\w-])((?:RFD|ADR|RFC) )?((?(1)[\w-]++|\w++-[\w-]++))"
 
 
-class Entry(NamedTuple):
-    """An RFD's folder or, with plain numbering, its file."""
-
-    digits: str
-    slug: str
-    path: TreePath
-
-    @property
-    def number(self) -> int:
-        return int(self.digits)
-
-    @property
-    def id(self) -> str:
-        """What an `Rfd` has for its `number`."""
-        return self.digits
-
-
-def is_register_name(name: str) -> bool:
-    return name == "SERIALS.usda" or (name.startswith("SERIALS-") and name.endswith(".usda"))
-
-
-def join(folder: TreePath, name: str) -> TreePath:
-    return f"{folder}/{name}" if folder else name
-
-
-def parent(path: TreePath) -> TreePath:
-    return path.rpartition("/")[0]
-
-
-class Layout:
+class Layout(Tree):
     """One look at the working tree. Take another after a write."""
-
-    def __init__(self, home: Home, config: Config) -> None:
-        self.root = home.root
-        self._config = config
-        #: The folder of the settings: a new register goes here.
-        self.top = self._inside(config.folder)
-        chosen = config.rfds.get("dir")
-        self.chosen_folder = self._inside(config.path(chosen)) if chosen else None
-        inner = join(self.top, "rfd") if self.chosen_folder is None else self.chosen_folder
-        self.register_folders = list(dict.fromkeys([self.top, inner]))
-        self._names: dict[str, list[str]] = {}
-        self.registers = [
-            join(folder, name)
-            for folder in self.register_folders
-            for name in self.names_in(folder)
-            if name[0] == "S" and is_register_name(name)
-        ]
-        self.plain = not self.registers
-        self.folder = self.plain_folder() if self.plain else self.site_folder()
-
-    def absolute(self, path: TreePath) -> DiskPath:
-        return f"{self.root}/{path}" if os.sep == "/" else os.path.join(self.root, *path.split("/"))
-
-    def names_in(self, folder: TreePath) -> list[str]:
-        if folder not in self._names:
-            absolute = self.absolute(folder)
-            is_folder = os.path.isdir(absolute)
-            names = files.names_in(confined(absolute, self.root)) if is_folder else []
-            self._names[folder] = sorted(names)
-        return self._names[folder]
-
-    def read(self, path: TreePath) -> str:
-        """A file's clean text. A missing one raises FileNotFoundError."""
-        return decode(files.read(self.absolute(path), self.root), path)
-
-    def exists(self, path: TreePath) -> bool:
-        return os.path.lexists(self.absolute(path))
-
-    def entry(self, digits: str, title: str) -> Entry:
-        """Where a document with this number and title belongs."""
-        slug = slugify(title)
-        if numbers.split_plain_name(f"{digits}-{slug}.md") != (digits, slug):
-            slug = f"on-{slug}"  # `2026-03-04-outage` would read as a date
-        return Entry(digits, slug, join(self.folder, f"{digits}-{slug}" + ".md" * self.plain))
 
     def entries(self) -> list[Entry]:
         """The documents with a well-formed number, in order."""
+        return [entry for entry in self.documents if entry.digits]
+
+    @cached_property
+    def documents(self) -> list[Entry]:
+        """Those with numbers, then those named by date, then the drafts."""
         if self.plain:
-            return self.plain_entries(self.folder)
+            return self._plain_documents()
         found = self.numbered_folders(self.folder)
         found = [entry for entry in found if numbers.is_site_number(entry.digits)]
         # When git renames a folder, ignored files such as .DS_Store keep the old one in being.
         shared = {one.digits for one, other in pairwise(found) if one.digits == other.digits}
         return [entry for entry in found if entry.digits not in shared or self.markdown_in(entry)]
 
+    def _plain_documents(self) -> list[Entry]:
+        subfolders = self.subfolders(self.folder)
+        found = [entry for entry in self._files if not self.is_beside_its_document(entry)]
+        for name in subfolders:
+            entry = names.plain_folder(self.folder, name)
+            if entry and not self.is_beside_its_document(entry) and self._is_document(entry):
+                found.append(entry)
+        found.sort(key=lambda entry: (not entry.digits, int(entry.digits or 0), entry.path))
+        for folder in (join(self.folder, name) for name in subfolders if name.lower() in _DRAFTS):
+            found += filter(None, (names.draft(folder, name) for name in self.names_in(folder)))
+        return found
+
+    @cached_property
+    def _files(self) -> list[Entry]:
+        subfolders = set(self.subfolders(self.folder))
+        held = (name for name in self.names_in(self.folder) if name not in subfolders)
+        found = filter(None, (names.plain_file(self.folder, name) for name in held))
+        return [entry for entry in found if entry.prefix[:1].isalpha() or not self._is_shared]
+
+    @property
+    def _is_shared(self) -> bool:
+        """Whether the folder is the repository's top, where most files are no documents."""
+        return self.folder == self.top and self._named_folder is None
+
+    def _is_document(self, folder: Entry) -> bool:
+        return self.is_rfd(folder) if self._is_shared else self.exists(self.main_file(folder))
+
+    def is_beside_its_document(self, entry: Entry) -> bool:
+        """Beside `0007-queues.md`, a `0007-queues/` or a `0007_notes.md` is no second ADR 7."""
+        if entry.is_usual or not entry.digits:
+            return False
+        return entry.number in self._numbers_of_files[not entry.is_file]
+
+    @cached_property
+    def _numbers_of_files(self) -> tuple[set[int], set[int]]:
+        """Of those with the usual name, and of all."""
+        numbered = [entry for entry in self._files if entry.digits]
+        return {e.number for e in numbered if e.is_usual}, {e.number for e in numbered}
+
+    @cached_property
+    def has_folders(self) -> bool:
+        """Whether any document is a folder."""
+        return any(not entry.is_file for entry in self.documents)
+
     def plain_entries(self, folder: TreePath, *, hexadecimal: bool = False) -> list[Entry]:
+        """The files in any folder that are named like `0005-use-postgres.md`."""
         found = [
-            Entry(*parts, path)
+            entry
             for name in self.names_in(folder)
-            if (parts := numbers.split_plain_name(name, hexadecimal=hexadecimal))
-            and not os.path.isdir(self.absolute(path := join(folder, name)))
+            if (entry := names.plain_file(folder, name, hexadecimal=hexadecimal))
+            and entry.is_usual
+            and not os.path.isdir(self.absolute(entry.path))
         ]
         return sorted(found, key=lambda entry: int(entry.digits, 16))
 
     def strays(self) -> dict[TreePath, int]:
         """What has a number in a plain folder, under a name that dibs doesn't read."""
-        names = self.names_in(self.folder) if self.plain else []
-        return {join(self.folder, name): n for name in names if (n := numbers.stray_number(name))}
+        held = self.names_in(self.folder) if self.plain else []
+        unlisted = (name for name in held if join(self.folder, name) not in self._by_path)
+        return {join(self.folder, name): n for name in unlisted if (n := names.stray_number(name))}
 
-    def numbered_folders(self, folder: TreePath) -> list[Entry]:
-        """The subfolders named like `1015-slug`, whether or not the number is well formed."""
-        if not self.names_in(folder):
-            return []
-        with os.scandir(self.absolute(folder)) as listing:
-            names = [item.name for item in listing if item.is_dir(follow_symlinks=False)]
-        return [
-            Entry(*parts, join(folder, name))
-            for name in sorted(names)
-            if (parts := numbers.split_name(name))
-        ]
+    def number_taken_by(self, name: str) -> int | None:
+        """For a name in a plain folder, here or on any branch."""
+        entry = names.plain_file(self.folder, name)
+        if not entry and self.has_folders:
+            path = join(self.folder, name)
+            if path in self._by_path or not self.exists(path):
+                entry = names.plain_folder(self.folder, name)
+        return entry.number if entry and entry.digits else names.stray_number(name)
 
-    def main_file(self, entry: Entry) -> TreePath:
-        """The document itself; `README.md` if the folder has neither name."""
-        if entry.path.endswith(".md") and not os.path.isdir(self.absolute(entry.path)):
-            return entry.path
-        paths = [f"{entry.path}/{name}" for name in MAIN_NAMES]
-        return next((path for path in paths if self.exists(path)), paths[0])
+    @property
+    def is_by_date(self) -> bool:
+        """Whether a new document is named by its date, and takes no number."""
+        if not self.plain or self.entries() or self.strays():
+            return False
+        return bool(self._files) or (
+            self._named_folder is None and (self.log4brains_folder == self.folder)
+        )
+
+    def entry(self, digits: str, title: str, like: Entry | None = None) -> Entry:
+        """Where a document belongs that is named like another; by default, like the newest."""
+        slug = slugify(title)
+        if not digits:
+            prefix = self._files[-1].prefix if self._files else "00000000-"
+            today = clock.today().isoformat()
+            prefix = re.sub(
+                r"\d{8}", today.replace("-", ""), re.sub(r"\d{4}-\d\d-\d\d", today, prefix)
+            )
+            return Entry("", slug, join(self.folder, f"{prefix}{slug}.md"), prefix, "")
+        like = like or next(reversed(self.entries()), None)
+        if self.plain and like:
+            named = like._replace(digits=digits, slug=like.slug and slug)
+            parse = names.plain_file if like.is_file else names.plain_folder
+            found = parse(self.folder, named.stem + ".md" * like.is_file)
+            if found and found.digits == digits:
+                return found
+        if not ((usual := names.plain_file("", f"{digits}-{slug}.md")) and usual.is_usual):
+            slug = f"on-{slug}"  # `2026-03-04-outage` would read as a date
+        return Entry(digits, slug, join(self.folder, f"{digits}-{slug}" + ".md" * self.plain))
 
     def read_main(self, entry: Entry) -> tuple[TreePath, str]:
         """The path and text of the document itself."""
-        for path in [entry.path] if self.plain else [f"{entry.path}/{n}" for n in MAIN_NAMES]:
+        is_file = self.plain and entry.is_file
+        for path in [entry.path] if is_file else [f"{entry.path}/{n}" for n in MAIN_NAMES]:
             try:
                 return path, self.read(path)
             except FileNotFoundError:
@@ -148,8 +159,23 @@ class Layout:
 
     def markdown_in(self, entry: Entry) -> list[str]:
         """The names of the Markdown files in an RFD's folder."""
-        names = [] if self.plain else files.names_in(self.absolute(entry.path))
-        return sorted(name for name in names if name.endswith(".md") and name[0] != ".")
+        held = [] if self.plain and entry.is_file else files.names_in(self.absolute(entry.path))
+        return sorted(name for name in held if name.endswith(".md") and name[0] != ".")
+
+    def files_of(self, entry: Entry) -> list[TreePath]:
+        """All the Markdown files that make up a document."""
+        if self.plain and entry.is_file:
+            return [entry.path]
+        return [f"{entry.path}/{name}" for name in self.markdown_in(entry)]
+
+    def texts(self) -> Iterator[tuple[Entry, TreePath, str]]:
+        """Every Markdown file of every document that can be read: its entry, path and text."""
+        for entry in self.documents:
+            for path in self.files_of(entry):
+                try:
+                    yield entry, path, self.read(path)
+                except (FileError, FileNotFoundError):
+                    continue
 
     @staticmethod
     def missing_readme(entry: Entry) -> FileError:
@@ -160,74 +186,131 @@ class Layout:
             code="missing-readme",
         )
 
-    def site_folder(self) -> TreePath:
-        """Where the folders of a site's RFDs are: `rfd/`, unless they are at the top."""
-        if self.chosen_folder is not None:
-            return self.chosen_folder
-        usual = join(self.top, "rfd")
-        if any(map(numbers.split_name, self.names_in(usual))):
-            return usual
-        at_top = (entry for entry in self.numbered_folders(self.top) if self.is_rfd(entry))
-        return self.top if any(at_top) else usual
-
-    def is_rfd(self, entry: Entry) -> bool:
-        """Whether a folder at the top, where `3d-models` may be too, says that it is an RFD."""
-        try:
-            return "RFD" in self.read(self.main_file(entry))[:4096]
-        except (FileNotFoundError, FileError):
-            return False
-
     def unregistered(self) -> FileError | None:
-        """Why a repository whose RFDs are folders seems to have none: it has no register."""
-        if not self.plain or self.entries():
+        """Why no number can be given where the folders are a site's: their register is gone."""
+        if not self.plain or any(entry.is_file for entry in self.entries()):
             return None
-        found = next(filter(self.is_rfd, self.numbered_folders(self.site_folder())), None)
-        if found is None:
+        found = [*filter(self.is_rfd, self.numbered_folders(self.site_folder()))]
+        # Numbers that have counted up from 1 are no site's, even when they pass 1000.
+        counted = [
+            e for e in found if numbers.is_decimal(e.digits) and e.number < numbers.SITE_SIZE
+        ]
+        if not found or (counted and all(entry.path in self._by_path for entry in found)):
             return None
         return FileError(
-            found.path,
+            found[0].path,
             "is an RFD's folder, but there is no register (SERIALS.usda) to number it",
             "bring the register back, or start one for these: dibs rfd adopt --help",
             code="missing-row",
         )
 
-    def plain_folder(self) -> TreePath:
-        if self.chosen_folder is not None:
-            return self.chosen_folder
-        if ".adr-dir" in self.names_in(self.top):
-            named = self.read(join(self.top, ".adr-dir")).strip().partition("\n")[0]
-            if named:
-                return self._inside(os.path.join(self._config.folder, named))
-        folders = [join(self.top, folder) for folder in PLAIN_FOLDERS]
-        used = (f for f in folders if any(map(numbers.split_plain_name, self.names_in(f))))
-        present = (folder for folder in folders if os.path.isdir(self.absolute(folder)))
-        return next(used, None) or next(present, folders[0])
+    @cached_property
+    def noun(self) -> str:
+        """What the documents are called here: `RFD`, `ADR` or `RFC`."""
+        if not self.plain:
+            return "RFD"
+        name = self.folder.rpartition("/")[2].upper()
+        newest = next(reversed(self.entries() or self.documents), None)
+        for words in (newest.prefix.upper() if newest else "", name):
+            if noun := next((noun for noun in names.NOUNS if noun in words), None):
+                return noun
+        with suppress(FileError):
+            text = self.read_main(newest)[1] if newest else ""
+            if heading := re.search(r"(?m)^# \[?(RFD|ADR|RFC)[ -]?[0-9]", text):
+                return heading[1]
+        return "RFC" if name == "TEXT" else "ADR"
 
     @property
     def cites_adrs(self) -> bool:
         """Whether `ADR 7` is a citation here."""
-        return self.plain and "rfd" not in self.folder.rpartition("/")[2].lower()
+        is_for_rfds = "rfd" in self.folder.rpartition("/")[2].lower()
+        return self.plain and (not is_for_rfds or self.noun == "ADR")
 
     @property
-    def noun(self) -> str:
-        """What the documents are called here."""
-        return "ADR" if self.cites_adrs else "RFD"
+    def citing_words(self) -> list[str]:
+        return ["RFD", *["ADR"] * self.cites_adrs, *["RFC"] * (self.noun == "RFC")]
+
+    def label(self, entry: Entry) -> str:
+        return f"{self.noun} {entry.id}"
+
+    def citations(self, text: str) -> list[Cited]:
+        """The citations by number in `text`, in order."""
+        found = find_citations(text, adr=self.cites_adrs, rfc=self.noun == "RFC")
+        return sorted(found, key=lambda cited: cited.start)
+
+    def cited(self, text: str, path: TreePath) -> set[str]:
+        """The ids of the documents that the file at `path` names by number, name or link."""
+        found = [self.named(cited.digits) for cited in self.citations(text)]
+        if "](" in text or "]:" in text:
+            found += (self.linked(target.of(text), path) for target in markdown_targets(text))
+        found += (entry for _, _, entry in self.citations_by_name(text))
+        return {entry.id for entry in found if entry}
+
+    def citations_by_name(self, text: str) -> Iterator[tuple[int, int, Entry]]:
+        """Where `text` cites a document that has no number: `20240105-use-queues`, `RFD D05`."""
+        if not self.documents or self.documents[-1].digits:
+            return
+        for word in re.finditer(_NAME_IN_TEXT, text):
+            entry = self.named(word[2])
+            # A draft may be called `notes`, so it is cited only after a word such as RFD.
+            if entry and not entry.digits and (word[1] or not entry.is_draft):
+                yield *word.span(), entry
+
+    def named(self, reference: str) -> Entry | None:
+        """The first document that `7`, `ADR-7` or a name stands for."""
+        return next(iter(self.all_named(reference)), None)
+
+    def all_named(self, reference: str) -> list[Entry]:
+        name = reference.strip().removesuffix(".md")
+        bare = re.sub(r"(?i)^(?:adr|rfd|rfc)s?[\s#-]*+", "", name)
+        if numbers.is_decimal(bare):
+            return self._by_name.get(int(bare), [])
+        return self._by_name.get(name) or self._by_name.get(bare, [])
+
+    @cached_property
+    def _by_name(self) -> dict[int | str, list[Entry]]:
+        found: dict[int | str, list[Entry]] = {}
+        for entry in self.documents:
+            keys: set[int | str] = {entry.stem, entry.number if entry.digits else entry.id}
+            if code := entry.is_draft and re.match(_DRAFT_CODE, entry.slug):
+                keys.add(code[0])
+            for key in keys:
+                found.setdefault(key, []).append(entry)
+        return found
+
+    @cached_property
+    def _by_path(self) -> dict[TreePath, Entry]:
+        return {entry.path: entry for entry in self.documents}
+
+    def entry_holding(self, path: TreePath) -> Entry | None:
+        """The document whose file or folder this is, or in whose folder it is."""
+        while path and path not in self._by_path:
+            path = parent(path)
+        return self._by_path.get(path)
+
+    def linked(self, address: str, path: TreePath) -> Entry | None:
+        """The document that a link in the file at `path` leads to."""
+        target = link_target(address, path)
+        return (
+            None
+            if target is None
+            else self.entry_holding(target) or self._by_path.get(f"{target}.md")
+        )
 
     def width(self, entries: Iterable[Entry]) -> int:
         """How many digits a plain number is padded to."""
         widths = [len(entry.digits) for entry in entries]
         if not widths:
-            templates = filter(numbers.is_template, self.names_in(self.folder))
+            templates = filter(names.is_template, self.names_in(self.folder))
             widths = [len(parts[0]) for name in templates if (parts := numbers.split_name(name))]
         usual = 4 if self.cites_adrs else 3
         return max(sorted(set(widths)), key=widths.count, default=usual)
 
-    def _inside(self, path: DiskPath) -> TreePath:
-        real = os.path.realpath(path)
-        if not is_inside(real, self.root):
-            raise FileError(
-                path,
-                f"is the folder for RFDs, but is outside {self.root}",
-                "name a folder inside it, in `dir` under [rfds] or in .adr-dir",
-            )
-        return "" if real == self.root else relative(real, self.root)
+
+def link_target(address: str, path: TreePath) -> TreePath | None:
+    """Where a link in the file at `path` leads; None if that is on another host."""
+    if ":" in address or address.startswith("//"):
+        return None
+    target = unquote(address.partition("?")[0])
+    start = "" if target.startswith("/") else parent(path)
+    return posixpath.normpath(posixpath.join(start, target.lstrip("/")))

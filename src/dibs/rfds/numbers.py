@@ -8,11 +8,6 @@ SITES = range(1, 10)
 SITE_SIZE = 1000
 ENTERPRISES = "1.3.6.1.4.1"
 DOCUMENTS_CATEGORY = "1"
-# Digits with no prefix or leading zero, like those of a year or a date, are likelier no number.
-_STRAY = (
-    r"(?i)(?:(?:adr|rfd)[-_ ]?|(?=0))(?!(?:19|20)\d\d(?:\d{4})?(?!\d))([0-9]{1,9})"
-    r"(?:(?:[-_ .].*)?\.(?:md|markdown|rst|adoc))?"
-)
 
 
 def site_of(number: int) -> int:
@@ -69,7 +64,7 @@ def split_reference(text: int | str) -> tuple[str, str]:
     if is_oid(oid):
         arc, _, digits = oid.rpartition(".")
         return arc, digits
-    match = re.fullmatch(r"(?:(?:rfd|adr)[\s-]*+)?#?([0-9][0-9a-f]{0,8})", typed)
+    match = re.fullmatch(r"(?:(?:rfd|adr|rfc)[\s-]*+)?#?([0-9][0-9a-f]{0,8})", typed)
     if not match:
         raise InvalidInputError(
             f"{text!r} is not an RFD's number",
@@ -103,25 +98,3 @@ def split_name(name: str) -> tuple[str, str] | None:
     if len(digits) == 8 and re.match(r"20\d\d[01]\d[0-3]\d", digits):
         return None
     return digits, slug
-
-
-def split_plain_name(name: str, *, hexadecimal: bool = False) -> tuple[str, str] | None:
-    """`split_name` for the files that take a number in a folder with no register."""
-    parts = split_name(name[:-3]) if name.endswith(".md") else None
-    is_number = parts and (hexadecimal or is_decimal(parts[0]))
-    return parts if is_number and not is_template(name) else None
-
-
-def stray_number(name: str) -> int | None:
-    """The number in a name that is nearly a document's: `ADR-7-x.md`, `007_x.rst` or `0007`."""
-    found = None if split_plain_name(name) else re.fullmatch(_STRAY, name)
-    return int(found[1]) if found and int(found[1]) else None
-
-
-def is_template(name: str) -> bool:
-    """`template.md`, `adr-template.md` or `000-design-template.md`; not `007-mail-template.md`."""
-    stem = name.lower().removesuffix(".md")
-    if not stem.endswith("template") or not name.endswith(".md"):
-        return False
-    digits = stem.partition("-")[0]
-    return not digits.isdigit() or not digits.strip("0")

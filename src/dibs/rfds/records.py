@@ -17,13 +17,14 @@ from dibs.git.command import glob_escape
 from dibs.git.home import Home
 from dibs.model.plan import Plan
 from dibs.model.records import Gist, Merged, Renumbering, Sides
-from dibs.rfds import numbers, planning
-from dibs.rfds.document import citations, relinking, templates
+from dibs.rfds import citations, names, numbers, planning
+from dibs.rfds.citations import Cited
+from dibs.rfds.document import fields, relinking, templates
 from dibs.rfds.document import head as document
-from dibs.rfds.document.citations import Cited
-from dibs.rfds.layout import DETAILS, MAIN_NAMES, Entry, is_register_name, join, parent
+from dibs.rfds.layout import DETAILS, MAIN_NAMES, Entry, join, parent
 from dibs.rfds.register.reading import Register
 from dibs.rfds.store import RfdStore
+from dibs.rfds.tree import is_register_name
 
 if TYPE_CHECKING:
     from dibs.rfds.check import history
@@ -43,7 +44,6 @@ _HEAD_LINE = r"(?i)#|[-*+ ]*+(?:state|status|date|authors?)[*]*+:"
 
 
 class RfdRecords:
-    noun = "RFD"
     id_in_text = False
     id_only_in_name = False
 
@@ -51,6 +51,10 @@ class RfdRecords:
         self._store = store
         self._layout = store.layout()
         self._given: set[int] = set()
+
+    @property
+    def noun(self) -> str:
+        return self._layout.noun
 
     @property
     def home(self) -> Home:
@@ -70,7 +74,7 @@ class RfdRecords:
     def folder_of(self, path: str) -> str | None:
         prefix = join(self.folder, "")
         name, _, inside = path.removeprefix(prefix).partition("/")
-        if self._layout.plain or not inside or not path.startswith(prefix):
+        if not inside or not path.startswith(prefix):
             return None
         return prefix + name if self.holds(f"{prefix}{name}/{MAIN_NAMES[0]}") else None
 
@@ -86,8 +90,8 @@ class RfdRecords:
     def gist(self, path: str, text: str) -> Gist:
         entry = self._entry(path)
         digits = entry.digits if entry else ""
-        title, state = document.title_and_state(text, digits)
-        date = document.date_of(text)
+        title, state = document.title_and_state(text, digits, entry.slug if entry else "")
+        date = fields.written(text, "date")
         # What every new document starts with would make any two of one title look alike.
         lines = (line.strip() for line in document.body_of(text, digits).split("\n"))
         own = [
@@ -113,17 +117,17 @@ class RfdRecords:
         _refuse_two_in_one(plan, path)
         register = None if layout.plain else self._register(plan, old)
         sequence = allocation.Numbering(self.home, layout, register)
-        ids = (name.removeprefix("RFD ") for name in taken)
+        ids = (_digits(name) for name in taken)
         others = {int(digits) for digits in ids if numbers.is_decimal(digits)}
-        given = to and int(to.removeprefix("RFD "))
+        given = to and int(_digits(to))
         number = given or allocation.next_number(self._store, sequence, others | self._given)
         self._given.add(number)
         if not (dry_run or to):
             sequence.issue(number)
         digits = sequence.written(number)
         name = old.path.rpartition("/")[2].replace(old.digits, digits, 1)
-        new = Entry(digits, old.slug, join(layout.folder, name))
-        for headed in [path] if layout.plain else [path, join(old.path, DETAILS)]:
+        new = old._replace(digits=digits, path=join(layout.folder, name))
+        for headed in [path] if old.is_file else [path, join(old.path, DETAILS)]:
             planning.edit(plan, headed, lambda text: document.with_number(text, old.digits, digits))
         edits.move(plan, layout, old, new)
         return Renumbering(self._id(old.number), self._id(number), path, plan.final_path(path))
@@ -156,11 +160,11 @@ class RfdRecords:
         return [f":(glob){glob_escape(join(folder, ''))}SERIALS*.usda" for folder in folders]
 
     def needles(self, change: Renumbering) -> Sequence[str]:
-        digits = change.old.removeprefix("RFD ")
+        digits = _digits(change.old)
         if not self._layout.plain:
             return [digits]
-        names = relinking.spellings(self._required_entry(change.path))
-        return ["RFD", *["ADR"] * self._layout.cites_adrs, *names, "**Implements", "**Promoted"]
+        spellings = relinking.spellings(self._required_entry(change.path))
+        return [*self._layout.citing_words, *spellings, "**Implements", "**Promoted"]
 
     def citations(self, change: Renumbering, path: str, text: str) -> Iterable[Citation]:
         old = self._required_entry(change.path)
@@ -186,7 +190,12 @@ class RfdRecords:
         patterns = [_pattern(layout.site_folder(), f"/{name}") for name in (*MAIN_NAMES, DETAILS)]
         if layout.plain and layout.exists(layout.folder):
             patterns.append(_pattern(layout.folder, ".md"))
-        return ["SERIALS.usda", "SERIALS-*.usda", *patterns]
+        for entry in layout.entries() if layout.plain else ():
+            if not entry.is_usual:
+                name = f"{glob_escape(join(layout.folder, entry.prefix))}[0-9]*"
+                endings = [".md"] if entry.is_file else [f"/{main}" for main in MAIN_NAMES]
+                patterns += (name + ending for ending in endings)
+        return ["SERIALS.usda", "SERIALS-*.usda", *dict.fromkeys(patterns)]
 
     def merge(self, path: str, sides: Sides) -> Merged | None:
         if not self.is_index(path):
@@ -194,7 +203,7 @@ class RfdRecords:
         return register_merge.merge(path, sides)
 
     def _id(self, number: int) -> str:
-        return f"RFD {str(number).zfill(self._width)}"
+        return f"{self.noun} {str(number).zfill(self._width)}"
 
     @cached_property
     def _width(self) -> int:
@@ -202,14 +211,22 @@ class RfdRecords:
 
     def _entry(self, path: str) -> Entry | None:
         """The document whose main file is at `path`."""
-        if self._layout.plain:
-            parts = numbers.split_plain_name(path.rpartition("/")[2])
+        layout = self._layout
+        folder, _, name = path.rpartition("/")
+        if layout.plain and folder == self.folder:
+            entry = names.plain_file(folder, name)
+        elif name not in MAIN_NAMES or not folder or parent(folder) != self.folder:
+            return None
+        elif not layout.plain:
+            parts = numbers.split_name(folder.rpartition("/")[2])
+            return Entry(*parts, folder) if parts and numbers.is_site_number(parts[0]) else None
+        elif layout.has_folders or not layout.documents:
+            entry = names.plain_folder(self.folder, folder.rpartition("/")[2])
         else:
-            path, _, main = path.rpartition("/")
-            parts = numbers.split_name(path.rpartition("/")[2])
-            if main not in MAIN_NAMES or not (parts and numbers.is_site_number(parts[0])):
-                return None
-        return Entry(*parts, path) if parts and parent(path) == self.folder else None
+            return None
+        # One with no number can't clash, and git merges it like any other file.
+        is_record = entry and entry.digits and not layout.is_beside_its_document(entry)
+        return entry if is_record else None
 
     def _required_entry(self, path: str) -> Entry:
         if entry := self._entry(path):
@@ -221,7 +238,7 @@ class RfdRecords:
         return plan.final_path(path) == path
 
     def _cited(self, text: str) -> Iterator[Cited]:
-        yield from citations.find_citations(text, adr=self._layout.cites_adrs)
+        yield from self._layout.citations(text)
         yield from citations.field_numbers(text)
         for arc in self._arcs:
             yield from citations.find_oids(text, arc)
@@ -231,7 +248,7 @@ class RfdRecords:
         """Whether this is `[RFD 1005](../1005-other/)`, a link to the number's other document."""
         target = target_after(text, offset)
         address = target.of(text) if target else ""
-        return f"{old.digits}-" in address and relinking.stem(old) not in address
+        return f"{old.digits}{old.gap or '-'}" in address and old.stem not in address
 
     @cached_property
     def _arcs(self) -> list[str]:
@@ -270,6 +287,10 @@ class RfdRecords:
         """A conflicted register as both sides inherited it, which git keeps during a merge."""
         found = self.home.git.objects([f":1:{path}"]) if self.home.in_git else {}
         return next((Register(decode(data, path), path) for data in found.values()), None)
+
+
+def _digits(record_id: str) -> str:
+    return record_id.rpartition(" ")[2]
 
 
 def _pattern(folder: str, ending: str) -> str:

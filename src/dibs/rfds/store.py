@@ -2,30 +2,42 @@
 
 import os
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from typing import TypeVar
 from urllib.parse import quote
 
 from dibs.core.config import Config
-from dibs.core.errors import DuplicateIdError, FileError, InvalidInputError, NotFoundError
+from dibs.core.errors import (
+    DuplicateIdError,
+    FileError,
+    InvalidInputError,
+    NotFoundError,
+    did_you_mean,
+)
 from dibs.core.paths import TreePath
 from dibs.core.problems import Problem, duplicate_id, unreadable
+from dibs.core.text import fold
 from dibs.formats.conflicts import refuse_conflict_markers
 from dibs.git.home import Home
-from dibs.rfds import numbers
-from dibs.rfds.document import fields, relations
+from dibs.rfds import names, numbers, search
+from dibs.rfds.citations import Cited
+from dibs.rfds.document import fields, relations, states
 from dibs.rfds.document import head as document
-from dibs.rfds.document.citations import Cited, find_citations
-from dibs.rfds.layout import Entry, Layout
+from dibs.rfds.layout import Entry, Layout, link_target, parent
+from dibs.rfds.places import Places
 from dibs.rfds.register.reading import ALLOCATED, Register, read_register
-from dibs.rfds.values import Link, Results, Rfd
+from dibs.rfds.values import FoundRfd, Link, Results, Rfd
 
 RENUMBER_HINT = "give the newer one a fresh number: dibs refresh"
+
+Listed = TypeVar("Listed", bound=Rfd)
 
 
 class RfdStore:
     """Every call looks at the files afresh."""
 
-    def __init__(self, home: Home, config: Config) -> None:
+    def __init__(self, home: Home, config: Config, places: Places) -> None:
+        self._places = places
         self.home = home
         self.config = config
 
@@ -34,7 +46,7 @@ class RfdStore:
         return int(self.config.rfds.get("readme_lines", 40))
 
     def layout(self) -> Layout:
-        return Layout(self.home, self.config)
+        return Layout(self.home, self.config, self._places)
 
     def in_use(self) -> bool:
         layout = self.layout()
@@ -42,8 +54,7 @@ class RfdStore:
 
     def citations(self, text: str, layout: Layout | None = None) -> list[Cited]:
         """The citations in `text`, in order. For many texts, take one `layout` and pass it."""
-        found = find_citations(text, adr=(layout or self.layout()).cites_adrs)
-        return sorted(found, key=lambda cited: cited.start)
+        return (layout or self.layout()).citations(text)
 
     def citation_url(self, number: str, slug: str | None = None) -> str | None:
         """Where the settings send a citation of another site, if they do and all is known."""
@@ -71,36 +82,71 @@ class RfdStore:
         """Every RFD that can be read, by number. `developed` are those in development."""
         layout = self.layout()
         results: Results[Rfd] = Results()
-        arcs = {found.site: found.arc for found in self.registers(layout, results.problems)}
-        entries = layout.entries()
-        for entry in entries:
+        arcs = self._arcs(layout, results.problems)
+        for entry in layout.documents:
             try:
-                results.append(describe(layout, entry, arcs, developed)[0])
+                results.append(describe(layout, entry, layout.read_main(entry), arcs, developed))
             except FileError as error:
                 results.problems.append(unreadable(error))
-        results.problems += duplicates(layout, entries) + strays(layout)
-        if not entries and (unregistered := layout.unregistered()):
+        results.problems += duplicates(layout, layout.entries()) + strays(layout)
+        if unregistered := layout.unregistered():
             results.problems.append(unreadable(unregistered))
+        return results
+
+    def search(self, words: Sequence[str], developed: Collection[int] = ()) -> Results[FoundRfd]:
+        layout = self.layout()
+        results: Results[FoundRfd] = Results()
+        arcs = self._arcs(layout, results.problems)
+        for entry, texts in search.matching(layout, words, results.problems):
+            path = layout.main_file(entry)
+            try:
+                main = (path, texts[path]) if path in texts else layout.read_main(entry)
+                rfd = describe(layout, entry, main, arcs, developed)
+            except FileError as error:
+                results.problems.append(unreadable(error))
+                continue
+            passage = search.passage([main[1], *texts.values()], words)
+            results.append(FoundRfd(**vars(rfd), passage=passage))
+        results.problems = [*dict.fromkeys(results.problems), *strays(layout)]
         return results
 
     def get(self, reference: int | str, developed: Collection[int] = ()) -> tuple[Rfd, str]:
         """One RFD, and the text of its main file."""
         layout = self.layout()
-        arcs = {register.site: register.arc for register in self.registers(layout, [])}
-        return describe(layout, self.find(layout, reference), arcs, developed)
+        entry = self.find(layout, reference)
+        main = layout.read_main(entry)
+        return describe(layout, entry, main, self._arcs(layout, []), developed), main[1]
 
     def at(self, path: TreePath) -> Rfd:
         """The RFD whose main file was just written, even if another has its number."""
         layout = self.layout()
-        arcs = {register.site: register.arc for register in self.registers(layout, [])}
-        entry = next(e for e in layout.entries() if e.path in (path, path.rpartition("/")[0]))
-        return describe(layout, entry, arcs, ())[0]
+        entry = layout.entry_holding(path) or self.find(layout, path)
+        return describe(layout, entry, layout.read_main(entry), self._arcs(layout, []), ())
+
+    def other_folders(self) -> list[Problem]:
+        """A warning, if documents are in more folders than the one that is read."""
+        layout = self.layout()
+        if not (rivals := layout.rivals()):
+            return []
+        message = f"is read, but there are documents in {', '.join(r or '.' for r in rivals)} too"
+        hint = 'say which folder is meant, in dibs.toml: [rfds] dir = "FOLDER"'
+        return [Problem("several-folders", "warning", layout.folder or ".", None, message, hint)]
+
+    def _arcs(self, layout: Layout, problems: list[Problem]) -> dict[int, str]:
+        return {register.site: register.arc for register in self.registers(layout, problems)}
 
     def find(self, layout: Layout, reference: int | str) -> Entry:
-        """The one document that a number, a citation, an OID or a path names."""
+        """The one document that a number, a citation, an OID, a name or a path stands for."""
         entries = layout.entries()
-        if named := _entry_at(entries, str(reference)):
-            reference = named.digits
+        named = _by_name_or_path(layout, str(reference))
+        if named and not named[0].digits:
+            return _only(layout, named, "name it by its path")
+        if named:
+            reference = named[0].digits
+        elif not entries and layout.documents:
+            nearest = did_you_mean(str(reference)[:200], (entry.id for entry in layout.documents))
+            hint = f"did you mean {nearest}?" if nearest else "see their names: dibs rfd list"
+            raise NotFoundError(f"there is no {layout.noun} {str(reference)[:200]}", hint)
         arc, digits = numbers.split_reference(reference)
         if not numbers.is_decimal(digits):
             raise InvalidInputError(
@@ -115,20 +161,10 @@ class RfdStore:
             )
         if not found:
             raise self._not_found(layout, digits)
-        if len(found) > 1:
-            message = f"RFD {found[0].digits} names {len(found)} documents"
-            raise DuplicateIdError(message, RENUMBER_HINT, [entry.path for entry in found])
-        return found[0]
+        return _only(layout, found, RENUMBER_HINT)
 
     def texts(self, layout: Layout) -> Iterator[tuple[Entry, TreePath, str]]:
-        """Every Markdown file of every RFD that can be read: its entry, path and text."""
-        for entry in layout.entries():
-            inside = [f"{entry.path}/{name}" for name in layout.markdown_in(entry)]
-            for path in [entry.path] if layout.plain else inside:
-                try:
-                    yield entry, path, layout.read(path)
-                except (FileError, FileNotFoundError):
-                    continue
+        return layout.texts()
 
     def _not_found(self, layout: Layout, digits: str) -> NotFoundError:
         registers = self.registers(layout, [])
@@ -144,40 +180,92 @@ class RfdStore:
         if registers and digits[0] not in [str(register.site) for register in registers]:
             hint = f"look it up among all sites: dibs rfd resolve {digits}"
             return NotFoundError(f"there is no RFD {digits} in this repository", hint)
-        return NotFoundError(f"there is no RFD {digits}", "see which there are: dibs rfd list")
+        return NotFoundError(
+            f"there is no {layout.noun} {digits}", "see which there are: dibs rfd list"
+        )
 
 
 def describe(
-    layout: Layout, entry: Entry, arcs: dict[int, str], developed: Collection[int]
-) -> tuple[Rfd, str]:
-    path, text = layout.read_main(entry)
+    layout: Layout,
+    entry: Entry,
+    main: tuple[TreePath, str],
+    arcs: dict[int, str],
+    developed: Collection[int],
+) -> Rfd:
+    path, text = main
     refuse_conflict_markers(text, path)
-    title, state = document.title_and_state(text, entry.digits)
-    number = int(entry.digits)
-    arc = arcs.get(numbers.site_of(number))
+    title, state = document.title_and_state(text, entry.digits, entry.slug)
+    arc = arcs.get(numbers.site_of(entry.number)) if arcs else None
     if state and not layout.plain:
         state = state.lower()
-    oid = numbers.urn(arc, number) if arc else None
-    written = (
-        {int(other.digits): other.digits for other in layout.entries()}
-        if (stated := relations.find_relations(text))
-        else {}
-    )
-    found = ((s.relation, re.search(r"[0-9]+", s.target.removeprefix("../"))) for s in stated)
-    links = (Link(relation, written.get(int(n[0]), n[0])) for relation, n in found if n)
-    rfd = Rfd(
-        entry.digits,
-        title or entry.slug,
-        state,
-        oid,
+    date, authors = fields.date_and_authors(text)
+    return Rfd(
+        entry.id,
+        title or entry.slug or entry.stem,
+        state or ("Draft" if entry.is_draft else None),
+        numbers.urn(arc, entry.number) if arc else None,
         path,
-        number in developed,
-        date=fields.date_of(text),
-        authors=fields.authors_of(text),
-        links=tuple(dict.fromkeys(links)),
+        bool(entry.digits) and entry.number in developed,
+        date=date or entry.day,
+        authors=authors,
+        links=tuple(stated_links(layout, text, path)),
         noun=layout.noun,
+        draft=entry.is_draft,
     )
-    return rfd, text
+
+
+def stated_links(layout: Layout, text: str, path: TreePath) -> dict[Link, relations.Stated]:
+    """The relations that the document at `path` states, and where."""
+    links: dict[Link, relations.Stated] = {}
+    for stated in relations.find_relations(text):
+        number = (
+            _linked(layout, stated.target, path)
+            if stated.is_address
+            else _named(layout, stated.target)
+        )
+        if number:
+            links.setdefault(Link(stated.relation, number), stated)
+    return links
+
+
+def _linked(layout: Layout, address: str, path: TreePath) -> str | None:
+    if entry := layout.linked(address, path):
+        return entry.id
+    target = link_target(address, path)
+    name = (target or address).rpartition("/")[2]
+    if target is None:  # a URL, as one that is copied from the repository's own pages
+        return (
+            entry.id
+            if (entry := layout.named(name)) and entry.stem in name and entry.slug
+            else None
+        )
+    gone = names.plain_file(layout.folder, name) if parent(target) == layout.folder else None
+    return _named(layout, gone.id) if gone else None
+
+
+def _named(layout: Layout, written: str) -> str | None:
+    cited = re.fullmatch(r"(?i)(adr|rfd|rfc)s?[\s#-]*+(\w++)", written)
+    if cited and cited[1].upper() not in layout.citing_words:
+        return None
+    entry = layout.named(written)
+    return entry.id if entry else cited[2] if cited else written
+
+
+def in_states(rfds: Results[Listed], wanted: Sequence[str]) -> Results[Listed]:
+    """Those in any of some states. One that looks mistyped is named among the problems."""
+    if not wanted:
+        return rfds
+    folded = set(map(fold, wanted))
+    found = (r for r in rfds if fold(r.state or "") in folded or (r.draft and "draft" in folded))
+    results = Results(found, rfds.problems)
+    known = {*states.USUAL_STATES, *(rfd.state.lower() for rfd in rfds if rfd.state)}
+    for state in wanted:
+        if fold(state) not in map(fold, known):
+            nearest = did_you_mean(state.lower()[:80], sorted(known))
+            hint = f"did you mean {nearest}?" if nearest else "see their states: dibs rfd list"
+            message = f"none has the state {state!r:.80}"
+            results.problems.append(Problem("unknown-state", "warning", "", None, message, hint))
+    return results
 
 
 def duplicates(layout: Layout, entries: list[Entry]) -> list[Problem]:
@@ -185,7 +273,9 @@ def duplicates(layout: Layout, entries: list[Entry]) -> list[Problem]:
     for entry in entries:
         by_number.setdefault(int(entry.digits), []).append(entry)
     return [
-        duplicate_id(f"RFD {same[0].digits}", "RFD", [*map(layout.main_file, same)], RENUMBER_HINT)
+        duplicate_id(
+            layout.label(same[0]), layout.noun, [*map(layout.main_file, same)], RENUMBER_HINT
+        )
         for same in by_number.values()
         if len(same) > 1
     ]
@@ -219,8 +309,17 @@ def refuse_second_author(registers: Iterable[Register], register: Register) -> N
             )
 
 
-def _entry_at(entries: list[Entry], typed: str) -> Entry | None:
-    if "-" not in typed:
-        return None
-    names = typed.replace(os.sep, "/").rstrip("/").split("/")[-2:]
-    return next((entry for entry in entries if entry.path.rpartition("/")[2] in names), None)
+def _by_name_or_path(layout: Layout, typed: str) -> list[Entry]:
+    parts = typed.replace(os.sep, "/").rstrip("/").split("/")
+    if len(parts) == 1:
+        return layout.all_named(typed)
+    tail = "/" + "/".join(parts[-2:])
+    exact = [entry for entry in layout.documents if f"/{entry.path}".endswith(tail)]
+    return exact or [e for e in layout.documents if e.path.rpartition("/")[2] in parts[-2:]]
+
+
+def _only(layout: Layout, found: list[Entry], hint: str) -> Entry:
+    if len(found) > 1:
+        message = f"{layout.label(found[0])} names {len(found)} documents"
+        raise DuplicateIdError(message, hint, [entry.path for entry in found])
+    return found[0]

@@ -69,6 +69,16 @@ class Rfd:
         }
 
 
+@dataclass(frozen=True)
+class FoundRfd(Rfd):
+    """An RFD that a search found. `passage` is empty if only its title or its name has a word."""
+
+    passage: str
+
+    def to_json(self) -> dict[str, Any]:
+        return {**super().to_json(), "passage": self.passage}
+
+
 class Mention(NamedTuple):
     """A record that cites an RFD. Its `id` is a ticket's, or such as `RFD 1016`."""
 

@@ -1,5 +1,6 @@
 """Where RFDs and tickets meet: what implements or cites an RFD, and tickets for its phases."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -10,11 +11,11 @@ from dibs.core.text import fold
 from dibs.model.board import Patch
 from dibs.model.card import Card, FullCard
 from dibs.model.columns import ACTIVE
-from dibs.rfds.document import citations, relinking
+from dibs.rfds import citations
 from dibs.rfds.document import head as document
+from dibs.rfds.document import relinking
 from dibs.rfds.document.phases import Phase, find_phases
 from dibs.rfds.layout import DETAILS, Entry, Layout
-from dibs.rfds.store import RfdStore
 from dibs.rfds.values import FullRfd, Mention, Rfd
 from dibs.workspace.stores import Stores
 
@@ -48,35 +49,35 @@ def in_full(stores: Stores, reference: int | str) -> FullRfd:
     layout = store.layout()
     entry = store.find(layout, reference)
     cards = stores.tickets.scan().cards if stores.has_tickets else []
-    may_cite = stores.tickets.scan([str(entry.number)], full=True).cards if cards else []
+    may_cite = stores.tickets.scan([_telling_part(entry)], full=True).cards if cards else []
     implementing = _naming(cards, "implements", entry)
     started = any(card.stage == ACTIVE for card in implementing)
-    rfd, text = store.get(entry.digits, [entry.number] * started)
+    rfd, text = store.get(entry.path, [entry.number] if started and entry.digits else [])
     own = {card.id for card in (*implementing, *_naming(cards, "promoted_to", entry))}
     citing = [
         Mention(card.id, card.title, card.path)
         for card in may_cite
-        if isinstance(card, FullCard) and _cites(layout, entry, _text_of(card))
+        if isinstance(card, FullCard) and _cites(layout, entry, _text_of(card), card.path)
     ]
     return FullRfd(
         **vars(rfd),
-        body=document.body_of(text, entry.digits),
+        body=document.body_of(text, entry.digits, entry.slug),
         files=_other_files(layout, entry, rfd.path),
         tickets=tuple(card for card in cards if card.id in own),
-        cited_by=(*_citing_rfds(store, layout, entry), *citing),
+        cited_by=(*_citing_rfds(layout, entry), *citing),
     )
 
 
 def file_phases(stores: Stores, reference: int | str, *, dry_run: bool) -> tuple[PhaseTicket, ...]:
     layout = stores.rfds.layout()
     entry = stores.rfds.find(layout, reference)
-    rfd, text = stores.rfds.get(entry.digits)
+    rfd, text = stores.rfds.get(entry.path)
     phases = find_phases(text) or find_phases(
         _other_files(layout, entry, rfd.path).get(DETAILS, "")
     )
     if not phases:
         raise NotFoundError(
-            f"RFD {entry.digits} has no Implementation Plan with phases",
+            f"{rfd.label} has no Implementation Plan with phases",
             "write `## Implementation Plan`, and below it a `### Phase 1: Title` for each phase",
         )
     board, results = stores.tickets, []
@@ -88,7 +89,7 @@ def file_phases(stores: Stores, reference: int | str, *, dry_run: bool) -> tuple
                 body = relinking.rebased(phase.body, rfd.path, board.folder.shown("ticket.md"))
                 fields = {
                     "kind": "feature",
-                    "implements": f"RFD {entry.digits}",
+                    "implements": rfd.label,
                     "Phase": phase.label,
                 }
                 card = board.create(Patch(phase.title, body, fields=fields))
@@ -120,6 +121,8 @@ def _filed_tickets(phases: list[Phase], cards: list[Card]) -> list[Card | None]:
 
 
 def _naming(cards: Sequence[Card], key: str, entry: Entry) -> list[Card]:
+    if not entry.digits:
+        return [c for c in cards if entry.id in re.split(r"[\s,]++", str(c.details.get(key)))]
     return [c for c in cards if entry.number in citations.numbers_in_field(c.details.get(key))]
 
 
@@ -127,23 +130,26 @@ def _text_of(card: FullCard) -> str:
     return "\n\n".join([card.title, card.body, *(comment.body for comment in card.comments)])
 
 
-def _cites(layout: Layout, entry: Entry, text: str) -> bool:
-    if str(entry.number) not in text:
+def _telling_part(entry: Entry) -> str:
+    """What every text that cites a document holds."""
+    return str(entry.number) if entry.digits else entry.stem.partition("-")[0]
+
+
+def _cites(layout: Layout, entry: Entry, text: str, path: str) -> bool:
+    if _telling_part(entry) not in text:
         return False
-    found = citations.find_citations(text, adr=layout.cites_adrs)
-    return relinking.stem(entry) in text or any(
-        int(cited.digits) == entry.number for cited in found
-    )
+    is_named = entry.slug and not entry.is_draft and entry.stem in text
+    return bool(is_named) or entry.id in layout.cited(text, path)
 
 
-def _citing_rfds(store: RfdStore, layout: Layout, entry: Entry) -> Iterator[Mention]:
-    texts = store.texts(layout)
-    citing = (other for other, _, text in texts if other != entry and _cites(layout, entry, text))
+def _citing_rfds(layout: Layout, entry: Entry) -> Iterator[Mention]:
+    others = ((other, path, text) for other, path, text in layout.texts() if other != entry)
+    citing = (other for other, path, text in others if _cites(layout, entry, text, path))
     for other in dict.fromkeys(citing):
         with suppress(FileError):
             path, text = layout.read_main(other)
-            title = document.title_and_state(text, other.digits)[0] or other.slug
-            yield Mention(f"RFD {other.digits}", title, path)
+            title = document.title_of(text, other.digits, other.slug) or other.slug
+            yield Mention(layout.label(other), title, path)
 
 
 def _other_files(layout: Layout, entry: Entry, main: str) -> dict[str, str]:

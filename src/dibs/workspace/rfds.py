@@ -3,26 +3,34 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
+from dibs.core.errors import InvalidInputError
 from dibs.core.later import Later
-from dibs.rfds.values import FullRfd, Results, Rfd, Serial, Site, SiteChange
+from dibs.core.text import split_commas
+from dibs.model.query import Texts, several
+from dibs.rfds.store import Listed, in_states
+from dibs.rfds.values import FoundRfd, FullRfd, Results, Rfd, Serial, Site, SiteChange
 from dibs.workspace.rfd_tickets import PhaseTicket, developed, file_phases, in_full
 from dibs.workspace.stores import Stores
 
 if TYPE_CHECKING:
+    from dibs.rfds import overview
     from dibs.rfds.commands import adopt as adoption
-    from dibs.rfds.commands import create, edits
+    from dibs.rfds.commands import create, edits, linking
     from dibs.rfds.commands import sites as site_commands
     from dibs.rfds.sites import serials
 else:
     adoption = Later("dibs.rfds.commands.adopt")
     create = Later("dibs.rfds.commands.create")
     edits = Later("dibs.rfds.commands.edits")
+    linking = Later("dibs.rfds.commands.linking")
+    overview = Later("dibs.rfds.overview")
     site_commands = Later("dibs.rfds.commands.sites")
     serials = Later("dibs.rfds.sites.serials")
 
-#: `1015`, `"RFD 1015"`, an OID, or the document's path.
+#: `1015`, `"RFD 1015"`, an OID, or the document's name or path.
 Reference = int | str
 
 
@@ -48,17 +56,41 @@ class Rfds:
         body: str = "",
         details: bool = False,
         skill: bool = False,
-        supersedes: Reference | None = None,
+        supersedes: Reference | Iterable[Reference] | None = None,
         reserve: bool = False,
         site: int | None = None,
+        template: str | None = None,
     ) -> Rfd:
         """Make an RFD with the next number. `reserve` also claims that number on the remote."""
-        draft = create.NewRfd(title, body or "", details, skill, supersedes, site)
+        older = [supersedes] if isinstance(supersedes, int | str) else supersedes or ()
+        draft = create.NewRfd(title, body or "", details, skill, tuple(older), site, None, template)
         return create.create(self._store, draft, reserve=reserve)
 
-    def list(self) -> Results[Rfd]:
+    def list(self, *, state: Texts = ()) -> Results[Rfd]:
         """Every RFD, by number. Those that can't be read are in the result's `problems`."""
-        return self._store.scan(developed(self._stores))
+        return self._narrowed(self._store.scan(developed(self._stores)), state)
+
+    def search(self, words: Texts, *, state: Texts = ()) -> Results[FoundRfd]:
+        """The RFDs that have all the words, in any case, anywhere in their name or their files."""
+        wanted = " ".join(several(words)).split()
+        if not wanted:
+            raise InvalidInputError(
+                "there is no word to search for", "list them all: dibs rfd list"
+            )
+        return self._narrowed(self._store.search(wanted, developed(self._stores)), state)
+
+    def link(self, number: Reference, relation: str, other: Reference) -> Rfd:
+        """Say in both documents that one supersedes, amends, extends or requires the other."""
+        return self._get(linking.link(self._store, number, relation, other))
+
+    def index(self, *, write: str | os.PathLike[str] | None = None) -> str:
+        """A Markdown table of all. `write` names a file that keeps it between markers."""
+        file = None if write is None else os.path.realpath(self._located(os.fspath(write)))
+        return overview.index(self._store, file)
+
+    def graph(self, *, format: str = "mermaid") -> str:
+        """The RFDs and their relations, as `mermaid` or `dot`."""
+        return overview.graph(self._store.scan(), format)
 
     def show(self, number: Reference) -> FullRfd:
         """One RFD with its text, its tickets, and the tickets and RFDs that cite it."""
@@ -123,6 +155,10 @@ class Rfds:
     def tickets(self, number: Reference, *, dry_run: bool = False) -> tuple[PhaseTicket, ...]:
         """File a ticket for each phase of the Implementation Plan that has none yet."""
         return file_phases(self._stores, number, dry_run=dry_run)
+
+    def _narrowed(self, rfds: Results[Listed], state: Texts) -> Results[Listed]:
+        rfds.problems += self._store.other_folders()
+        return in_states(rfds, split_commas(",".join(several(state))))
 
     def _get(self, number: Reference) -> Rfd:
         return self._store.get(number, developed(self._stores))[0]

@@ -18,10 +18,12 @@ from dibs.tickets.values import PROJECT
 
 if TYPE_CHECKING:
     from dibs.model.records import RecordKind
+    from dibs.rfds import places as rfd_places
     from dibs.rfds import records as rfd_records
     from dibs.rfds import store as rfd_store
     from dibs.vault import store as vault_store
 else:
+    rfd_places = Later("dibs.rfds.places")
     rfd_records = Later("dibs.rfds.records")
     rfd_store = Later("dibs.rfds.store")
     vault_store = Later("dibs.vault.store")
@@ -83,7 +85,14 @@ class Stores:
 
     @cached_property
     def rfds(self) -> "rfd_store.RfdStore":
-        return rfd_store.RfdStore(self.home, self.config)
+        return rfd_store.RfdStore(self.home, self.config, self.places)
+
+    @cached_property
+    def places(self) -> "rfd_places.Places":
+        """Where RFDs may be: a vault's project can be called `decisions` too."""
+        vaults = [self._from_start(self._vault_dir)] if self._vault_dir else []
+        vaults += [self.config.path(self.config.vault["dir"])] if "dir" in self.config.vault else []
+        return rfd_places.Places(self.home, self.config, [*map(os.path.realpath, vaults)])
 
     @property
     def has_tickets(self) -> bool:

@@ -156,3 +156,16 @@ def test_adopting_maps_each_way_of_citing_and_names_what_it_is_unsure_of(repo):
     mapped = "RFD 1002, RFD 1002, RFD 1001/1002 [a](rfd/1001-a%20b/README.md)\n"
     assert repo.read("NOTES.md") == mapped + unsure
     assert notes[-1].endswith("unchanged: adr-0002 (NOTES.md:2), 0002-c (NOTES.md:2)")
+
+
+def test_a_citation_from_an_older_numbering_is_not_read_as_hexadecimal(repo):
+    body = "Formerly RFD 0120 and RFD 0010. See RFD 1300, RFD 1010 and RFD 1011."
+    for name in ("100a-a", "1010-b"):
+        repo.write(f"{name}/README.md", readme(name[:4], "Title", body))
+    change = rfds(repo).adopt(**SITE, hex=True)
+    assert [new for _, new, _ in change.renamed] == ["1010", "1016", "1017"]
+    assert repo.read("1010-a/README.md").endswith(
+        "Formerly RFD 0120 and RFD 0010. See RFD 1300, RFD 1016 and RFD 1017.\n"
+    )
+    for digits in ("0120", "0010", "1300"):
+        assert f"{digits} (1010-b/README.md:5)" in " ".join(change.notes)

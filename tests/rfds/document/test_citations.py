@@ -1,8 +1,8 @@
 import pytest
 
-from dibs.rfds import numbers
-from dibs.rfds.document import citations
+from dibs.rfds import citations, names
 from dibs.rfds.document import head as document
+from dibs.rfds.document import states
 from dibs.rfds.document.phases import find_phases
 
 
@@ -52,7 +52,7 @@ def test_a_tickets_field_names_an_rfd_however_it_is_typed(value):
     ],
 )
 def test_which_files_take_a_number(name, digits):
-    assert (numbers.split_plain_name(name) or [None])[0] == digits
+    assert ((names.plain_file("", name) or [None])[0] or None) == digits
 
 
 @pytest.mark.parametrize(
@@ -104,4 +104,4 @@ def test_a_megabyte_of_almost_anything_is_read_in_one_pass(piece):
     assert not list(citations.find_citations(text))
     assert document.title_and_state(text, "1") == ("", None)
     assert not find_phases(text)
-    assert document.find_state(f"**State:** {text}") is not None
+    assert states.find_state(f"**State:** {text}") is not None

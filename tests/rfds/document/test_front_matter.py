@@ -75,7 +75,7 @@ def test_superseding_writes_yaml_and_a_new_document_follows_the_keys(folder):
     folder.write(PATH, document("title: >-\n  Poll\n'status': >-\n  accepted\n"))
     made = rfds(folder).new("Queue", supersedes=1)
     assert loaded(folder, PATH)["status"] == "superseded by ADR-0002"
-    assert loaded(folder, made.path) == {"status": "proposed"}
+    assert loaded(folder, made.path) == {"title": "Queue", "status": "proposed"}
 
 
 @pytest.mark.parametrize("title", NEW_TITLES[:1] + NEW_TITLES[3:])
@@ -109,7 +109,7 @@ def test_front_matter_that_is_not_yaml_is_still_read_and_edited_key_by_key(
     broken = "by: {a | [b](c)}\n"
     folder.write(PATH, document(f"{line}\n{broken}status: open\n", closing))
     site = rfds(folder)
-    assert (site.list()[0].title, codes(folder)) == (title, [])
+    assert (site.list()[0].title, codes(folder)) == (title, ["broken-link"])
     site.state(1, "shut")
     path = site.retitle(1, "New").path
     assert folder.read(path) == document(f"{after}\n{broken}status: shut\n", closing)

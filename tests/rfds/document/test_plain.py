@@ -113,7 +113,7 @@ def test_a_retitle_leaves_another_folders_file_of_that_name_alone(repo):
         repo.write(f"{where}/README.md", "[A](0001-a.md) https://example.org/0001-a.md\n")
     rfds(repo).retitle(1, "B")
     assert repo.read("doc/adr/0001-b.md") == adr(1, "B")
-    assert repo.read("doc/adr/README.md") == "[A](0001-b.md) https://example.org/0001-a.md\n"
+    assert repo.read("doc/adr/README.md") == "[B](0001-b.md) https://example.org/0001-a.md\n"
     assert "0001-b" not in repo.read("lib/adr/README.md")
 
 
@@ -168,9 +168,7 @@ def test_a_templates_choice_of_states_becomes_one_state(folder, choices):
     assert folder.read(rfds(folder).new("A").path) == "# A\n\n* Status: proposed\n"
 
 
-@pytest.mark.parametrize(
-    "name", ["ADR-007-a.md", "adr7.md", "0007_a.md", "0007-a.rst", "0007.md", "0007/README.md"]
-)
+@pytest.mark.parametrize("name", ["0007-a.rst", "ADR-007-a.adoc", "0007/figure.png"])
 def test_a_number_under_a_name_that_is_not_listed_is_named_and_stays_taken(repo, name):
     for other in (name, "2026_review.md", "adr-2026-03-04-notes.md", "0900_figure.png"):
         repo.write(f"doc/adr/{other}", "# A\n")
@@ -184,4 +182,97 @@ def test_a_retitle_follows_a_link_that_is_percent_encoded(repo):
     repo.write("doc/adr/0001-größe x.md", adr(1, "A"))
     repo.write("README.md", "[A](doc/adr/0001-gr%C3%B6%C3%9Fe%20x.md)\n")
     rfds(repo).retitle(1, "B")
-    assert repo.read("README.md") == "[A](doc/adr/0001-b.md)\n"
+    assert repo.read("README.md") == "[B](doc/adr/0001-b.md)\n"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "- Start Date: 2024-01-01\n\n## Summary\n\nQueues.\n\n# Drawbacks\n\nMore parts.\n",
+        "# Summary\n\nCache.\n\n# Motivation\n\nSpeed.\n",
+        "# 1. Introduction\n\nWhy.\n",
+    ],
+)
+def test_a_sections_heading_is_not_the_title_and_is_never_overwritten(folder, text):
+    folder.write("doc/adr/0005-use-queues.md", text)
+    assert rfds(folder).list()[0].title == "use-queues"
+    made = rfds(folder).retitle(5, "Queue it")
+    assert (made.title, folder.read(made.path)) == ("Queue it", f"# Queue it\n\n{text}")
+    assert rfds(folder).state(5, "Accepted").state == "Accepted"
+
+
+HISTORY = "# D\n\n## Status\n\nProposed 2024-01-01\nAccepted 2024-02-01\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "state", "after"),
+    [
+        ("# A\n\n**Date**: 2024-01-01 | **Status**: Accepted\n", "Accepted", None),
+        ("# A\n\nDate: 2024-01-01 · Status: Accepted · By: Bo\n", "Accepted", None),
+        ("# A\n\n**Status:** Accepted **Date:** 2024-01-01\n", "Accepted", None),
+        ("# A\n\n**Status**:\nAccepted\n", "Accepted", None),
+        ("# A\n\n## Status\n\n**Status:** Accepted\n", "Accepted", None),
+        ("---\nstage: accepted\n---\n# B\n", "accepted", None),
+        ("---\nstage: 2\n---\n# B\n\n## Status\n\nAccepted\n", "Accepted", None),
+        (
+            "# C\n\n**Status**: Superseded by\nADR-002\n",
+            "Superseded",
+            "# C\n\n**Status**: Rejected (was: Superseded by\nADR-002)\n",
+        ),
+        (HISTORY, "Accepted", HISTORY + "Rejected 2026-12-01\n"),
+        (
+            "# D\n\n## Status\n\n* **Accepted** on 2024-02-01, by all\n* Draft on 2024-01-01\n",
+            "Accepted",
+            "# D\n\n## Status\n\n* **Rejected** on 2026-12-01\n"
+            "* **Accepted** on 2024-02-01, by all\n* Draft on 2024-01-01\n",
+        ),
+        ("# D\n\n## Status\n\nAccepted 2024-01-01\n\nUpdated 2024-05-01\n", "Accepted", None),
+        (
+            "---\nstatus: accepted\n---\n# E\n\nStatus: Accepted\n",
+            "Accepted",
+            "---\nstatus: rejected\n---\n# E\n\nStatus: Rejected\n",
+        ),
+    ],
+)
+def test_a_state_is_read_and_changed_as_people_write_it(folder, text, state, after):
+    folder.write("doc/adr/0001-a.md", text)
+    assert rfds(folder).list()[0].state == state
+    assert rfds(folder).state(1, "Rejected").state == "Rejected"
+    assert folder.read("doc/adr/0001-a.md") == (after or text.replace(state, "Rejected"))
+
+
+@pytest.mark.parametrize(
+    ("template", "made"),
+    [
+        ("# 0. Keep records\n\n## Status\n\nImplemented\n", "# 1. A\n\n## Status\n\nProposed\n"),
+        ("# T\n\nDate: 2016-02-12\n", "# A\n\nDate: 2026-12-01\n\nStatus: Proposed\n"),
+        ("# ADR {ADR-NUMBER}: {TITLE}\n\nStatus: WIP\n", "# ADR 0001: A\n\nStatus: WIP\n"),
+        ("# T\n\nStatus: draft / accepted\n", "# A\n\nStatus: proposed\n"),
+    ],
+)
+def test_a_new_document_starts_as_proposed_whatever_its_template_says(folder, template, made):
+    folder.write("doc/adr/0000-adr-template.md", template)
+    assert folder.read(rfds(folder).new("A").path) == made
+
+
+def test_the_general_template_is_used_unless_another_is_named(folder):
+    names = ("adr-security-template.md", "adr-template-bare.md", "adr-template.md")
+    for name in (*names, "templates/guide.md"):
+        folder.write(f"doc/adr/{name}", f"# TITLE\n\nFrom {name}\n")
+    site = rfds(folder)
+    chosen = {None: names[2], "Security": names[0], "bare": names[1], names[1]: names[1]}
+    for name, file in {**chosen, "guide": "templates/guide.md"}.items():
+        assert f"From {file}\n" in folder.read(site.new("A", template=name).path)
+    assert "security, bare" in refusal(folder, site.new, "A", template="other")
+
+
+def test_a_retitle_changes_the_text_of_links_only_where_it_was_the_title(repo):
+    repo.write("doc/adr/0001-poll.md", adr(1, "Poll"))
+    labels = ("Poll", "1. Poll", "ADR-0001: Poll", "why we Poll")
+    repo.write("README.md", "".join(f"[{label}](doc/adr/0001-poll.md#x)\n" for label in labels))
+    repo.write("doc/adr/README.md", "[Poll](https://example.org/0001-poll.md)\n")
+    rfds(repo).retitle(1, "Push [all]")
+    new = "Push \\[all\\]"
+    labels = (new, f"1. {new}", f"ADR-0001: {new}", "why we Poll")
+    assert repo.read("README.md") == "".join(f"[{x}](doc/adr/0001-push-all.md#x)\n" for x in labels)
+    assert repo.read("doc/adr/README.md") == "[Poll](https://example.org/0001-poll.md)\n"

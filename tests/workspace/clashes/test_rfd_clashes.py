@@ -101,7 +101,8 @@ def test_a_clash_is_found_and_repaired_before_the_merge(repo, form, title):
     planned = workspace.refresh(dry_run=True)
     assert clash.work.snapshot() == before
     assert workspace.refresh().renamed == planned.renamed
-    assert [(r.old, r.new) for r in planned.renamed] == [("RFD 1001", "RFD 1002")]
+    noun = "ADR" if form == "plain" else "RFD"
+    assert [(r.old, r.new) for r in planned.renamed] == [(f"{noun} 1001", f"{noun} 1002")]
     assert workspace.check().ok
     clash.work.commit()
     clash.merge(code=0)

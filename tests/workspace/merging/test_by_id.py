@@ -166,7 +166,7 @@ def test_a_plain_document_is_followed_through_a_squash_whatever_numbers_it_holds
     repo.commit()
     branch.write("doc/adr/0002-mine.md", branch.read("doc/adr/0002-mine.md") + "More.\n")
     expected = {"doc/adr/0003-mine.md": repo.read("doc/adr/0003-mine.md") + "More.\n"}
-    assert merged(branch, "RFD")["RFD 0003"] == (Combined, expected)
+    assert merged(branch, "ADR")["ADR 0003"] == (Combined, expected)
 
 
 def test_two_notes_added_at_one_path_each_have_an_outcome(repo):

@@ -1,4 +1,4 @@
-"""`dibs rfd retitle`, `state`, `delete` and `tickets`."""
+"""`dibs rfd retitle`, `state`, `link`, `delete` and `tickets`."""
 
 import sys
 from typing import TYPE_CHECKING
@@ -42,6 +42,21 @@ def state(workspace: Workspace, out: Output, number: str, state: str) -> None:
     print_changed(out, rfd, rfd.state or state)
 
 
+@click.command(epilog=examples("dibs rfd link 12 amends 7", "dibs rfd link 7 superseded-by 12"))
+@click.argument("number")
+@click.argument("relation")
+@click.argument("other")
+@boardless_options
+def link(workspace: Workspace, out: Output, number: str, relation: str, other: str) -> None:
+    """Write a relation into both of its RFDs.
+
+    RELATION is supersedes, amends, extends or requires, or one of their reverses: superseded-by,
+    amended-by, extended-by or required-by.
+    """
+    rfd = workspace.rfds.link(number, relation, other)
+    print_changed(out, rfd, f"{relation} {other}")
+
+
 @click.command(epilog=examples("dibs rfd delete 1015 --recorded-in 1070 --yes"))
 @click.argument("number")
 @click.option("--recorded-in", metavar="NUMBER", help="The RFD that says why; a register needs it.")
@@ -63,9 +78,9 @@ def delete(
         raise click.UsageError("there is no terminal to ask on: add --yes")
     names = list(dict.fromkeys(map(str, citing)))
     if names:
-        out.warn(f"RFD {rfd.number} is still cited", details=names)
+        out.warn(f"{rfd.label} is still cited", details=names)
     if not yes:
-        click.confirm(safe_line(f"Delete RFD {rfd.number} ({rfd.title})?"), abort=True, err=True)
+        click.confirm(safe_line(f"Delete {rfd.label} ({rfd.title})?"), abort=True, err=True)
     deleted = workspace.rfds.delete(number, recorded_in=recorded_in)
     out.result({"number": deleted, "cited_by": names}, [f"{deleted} deleted"])
 

@@ -1,5 +1,7 @@
-"""`dibs rfd new`, `list` and `show`."""
+"""`dibs rfd new`, `show` and `edit`."""
 
+import os
+import sys
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -10,6 +12,9 @@ from dibs.cli.options import boardless_options, combined, examples
 from dibs.cli.output import Output, paint
 from dibs.cli.plain import safe, safe_line
 from dibs.core.later import Later
+from dibs.core.paths import confined
+from dibs.rfds.document.relations import phrase
+from dibs.workspace.api import stores_of
 
 if TYPE_CHECKING:
     from dibs.cli.terminal import page as terminal
@@ -34,7 +39,13 @@ number_options = combined(
 @click.option("--body-file", metavar="FILE", help="Read the text from a file; - is stdin.")
 @click.option("--details", is_flag=True, help="Add a DETAILS.md, for measurements.")
 @click.option("--skill", is_flag=True, help="Add a SKILL.md, for a procedure.")
-@click.option("--supersedes", metavar="NUMBER", help="Mark this older one as replaced.")
+@click.option(
+    "--supersedes",
+    multiple=True,
+    metavar="NUMBER",
+    help="Mark an older one as replaced; can be repeated.",
+)
+@click.option("--template", metavar="NAME", help="Start from this one of the folder's templates.")
 @number_options
 @boardless_options
 def new(
@@ -48,20 +59,7 @@ def new(
     """Start an RFD, and print its number."""
     rfd = workspace.rfds.new(title, body=read_body(body, body_file) or "", **options)
     print_changed(out, rfd, rfd.path)
-
-
-@click.command("list", epilog=examples("dibs rfd list --json"))
-@boardless_options
-def list_rfds(workspace: Workspace, out: Output) -> None:
-    """List the RFDs by number."""
-    rfds = workspace.rfds.list()
-    if out.as_json:
-        out.json([rfd.to_json() for rfd in rfds])
-    elif rfds:
-        out.table([(r.number, _state(r), r.title) for r in rfds], ("Number", "State", "Title"))
-    elif out.is_terminal:
-        out.write(paint('No RFDs yet. Start one: dibs rfd new "Title"', "dim"))
-    out.problems(rfds.problems)
+    out.problems(stores_of(workspace)[0].rfds.other_folders())
 
 
 @click.command(epilog=examples("dibs rfd show 1015"))
@@ -73,7 +71,7 @@ def show(workspace: Workspace, out: Output, number: str) -> None:
     if out.as_json:
         out.json(rfd.to_json())
         return
-    out.write(f"{paint(f'RFD {rfd.number}', 'cyan')} {safe_line(rfd.title)}\n")
+    out.write(f"{paint(safe_line(rfd.label), 'cyan')} {safe_line(rfd.title)}\n")
     out.lines([*_facts(rfd), ""])
     if out.is_terminal:
         terminal.print_markdown(rfd.body)
@@ -81,16 +79,27 @@ def show(workspace: Workspace, out: Output, number: str) -> None:
         out.write(safe(rfd.body))
 
 
+@click.command(epilog=examples("dibs rfd edit 1015"))
+@click.argument("number")
+@boardless_options
+def edit(workspace: Workspace, out: Output, number: str) -> None:
+    """Open an RFD in your editor."""
+    store = stores_of(workspace)[0].rfds
+    layout = store.layout()
+    # Not through `show`, since one that can't be read is most in need of an editor.
+    path = layout.main_file(store.find(layout, number))
+    if not (sys.stdin.isatty() or os.environ.get("VISUAL") or os.environ.get("EDITOR")):
+        raise click.UsageError(f"there is no terminal for an editor: the file is {safe_line(path)}")
+    click.edit(filename=confined(layout.absolute(path), layout.root))
+    print_changed(out, store.at(path), path)
+
+
 def print_changed(out: Output, rfd: "Rfd", what: str) -> None:
     """An RFD that was just written: its number first."""
     if out.as_json:
         out.json(rfd.to_json())
     else:
-        out.write(f"{paint(rfd.number, 'cyan')} {safe_line(what)}")
-
-
-def _state(rfd: "Rfd") -> str:
-    return (rfd.state or "-") + ", in development" * rfd.in_development
+        out.write(f"{paint(safe_line(rfd.number), 'cyan')} {safe_line(what)}")
 
 
 def _facts(rfd: "FullRfd") -> list[str]:
@@ -99,6 +108,7 @@ def _facts(rfd: "FullRfd") -> list[str]:
         *["In development: a ticket that implements it is in progress"] * rfd.in_development,
         *[f"OID: {rfd.oid}"] * bool(rfd.oid),
         *(f"File: {path}" for path in (rfd.path, *(f"{folder}/{name}" for name in rfd.files))),
+        *(f"{phrase(relation)}: {rfd.noun} {number}" for relation, number in rfd.links),
         *(f"Ticket: {card.id} ({card.column}) {card.title}" for card in rfd.tickets),
         *(f"Cited by: {mention.id} {mention.title}" for mention in rfd.cited_by),
     ]

@@ -9,9 +9,9 @@ from dibs.core.problems import Problem, unreadable
 from dibs.core.text import line_at
 from dibs.formats.conflicts import refuse_conflict_markers
 from dibs.formats.yaml.keys import find_key
+from dibs.rfds.document import fields, states, templates
 from dibs.rfds.document import head as document
-from dibs.rfds.document import templates
-from dibs.rfds.document.head import STATES
+from dibs.rfds.document.states import STATES
 from dibs.rfds.layout import DETAILS, MAIN_NAMES, SKILL, Entry, Layout
 from dibs.rfds.store import RfdStore
 
@@ -51,7 +51,7 @@ def check_document(
 
 
 def _heading(path: TreePath, text: str, opening: str) -> Iterator[Problem]:
-    start = 0 if text.startswith("#") else document.content_start(text)
+    start = 0 if text.startswith("#") else fields.content_start(text)
     words = text[start : text.find("\n", start)].split()
     wanted = opening.split()
     if words[: len(wanted)] != wanted or len(words) == len(wanted):
@@ -70,7 +70,7 @@ def _readme(path: TreePath, text: str, entry: Entry, limit: int) -> Iterator[Pro
 
 
 def _state(path: TreePath, text: str, entry: Entry) -> Iterator[Problem]:
-    state = document.find_state(text) if document.find_field(text, "state") else None
+    state = states.find_state(text) if fields.find_field(text, "state") else None
     if state is None:
         message = "has no `**State:**` line below its heading"
         hint = f"add one: **State:** {STATES[0]}"

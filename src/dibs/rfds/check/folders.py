@@ -7,13 +7,12 @@ from dibs.core.errors import FileError, shell_word
 from dibs.core.paths import TreePath
 from dibs.core.problems import Problem, unreadable
 from dibs.formats.citations import LineFinder
-from dibs.formats.conflicts import refuse_conflict_markers
 from dibs.formats.markdown import Fences
 from dibs.git.base import Base
-from dibs.rfds import numbers
+from dibs.rfds import citations, numbers, overview
 from dibs.rfds.check import history
 from dibs.rfds.check.documents import check_document
-from dibs.rfds.document import citations
+from dibs.rfds.check.plain import check_plain
 from dibs.rfds.layout import Entry, Layout, join
 from dibs.rfds.register.reading import ALLOCATED, Register
 from dibs.rfds.sites import fetch
@@ -38,8 +37,10 @@ def check(
     all_read = len(registers) == len(layout.registers)
     if base:
         problems += history.went_missing(store.home, layout, base, registers)
+    if layout.documents:
+        problems += overview.stale_indexes(store, layout)
     if layout.plain:
-        return [*problems, *strays(layout), *_unreadable_documents(layout, entries)]
+        return [*problems, *strays(layout), *check_plain(layout, texts)]
     problems += _misnamed(layout)
     problems += _rows_and_folders(layout, registers, entries, all_read=all_read)
     cited = list(texts)
@@ -80,15 +81,6 @@ def _read_sources(
         elsewhere = failure.code == fetch.MISSING or failure.path.startswith("../")
         problems.append(as_warning(failure) if elsewhere else unreadable(failure))
     return sources
-
-
-def _unreadable_documents(layout: Layout, entries: list[Entry]) -> Iterator[Problem]:
-    for entry in entries:
-        try:
-            path, text = layout.read_main(entry)
-            refuse_conflict_markers(text, path)
-        except FileError as error:
-            yield unreadable(error)
 
 
 def _misnamed(layout: Layout) -> Iterator[Problem]:

@@ -9,8 +9,9 @@ from dibs.core.text import decode
 from dibs.git.base import Base
 from dibs.git.command import pathspec
 from dibs.git.home import Home
-from dibs.rfds.layout import Entry, Layout, is_register_name, join
+from dibs.rfds.layout import Entry, Layout, join
 from dibs.rfds.register.reading import ALLOCATED, Register
+from dibs.rfds.tree import is_register_name
 
 
 def went_missing(

@@ -5,16 +5,16 @@ from collections.abc import Iterator
 
 from dibs.core.errors import DuplicateIdError, InvalidInputError, NotFoundError
 from dibs.core.paths import TreePath
-from dibs.core.text import restyle
+from dibs.core.text import restyle, slugify
 from dibs.formats.citations import Citation, LineFinder, rewrite
 from dibs.formats.conflicts import refuse_conflict_markers
 from dibs.model.plan import Plan, command_line
-from dibs.rfds import numbers, planning
+from dibs.rfds import citations, names, numbers, planning
 from dibs.rfds.commands import edits
 from dibs.rfds.commands.sites import NewSite, reported
-from dibs.rfds.document import citations, relinking
+from dibs.rfds.document import fields, relinking, states
 from dibs.rfds.document import head as document
-from dibs.rfds.layout import DETAILS, MAIN_NAMES, Entry, Layout, join
+from dibs.rfds.layout import DETAILS, MAIN_NAMES, Entry, Layout, join, parent
 from dibs.rfds.store import RfdStore
 from dibs.rfds.values import SiteChange
 
@@ -25,9 +25,10 @@ _STATE_OF = {
     **dict.fromkeys(("implemented", "done", "completed"), "committed"),
     **dict.fromkeys(("rejected", "deprecated", "withdrawn", "obsolete"), "abandoned"),
     **dict.fromkeys(("superseded", "superceded", "replaced"), "moved"),
-    **{state: state for state in document.STATES},
+    **{state: state for state in states.STATES},
 }
 _MOST_PLACES_LISTED = 10
+_DELETED_AT_THE_END = 16
 _NEEDLES = ("RFD", "ADR", "rfd-", "adr-", "rfd ", "adr ", "**Implements", "**Promoted")
 _LOOSE = r"(?i)(?<![a-z0-9])(?:adr|rfd)s?[ _#-]{0,2}([0-9][0-9a-f]{0,8})(?![a-z0-9])"
 # Stands for a heading's new number while the citations are mapped, so that it isn't mapped again.
@@ -72,8 +73,10 @@ class _Adoption:
         self._leftovers: list[str] = []
         #: The new number of everything that is cited, and how it was written.
         self.cited: dict[int, str] = {}
-        self._files = layout.plain_entries(layout.folder, hexadecimal=hexadecimal)
+        usual = layout.plain_entries(layout.folder, hexadecimal=hexadecimal)
+        self._files = [*dict.fromkeys([*usual, *(e for e in layout.entries() if e.is_file)])]
         self.moves = self._mapping()
+        self._written = {move.old.digits for move in self.moves}
         self._old_numbers = {
             m.old.digits.lstrip("0") for m in self.moves if m.old.digits != m.new.digits
         }
@@ -88,11 +91,11 @@ class _Adoption:
             planning.vacate(plan, move.old.path)
         finder = relinking.Relinker(self.moves, self._layout.exists)
         needles = [*_NEEDLES, *(name for m in self.moves for name in relinking.spellings(m.old))]
-        moving = {entry.path for entry in self._files}
+        moving = {path for move in self.moves for path in self._leaving_files(move)}
         headed = {path: move for move in self.moves for path in self._headed_files(move)}
-        for path in sorted({*relinking.files_holding(plan.home, needles), *headed}):
+        for path in sorted({*relinking.files_holding(plan.home, needles), *headed, *moving}):
             text = plan.read_text_file(path)
-            if not (text or path in headed) or numbers.is_template(path.rpartition("/")[2]):
+            if not (text or path in headed) or names.is_template(path.rpartition("/")[2]):
                 continue
             if path in headed:
                 text = restyle(
@@ -114,8 +117,10 @@ class _Adoption:
         notes = []
         if places := self._left_alone:
             notes.append(
-                f"these citations have no place in the site, and are unchanged: {_listed(places)}"
+                f"these citations have no place in the site, and are unchanged: {', '.join(places)}"
             )
+        if unnumbered := [entry.path for entry in self._layout.documents if not entry.digits]:
+            notes.append(f"these have no number, and stay where they are: {_listed(unnumbered)}")
         if places := self._leftovers:
             notes.append(f"these may mean an old number, and are unchanged: {_listed(places)}")
         mains = (self._layout.main_file(move.old) for move in self.moves)
@@ -132,6 +137,7 @@ class _Adoption:
         folders = layout.numbered_folders(folder)
         if folder == layout.top or self._files:  # beside files, a folder may hold only images
             folders = [entry for entry in folders if layout.is_rfd(entry)]
+        folders += [e for e in layout.entries() if not e.is_file and e not in folders]
         if not folders and not self._files:
             raise NotFoundError(
                 f"there are no numbered documents in {folder} or {layout.folder}",
@@ -146,9 +152,10 @@ class _Adoption:
                     "give one of them another number first: dibs refresh",
                     [moves[number].old.path, old.path],
                 )
-            path = join(folder, f"{number}-{old.slug}")
+            slug = old.slug or slugify(document.title_of(layout.read_main(old)[1], old.digits))
+            path = join(folder, f"{number}-{slug}")
             path += "" if old in folders else f"/{MAIN_NAMES[0]}"
-            moves[number] = relinking.Renaming(old, Entry(str(number), old.slug, path))
+            moves[number] = relinking.Renaming(old, Entry(str(number), slug, path))
         for path, stray in layout.strays().items():
             if not self._hexadecimal and numbers.into_site(str(stray), self._site) not in moves:
                 raise InvalidInputError(
@@ -167,6 +174,21 @@ class _Adoption:
             hint = "a site holds the serials 0 to 999: renumber that document, or correct --site"
         raise InvalidInputError(f"{old.path} has no place in site {self._site}", hint)
 
+    def _leaving_files(self, move: relinking.Renaming) -> list[str]:
+        """The files that go to another folder, so that their relative links must change."""
+        stays = parent(move.old.path) == parent(move.new.path) and not move.old.is_file
+        return [] if stays else self._layout.files_of(move.old)
+
+    def _cited_number(self, digits: str) -> int | None:
+        number = numbers.into_site(digits, self._site, hexadecimal=self._hexadecimal)
+        if number is None or not self._hexadecimal or digits.lower() in self._written:
+            return number
+        # The documents show how this site's numbers look. One that starts otherwise, or is all
+        # decimal and far above the highest, is from an older numbering.
+        is_alike = digits[0] == max(self._written)[0]
+        is_near = number <= self.moves[-1].new.number + _DELETED_AT_THE_END
+        return number if is_alike and (is_near or not digits.isdigit()) else None
+
     def _headed_files(self, move: relinking.Renaming) -> list[str]:
         main = self._layout.main_file(move.old)
         details = join(move.old.path, DETAILS)
@@ -174,12 +196,12 @@ class _Adoption:
 
     def _citation_edits(self, text: str, path: TreePath) -> Iterator[Citation]:
         hexadecimal, line_at = self._hexadecimal, LineFinder(text).line_at
-        adr = self._layout.cites_adrs and bool(self._files)
+        adr = self._layout.cites_adrs and bool(self._layout.entries())
         for cited in (
             *citations.find_citations(text, adr=adr, hexadecimal=hexadecimal),
             *citations.field_numbers(text, hexadecimal=hexadecimal),
         ):
-            number = numbers.into_site(cited.digits, self._site, hexadecimal=hexadecimal)
+            number = self._cited_number(cited.digits)
             if number is None:
                 self._left_alone.append(f"{cited.digits} ({path}:{line_at(cited.start)})")
                 continue
@@ -210,12 +232,12 @@ def _headed(text: str, path: TreePath, old: Entry) -> str:
     """The text with the heading, and the state, that a site's document has."""
     refuse_conflict_markers(text, path)
     is_details = path.endswith(f"/{DETAILS}")
-    title = document.title_and_state(text, old.digits)[0] or old.slug
+    title = document.title_of(text, old.digits, old.slug) or old.slug or old.stem
     line = f"# RFD {_OWN_NUMBER}{' details' * is_details}: {title}"
-    if heading := document.find_heading(text, old.digits):
+    if heading := document.find_heading(text, old.digits, old.slug):
         text = heading.line.replaced(text, line)
     else:
-        start = document.content_start(text)
+        start = fields.content_start(text)
         text = f"{text[:start]}{line}\n\n{text[start:]}"
     return text if is_details else _with_site_state(text)
 
@@ -227,11 +249,11 @@ def _outside(changes: Iterator[Citation], made: list[Citation]) -> list[Citation
 
 def _with_site_state(text: str) -> str:
     """Give the document a `**State:**` line. A status in another style stays as it is written."""
-    state = document.find_state(text)
+    state = states.find_state(text)
     word = state.word if state else ""
     nearest = _STATE_OF.get(word.lower(), "discussion")
-    if not document.find_field(text, "state"):
+    if not fields.find_field(text, "state"):
         return document.with_line_below_heading(text, f"**State:** {nearest}")
-    if state is None or word.lower() in document.STATES:
+    if state is None or word.lower() in states.STATES:
         return text
     return state.span.replaced(text, f"{nearest} ({state.value})")

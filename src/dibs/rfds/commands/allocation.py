@@ -66,7 +66,7 @@ class Numbering:
 
     def _numbers_in(self, names: Iterable[str]) -> list[int]:
         if not self.register:
-            return [n for name in names if (n := _plain_number(name))]
+            return [n for name in names if (n := self._layout.number_taken_by(name))]
         digits = (parts[0] for name in names if (parts := numbers.split_name(name)))
         return [int(d) for d in digits if numbers.is_decimal(d) and self.has_room_for(int(d))]
 
@@ -93,7 +93,7 @@ class Numbering:
     def _highest_in_tree(self, tree: bytes) -> int:
         """`tree` is git's own form of a folder: entries of mode, space, name, NUL and hash."""
         if not self.register:
-            names = re.findall(rb"1[02]0[0-7]{3} ([^\0]*+)\0", tree)
+            names = re.findall(rb"(?:1[02]0[0-7]{3}|40000) ([^\0]*+)\0", tree)
             return max(self._numbers_in(map(os.fsdecode, names)), default=0)
         # The entries are sorted, and a site's numbers have one width, so the last is the highest.
         end = len(tree)
@@ -157,11 +157,6 @@ def finish(home: Home, command: str) -> None:
 
 def _attempt(home: Home, command: str) -> str:
     return f":{path_key(f'{home.root} {command}')}"
-
-
-def _plain_number(name: str) -> int | None:
-    parts = numbers.split_plain_name(name)
-    return int(parts[0]) if parts else numbers.stray_number(name)
 
 
 def _differing_part(data: bytes, known: bytes) -> tuple[int, int]:

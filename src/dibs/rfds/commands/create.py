@@ -1,20 +1,23 @@
 """Making an RFD: its number, its files and its row, together."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from dibs.core import clock, files
+from dibs.core import files
 from dibs.core.errors import DibsError, FileError, InvalidInputError
-from dibs.core.text import clean, restyle, trim_blank_lines, typed_text, typed_title
+from dibs.core.paths import TreePath
+from dibs.core.text import restyle, trim_blank_lines, typed_text, typed_title
 from dibs.formats.conflicts import refuse_conflict_markers
 from dibs.formats.markdown import Fences
 from dibs.git.author import find_author
 from dibs.model.plan import Plan, command_line, plan_to_finish
 from dibs.rfds import numbers, planning
+from dibs.rfds.commands import linking
 from dibs.rfds.commands.allocation import Numbering, finish, next_number
 from dibs.rfds.commands.reserve import Remote
-from dibs.rfds.document import head as document
-from dibs.rfds.document import plain_style, templates
+from dibs.rfds.document import additions, plain_style, templates
+from dibs.rfds.document.relations import SUPERSEDED_BY, SUPERSEDES
 from dibs.rfds.document.relinking import rebased
 from dibs.rfds.layout import DETAILS, MAIN_NAMES, SKILL, Entry, Layout
 from dibs.rfds.register import edit as register_edit
@@ -29,10 +32,11 @@ class NewRfd(NamedTuple):
     body: str = ""
     details: bool = False
     skill: bool = False
-    supersedes: int | str | None = None
+    supersedes: Sequence[int | str] = ()
     site: int | None = None
     #: The id and path of the ticket that `body` comes from.
     ticket: tuple[str, str] | None = None
+    template: str | None = None
 
 
 def create(store: RfdStore, draft: NewRfd, *, reserve: bool = False) -> Rfd:
@@ -47,10 +51,11 @@ def create(store: RfdStore, draft: NewRfd, *, reserve: bool = False) -> Rfd:
     def make(plan: Plan) -> None:
         layout = planning.begin(plan, store.layout())
         numbering = _numbering(store, layout, draft, command)
-        number = reserved or next_number(store, numbering)
-        rfd = _plan_files(plan, store, layout, numbering.register, draft, numbering.written(number))
-        plan.report = {"number": rfd.number, "path": rfd.path}
-        if not reserved:
+        number = None if layout.is_by_date else reserved or next_number(store, numbering)
+        digits = "" if number is None else numbering.written(number)
+        path = _plan_files(plan, store, layout, numbering.register, draft, digits)
+        plan.report = {"path": path}
+        if number is not None and not reserved:
             numbering.issue(number)
 
     with store.home.lock():
@@ -64,13 +69,16 @@ def _command(draft: NewRfd) -> str:
         return command_line("promote", draft.ticket[0])
     words: list[object] = ["rfd", "new", draft.title]
     words += ["--details"] * draft.details + ["--skill"] * draft.skill
-    for option in ("body", "supersedes", "site"):
-        if value := getattr(draft, option):
-            words += [f"--{option}", value]
+    options = [("body", draft.body), *(("supersedes", old) for old in draft.supersedes)]
+    for option, value in (*options, ("site", draft.site), ("template", draft.template)):
+        words += [f"--{option}", value] if value else []
     return command_line(*words)
 
 
 def _reserve(store: RfdStore, draft: NewRfd) -> int:
+    if store.layout().is_by_date:
+        message = "documents are named by date here, and take no number to reserve"
+        raise InvalidInputError(message, "leave out --reserve")
     remote = Remote(store.home)
     taken = set(remote.reserved())
     while True:
@@ -90,10 +98,19 @@ def _reserve(store: RfdStore, draft: NewRfd) -> int:
 
 
 def _numbering(store: RfdStore, layout: Layout, draft: NewRfd, command: str = "") -> Numbering:
+    if not layout.plain and draft.template is not None:
+        raise InvalidInputError("--template is for a folder with no register", "leave it out")
     if not layout.plain:
         return Numbering(store.home, layout, _open_register(store, layout, draft.site), command)
     if error := layout.unregistered():
         raise error
+    is_guess = not layout.is_first_place and layout.folder != layout.log4brains_folder
+    if is_guess and (rivals := layout.rivals()):
+        raise InvalidInputError(
+            "there are documents in several folders, so a new one could belong to any",
+            'say which, in dibs.toml: [rfds] dir = "FOLDER"',
+            [folder or "." for folder in (layout.folder, *rivals)],
+        )
     if draft.site or draft.details or draft.skill:
         raise InvalidInputError(
             "--site, --details and --skill need a register, and this repository has none",
@@ -140,12 +157,19 @@ def _plan_files(
     register: Register | None,
     draft: NewRfd,
     digits: str,
-) -> Rfd:
+) -> TreePath:
+    """Returns the path of the main file."""
     new = layout.entry(digits, draft.title)
-    main = f"{new.path}/{MAIN_NAMES[0]}" if register else new.path
+    main = layout.main_file(new)
+    if not digits and layout.exists(main):
+        raise InvalidInputError(f"{main} is there already", "give this one another title")
+    successor = linking.End(new, main, draft.title)
+    older = list(dict.fromkeys(linking.read_end(store, layout, old) for old in draft.supersedes))
+    for old in older:
+        linking.plan_end(plan, store, layout, old, SUPERSEDED_BY, successor)
     fields = {}
-    if draft.supersedes is not None:
-        fields["Supersedes"] = _supersede(plan, store, layout, draft, new)
+    if older and register:
+        fields["Supersedes"] = ", ".join(layout.label(old.entry) for old in older)
     if draft.ticket:
         fields["Promoted from"] = draft.ticket[0]
         draft = draft._replace(body=rebased(draft.body, draft.ticket[1], main))
@@ -156,14 +180,15 @@ def _plan_files(
         cells = {"slug": register_edit.text_cell(new.slug)}
         planning.write_register(plan, register_edit.add_row(register, ALLOCATED, new.number, cells))
     else:
-        texts = {main: _plain_text(plan, store, layout, draft, digits, fields)}
+        text = _plain_text(store, layout, draft, new, fields)
+        for old in older:
+            text = linking.with_relation(layout, text, main, SUPERSEDES, old)
+        texts = {main: _with_usual_line_ends(plan, layout, text)}
     for path, text in texts.items():
         refuse_conflict_markers(text, path)
         files.check_size(text.encode(), path)
         plan.write(path, text)
-    state = document.title_and_state(clean(texts[main]), digits)[1]
-    oid = numbers.urn(register.arc, new.number) if register else None
-    return Rfd(digits, draft.title, state, oid, main, in_development=False)
+    return main
 
 
 def _site_texts(
@@ -192,32 +217,20 @@ def _site_texts(
 
 
 def _plain_text(
-    plan: Plan, store: RfdStore, layout: Layout, draft: NewRfd, digits: str, fields: dict[str, str]
+    store: RfdStore, layout: Layout, draft: NewRfd, new: Entry, fields: dict[str, str]
 ) -> str:
-    today = clock.today().isoformat()
+    template = plain_style.find_template(layout, draft.template)
     text = plain_style.new_text(
-        layout, digits, draft.title, draft.body, today, lambda: find_author(store.home)
+        layout, new, draft.title, draft.body, template, lambda: find_author(store.home)
     )
-    for key, value in reversed(fields.items()):
-        text = plain_style.with_field(text, key, value)
-    with suppress(DibsError, IndexError):
-        if "\r\n" in (plan.read(layout.entries()[-1].path) or ""):
-            return restyle("\r\n", text)
+    for key, value in fields.items():
+        text = additions.with_field(text, key, value)
     return text
 
 
-def _supersede(plan: Plan, store: RfdStore, layout: Layout, draft: NewRfd, new: Entry) -> str:
-    """Mark the old document, and return how the new one names it."""
-    assert draft.supersedes is not None
-    old = store.find(layout, draft.supersedes)
-    path, text = layout.read_main(old)
-    refuse_conflict_markers(text, path)
-    if layout.plain:
-        old_title = document.title_and_state(text, old.digits)[0]
-        successor = plain_style.link(layout, text, new, draft.title)
-        planning.edit(plan, path, lambda text: plain_style.superseded(text, successor))
-        return plain_style.link(layout, text, old, old_title)
-    # On the state's own line, since one more could take the README over its limit.
-    moved = f"moved (superseded by RFD {new.digits})"
-    planning.edit(plan, path, lambda text: document.with_state(text, moved))
-    return f"RFD {old.digits}"
+def _with_usual_line_ends(plan: Plan, layout: Layout, text: str) -> str:
+    with suppress(DibsError, IndexError):
+        newest = (layout.entries() or layout.documents)[-1]
+        if "\r\n" in (plan.read(layout.main_file(newest)) or ""):
+            return restyle("\r\n", text)
+    return text

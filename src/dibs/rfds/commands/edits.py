@@ -11,8 +11,8 @@ from dibs.formats.yaml.keys import find_key, with_value
 from dibs.model.plan import Plan, command_line
 from dibs.rfds import numbers, planning
 from dibs.rfds.commands.allocation import Numbering
+from dibs.rfds.document import additions, relinking, states, templates
 from dibs.rfds.document import head as document
-from dibs.rfds.document import relinking, templates
 from dibs.rfds.layout import DETAILS, SKILL, Entry, Layout, join
 from dibs.rfds.register import edit as register_edit
 from dibs.rfds.register.reading import ALLOCATED, DELETED, Register, Row
@@ -25,14 +25,16 @@ def retitle(store: RfdStore, reference: int | str, title: str) -> str:
     def make(plan: Plan) -> None:
         layout = planning.begin(plan, store.layout())
         old = _find(plan, store, layout, reference)
-        new = layout.entry(old.digits, title)
-        _retitle_files(plan, layout, old, new, title)
+        # One that has no number is cited by its name, which therefore stays.
+        new = layout.entry(old.digits, title, old) if old.digits else old
+        old_title = document.title_of(layout.read_main(old)[1], old.digits, old.slug)
+        _retitle_files(plan, layout, relinking.Renaming(old, new), old_title, title)
         if not layout.plain:
             register, row = _row_of(store, layout, old)
             slug = register_edit.text_cell(new.slug)
             planning.write_register(plan, register_edit.set_cell(register, row, "slug", slug))
+        _rewrite_links(plan, layout, relinking.Renaming(old, new), old_title or old.slug, title)
         if new.path != old.path:
-            _rewrite_links(plan, layout, relinking.Renaming(old, new))
             move(plan, layout, old, new)
             planning.vacate(plan, old.path)
 
@@ -45,7 +47,8 @@ def set_state(store: RfdStore, reference: int | str, state: str) -> str:
         layout = store.layout()
         path = layout.main_file(_find(plan, store, layout, reference))
         word = _typed_state(state, plain=layout.plain)
-        planning.edit(plan, path, lambda text: document.with_state(text, word))
+        change = additions.with_state if layout.plain else document.with_state
+        planning.edit(plan, path, lambda text: change(text, word))
 
     command = command_line("rfd", "state", reference, state)
     return str(planning.run(store.home, command, make).report["number"])
@@ -55,19 +58,21 @@ def delete(store: RfdStore, reference: int | str, recorded_in: int | str | None)
     def make(plan: Plan) -> None:
         layout = planning.begin(plan, store.layout())
         entry = _document_or_row(store, layout, reference)
-        plan.report["number"] = entry.digits
+        plan.report["number"] = entry.id
         if layout.plain:
-            Numbering(store.home, layout, None).issue(entry.number)
-            plan.remove(entry.path)
+            if entry.digits:
+                Numbering(store.home, layout, None).issue(entry.number)
+            if entry.is_file:
+                plan.remove(entry.path)
+            else:
+                _remove_folder(plan, entry)
             plan.report["folder"] = layout.absolute(layout.folder)
             return
         register, row = _row_of(store, layout, entry)
         record = {"recorded_in": register_edit.number_cell(_record(store, entry, recorded_in))}
         retired = register_edit.move_row(register, row, DELETED, row.serial, record)
         planning.write_register(plan, retired)
-        for path in plan.files_below(entry.path):
-            plan.remove(path)
-        planning.vacate(plan, entry.path)
+        _remove_folder(plan, entry)
 
     options = ["--recorded-in", recorded_in] if recorded_in else []
     command = command_line("rfd", "delete", reference, *options, "--yes")
@@ -76,6 +81,12 @@ def delete(store: RfdStore, reference: int | str, recorded_in: int | str | None)
         if "folder" in report:  # even empty, it says where the next document goes
             files.make_folder(report["folder"])
     return str(report["number"])
+
+
+def _remove_folder(plan: Plan, entry: Entry) -> None:
+    for path in plan.files_below(entry.path):
+        plan.remove(path)
+    planning.vacate(plan, entry.path)
 
 
 def move(plan: Plan, layout: Layout, old: Entry, new: Entry) -> None:
@@ -89,7 +100,7 @@ def _find(plan: Plan, store: RfdStore, layout: Layout, reference: int | str) -> 
     entry = store.find(layout, reference)
     path, text = layout.read_main(entry)
     refuse_conflict_markers(text, path)
-    plan.report["number"] = entry.digits
+    plan.report["number"] = entry.id
     return entry
 
 
@@ -98,6 +109,8 @@ def _document_or_row(store: RfdStore, layout: Layout, reference: int | str) -> E
     try:
         return store.find(layout, reference)
     except NotFoundError:
+        if layout.plain:
+            raise
         arc, digits = numbers.split_reference(reference)
         for register in store.registers(layout):
             row = register.rows.get(int(digits))
@@ -132,20 +145,24 @@ def _typed_state(state: str, *, plain: bool) -> str:
     word = typed_line(state, "state")
     if plain and word:
         return word
-    if word.lower() in document.STATES:
+    if word.lower() in states.STATES:
         return word.lower()
-    nearest = did_you_mean(word.lower(), document.STATES)
-    hint = f"did you mean {nearest}?" if nearest else f"use one of: {', '.join(document.STATES)}"
+    nearest = did_you_mean(word.lower(), states.STATES)
+    hint = f"did you mean {nearest}?" if nearest else f"use one of: {', '.join(states.STATES)}"
     raise InvalidInputError(f"{word!r} is not a state", hint)
 
 
-def _retitle_files(plan: Plan, layout: Layout, old: Entry, new: Entry, title: str) -> None:
+def _retitle_files(
+    plan: Plan, layout: Layout, change: relinking.Renaming, old_title: str, title: str
+) -> None:
+    old, new = change
+
     def retitled(text: str) -> str:
-        return document.with_title(text, old.digits, title)
+        return document.with_title(text, old.digits, title, old.slug)
 
     def renamed_skill(text: str) -> str:
         """A skill's heading and name are its own, unless they still follow the RFD's."""
-        heading = document.find_heading(text)
+        heading = document.find_heading(text, slug=old.slug)
         if heading and heading.whole.of(text) == old_title:
             text = heading.whole.replaced(text, title)
         name = find_key(text, "name")
@@ -153,15 +170,20 @@ def _retitle_files(plan: Plan, layout: Layout, old: Entry, new: Entry, title: st
             return text
         return with_value(text, name, templates.skill_name(new.slug))
 
-    old_title = document.title_and_state(layout.read_main(old)[1], old.digits)[0]
     planning.edit(plan, layout.main_file(old), retitled)
     if not layout.plain:
         planning.edit(plan, join(old.path, DETAILS), retitled)
         planning.edit(plan, join(old.path, SKILL), renamed_skill)
 
 
-def _rewrite_links(plan: Plan, layout: Layout, change: relinking.Renaming) -> None:
+def _rewrite_links(
+    plan: Plan, layout: Layout, change: relinking.Renaming, old_title: str, title: str
+) -> None:
     finder = relinking.Relinker([change], layout.exists)
+    is_moved = change.old.path != change.new.path
     for path in relinking.files_holding(plan.home, relinking.spellings(change.old)):
         if text := plan.read_text_file(path):
-            plan.write(path, rewrite(text, finder.edits(text, path, path)))
+            changes = [*finder.edits(text, path, path)] if is_moved else []
+            if old_title:
+                changes += relinking.title_edits(text, finder.links(text, path), old_title, title)
+            plan.write(path, rewrite(text, changes))

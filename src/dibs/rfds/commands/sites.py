@@ -75,7 +75,7 @@ def init(
         if layout.plain:
             _refuse_to_strand(layout, adopt)
         new.plan(plan, layout)
-        if layout.plain and layout.entries():
+        if layout.plain and layout.documents:
             plan.report["notes"].append(
                 f"the documents in {layout.folder} have no serials, so dibs no longer lists them; "
                 f"to give them some, undo this and run: {adopt}"

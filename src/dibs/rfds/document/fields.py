@@ -125,6 +125,11 @@ def written(text: str, names: str) -> str:
     return key.text if key else ""
 
 
+def date_and_authors(text: str) -> tuple[str | None, tuple[str, ...]]:
+    head = text[: head_of(text).end]
+    return date_of(head), authors_of(head)
+
+
 def date_of(text: str) -> str | None:
     """The day, as `2026-01-05` if it is written so, or else as it stands."""
     value = written(text, DATE)

@@ -1,50 +1,19 @@
-"""The head of an RFD or ADR: its heading and its state, in any of the styles that tools write."""
+"""The head of an RFD or ADR: its title and its state, in any of the styles that tools write."""
 
 import re
 from typing import NamedTuple
 
-from dibs.formats.markdown import (
-    HIDDEN,
-    Fences,
-    Heading,
-    Span,
-    front_matter,
-    headings,
-    title_at,
-    visible_from,
-)
-from dibs.formats.yaml.keys import WrittenKey, find_key, with_value
-
-STATES = (
-    "prediscussion",
-    "ideation",
-    "discussion",
-    "published",
-    "committed",
-    "abandoned",
-    "moved",
-)
-FRONT_MATTER, FIELD, SECTION = "front matter", "field", "section"
+from dibs.core.text import slugify
+from dibs.formats.markdown import Heading, Span, headings
+from dibs.formats.yaml.keys import find_key, with_value
+from dibs.rfds.document import states
+from dibs.rfds.document.fields import SECTION_NAMES, content_start
 
 _USUAL_HEAD = re.compile(r"# RFD [0-9]++: (\S.*+)\n\n\*\*State:\*\* ([a-z]++)\n")
 _NUMBERED = (
-    r"(?i)\[?(?:(RFD|ADR)[ \xa0-]?)?([0-9][0-9a-f]{0,8}+|N{3,4}+|X{3,4}+)\]?"
+    r"(?i)\[?(?:(RFD|ADR|RFC(?![ -]?[1-9][0-9]{2,3} \w))[ \xa0-]?)?"
+    r"((?(1)D?)[0-9][0-9a-f]{0,8}+|N{3,4}+|X{3,4}+)\]?"
     r"( details)?([.:]|[ \t]++[-\u2013\u2014](?= ))?(?:[ \t\xa0]++|$|(?<=:))"
-)
-_FIELD = (
-    r"(?im)^[ \t]*+(?:[-*+|>][ \t]++)?[*_]{0,2}+(?:%s)"
-    r"(?:[*_]{0,2}+[ \t]*+[:|]|:)(?:[*_]{2}(?!\w)|\*\*)?[ \t\xa0]*+([^\n|]*+)"
-)
-_ONE_ROW_TABLE = r"(?m)^(\|.*+)\n\|[ :|]*+-[ :|-]*+\n(\|.*+)\n(?!\|)"
-_LABEL = r"(?i)state|status|date|authors?|deciders|owner|created|updated|version"
-# adr-tools keeps an ADR's links to others in this section, and they may come before the state.
-_LINK_LINE = r"(?:[a-z]++(?<=s)|(?:amended|clarified|extended) by) \[.*+"
-_STATE_LABEL = r"(?i)(?:state|status)(?::|$)"
-_SECTION_VALUE = rf"(?i){HIDDEN}(?>(?:{_LINK_LINE}{HIDDEN})*)(.*)"
-# Marks, a date, and earlier states that are struck through may all come first.
-_STATE_WORDS = (
-    r"(?>(?:~~[^~]*+~~|\d{4}-\d\d-\d\d|[\W_])*)"
-    r"(\w(?>(?:[^\W_]|[-_](?=[^\W_]))*)(?: (?!(?:by|on|as|since) )[^\W\d][\w-]*+)?)"
 )
 
 
@@ -57,37 +26,20 @@ class TopHeading(NamedTuple):
     title: Span
 
 
-class State(NamedTuple):
-    """`value` is all that is written, such as "Superseded by ADR 7"; `word` is its start."""
-
-    style: str
-    value: str
-    word: str
-    #: Where `word` is in `value`.
-    word_at: int
-    #: Where `value` is written. In front matter, change it only through `key`.
-    span: Span
-    key: WrittenKey | None
-
-
-def title_and_state(text: str, digits: str) -> tuple[str, str | None]:
+def title_and_state(text: str, digits: str, slug: str = "") -> tuple[str, str | None]:
     """What a list shows. The title is empty if the document has none."""
     if usual := _USUAL_HEAD.match(text):
         return usual[1].rstrip(), usual[2]
-    heading, state = find_heading(text, digits), find_state(text)
-    title = heading.title.of(text) if heading else _key_text(text, "title")
-    return title, (state and state.word) or None
+    state = states.find_state(text)
+    return title_of(text, digits, slug), (state and state.word) or None
 
 
-def date_of(text: str) -> str:
-    """The date as it is written; empty if there is none."""
-    field = find_field(text, "date")
-    return field.of(text) if field else _key_text(text, "date")
-
-
-def _key_text(text: str, name: str) -> str:
-    key = find_key(text, name)
-    return key.text if key else ""
+def title_of(text: str, digits: str, slug: str = "") -> str:
+    heading = find_heading(text, digits, slug)
+    if heading and (title := heading.title.of(text)):
+        return title
+    key = find_key(text, "title")
+    return split_title(key.text, digits)[1].of(key.text) if key else ""
 
 
 def usual_state(text: str) -> str | None:
@@ -96,23 +48,48 @@ def usual_state(text: str) -> str | None:
     return usual[2] if usual else None
 
 
-def content_start(text: str) -> int:
-    """Where the text that a reader sees begins: after front matter and HTML comments."""
-    return visible_from(text, front_matter(text, pandoc=True).rest)
+def find_heading(text: str, digits: str = "", slug: str = "") -> TopHeading | None:
+    """The heading that opens the document, unless it is a section's.
 
-
-def find_heading(text: str, digits: str = "") -> TopHeading | None:
-    """The first top heading. `digits` is the file's number, which a heading may start with."""
+    `digits` is the file's number, which a heading may start with. A file whose `slug` is
+    `overview` may really have that title.
+    """
     found = headings(text, content_start(text), underlined=True)
-    heading = next((h for h in found if h.level == 1 and h.words.of(text)), None)
-    if heading is None:
-        return None
-    line, whole, start = heading.line, heading.words, heading.words.start
-    prefix = re.match(_NUMBERED, whole.of(text))
+    for heading in found:
+        words, start = heading.words.of(text), heading.words.start
+        number, title = split_title(words, digits)
+        is_numbered = bool(number.of(words)) and (
+            words[0].isalpha() or not digits or number.of(words).lstrip("0") == digits.lstrip("0")
+        )
+        is_section = re.fullmatch(rf"[*_]*+{SECTION_NAMES}[*_:# ]*+", title.of(words))
+        if is_section and not is_numbered and slugify(title.of(words)) != slug:
+            return None
+        # A line above a rule is an underlined heading only by accident.
+        if not words or (heading.level == 2 and heading.is_underlined):
+            continue
+        if heading.level > 1 and not _is_low_title(text, heading, is_numbered=is_numbered):
+            return None
+        number, title = (Span(start + part.start, start + part.end) for part in (number, title))
+        return TopHeading(heading.line, heading.words, number, title)
+    return None
+
+
+def _is_low_title(text: str, heading: Heading, *, is_numbered: bool) -> bool:
+    """`## Use queues` is a title if it comes first of all, and has its number or lower sections."""
+    if heading.level != 2 or heading.line.start != content_start(text):
+        return False
+    levels = {later.level for later in headings(text, heading.line.end)}
+    if is_numbered and heading.words.of(text)[0].isalpha():
+        return True
+    return bool(levels) and min(levels) > 2 and not find_key(text, "title")
+
+
+def split_title(words: str, digits: str) -> tuple[Span, Span]:
+    """The number and the title in `ADR 7: Use queues`."""
+    prefix = re.match(_NUMBERED, words)
     if prefix and _is_number(prefix, digits):
-        number = Span(start + prefix.start(2), start + prefix.end(2))
-        return TopHeading(line, whole, number, Span(start + prefix.end(), whole.end))
-    return TopHeading(line, whole, Span(start, start), whole)
+        return Span(*prefix.span(2)), Span(prefix.end(), len(words))
+    return Span(0, 0), Span(0, len(words))
 
 
 def _is_number(prefix: re.Match[str], digits: str) -> bool:
@@ -123,115 +100,51 @@ def _is_number(prefix: re.Match[str], digits: str) -> bool:
     return written.lstrip("0") == digits.lstrip("0") and bool(mark or written[0] == "0")
 
 
-def find_state(text: str) -> State | None:
-    if field := find_field(text, "state|status"):
-        return _state(FIELD, field.of(text), field)
-    if key := find_key(text, "state|status"):
-        return _state(FRONT_MATTER, key.text, key.span, key)
-    for heading in headings(text, content_start(text), underlined=True):
-        if heading.level in (2, 3) and (start := _after_state_label(text, heading)):
-            value = _section_value(text, heading, start)
-            return _state(SECTION, value.of(text), value) if value else None
-    return None
-
-
-def _after_state_label(text: str, heading: Heading) -> int | None:
-    """Where the state may begin, if this is its section. `## Status: Accepted` has it in line."""
-    label = re.compile(_STATE_LABEL).match(text, *heading.words)
-    if label and heading.is_underlined:
-        return heading.line.end if label.end() == heading.words.end else None
-    return label.end() if label else None
-
-
-def _section_value(text: str, section: Heading, start: int) -> Span | None:
-    """The section's first line, unless that is the next section's heading."""
-    line = re.compile(_SECTION_VALUE).match(text, start)
-    if not line or not line[1] or line[1].startswith("#"):
-        return None
-    is_next = section.is_underlined and title_at(text, line.start(1))
-    return None if is_next else Span(*line.span(1))
-
-
-def find_field(text: str, names: str) -> Span | None:
-    """The value of a line such as `**State:** x`, above the first section. `names` is a pattern."""
-    start = content_start(text)
-    section = re.compile(r"(?m)^##").search(text, start)
-    end = section.start() if section else len(text)
-    fences = Fences(text)
-    cell = _cell_below(text, names, start, end) if "|" in text else None
-    for line in re.compile(_FIELD % names).finditer(text, start, end):
-        is_header = cell and "|" in line[0]
-        if line.start() not in fences and not is_header:
-            return Span(line.start(1), line.start(1) + len(line[1].rstrip()))
-    return cell if cell and cell.start not in fences else None
-
-
-def _cell_below(text: str, names: str, start: int, end: int) -> Span | None:
-    """The value in a table that has a column for each field, and one row."""
-    for table in re.compile(_ONE_ROW_TABLE).finditer(text, start, end):
-        labels = [label.strip(" \t*_:") for label in table[1].strip().strip("|").split("|")]
-        # In `| Status | Accepted |`, the header is itself the first of a row for each field.
-        if len(labels) == 2 and not all(re.fullmatch(_LABEL, label) for label in labels):
-            continue
-        cells = re.compile(r"\| ?+([^|]*+)").finditer(text, *table.span(2))
-        for label, cell in zip(labels, cells, strict=False):
-            if re.fullmatch(names, label, re.IGNORECASE):
-                return Span(cell.start(1), cell.start(1) + len(cell[1].rstrip()))
-    return None
-
-
-def _state(style: str, value: str, span: Span, key: WrittenKey | None = None) -> State:
-    words = re.match(_STATE_WORDS, value)
-    if not words:
-        return State(style, value, value, 0, span, key)
-    # "In Review" is one state, but "Accepted with changes to the API" is a state and a remark.
-    is_all = not re.match(r" [^\W\d]", value[words.end() :])
-    word = words[1] if is_all else words[1].partition(" ")[0]
-    return State(style, value, word, words.start(1), span, key)
-
-
 def with_state(text: str, new: str, *, whole: bool = False) -> str:
-    """Change the state's word, and keep what is said beside it; or, with `whole`, change all."""
-    state = find_state(text)
-    if state is None:
+    """As `states.changed`, but a document that has no state gains a `**State:**` line."""
+    if states.find_state(text) is None:
         return with_line_below_heading(text, f"**State:** {new}")
-    if not whole:
-        before, after = state.value[: state.word_at], state.value[state.word_at + len(state.word) :]
-        # "Superseded by ADR 7" would be untrue with another first word.
-        if after.startswith(" by ") and state.word.lower() != new.lower():
-            new = f"{new} (was: {state.value})"
-        else:
-            new = before + new + after
-    if state.key:
-        return with_value(text, state.key, new)
-    gap = " " if text[state.span.start - 1] in ":*" and not state.value else ""
-    return state.span.replaced(text, gap + new)
+    return states.changed(text, new, whole=whole)
 
 
-def with_title(text: str, digits: str, title: str) -> str:
-    heading, key = find_heading(text, digits), find_key(text, "title")
+def with_title(text: str, digits: str, title: str, slug: str = "") -> str:
+    heading, key = find_heading(text, digits, slug), find_key(text, "title")
     if heading:
+        old = heading.title.of(text)
         gap = "" if text[heading.title.start - 1].isspace() or not heading.title.start else " "
-        stated_twice = key and key.text == heading.title.of(text)
+        stated_twice = key and old in (key.text, split_title(key.text, digits)[1].of(key.text))
         text = heading.title.replaced(text, gap + title)
-        return with_value(text, key, title) if key and stated_twice else text
+        return with_title_key(text, digits, title) if stated_twice else text
     if key:
-        return with_value(text, key, title)
+        return with_title_key(text, digits, title)
     start = content_start(text)
     return f"{text[:start]}# {title}\n\n{text[start:]}"
 
 
-def with_number(text: str, digits: str, new: str) -> str:
-    """Change the number in the heading, if it has one."""
-    heading = find_heading(text, digits)
-    if not heading or not heading.number.of(text):
+def with_title_key(text: str, digits: str, title: str) -> str:
+    """Change the title in the front matter, if there is one, and keep a number before it."""
+    key = find_key(text, "title")
+    if key is None:
         return text
-    return heading.number.replaced(text, padded_like(heading.number.of(text), new))
+    number, old = split_title(key.text, digits)
+    gap = " " if number.end == old.start > 0 else ""
+    return with_value(text, key, old.replaced(key.text, gap + title))
+
+
+def with_number(text: str, digits: str, new: str) -> str:
+    """Change the number in the heading and in the front matter's title, where there is one."""
+    heading, key = find_heading(text, digits), find_key(text, "title")
+    if heading and (written := heading.number.of(text)):
+        text = heading.number.replaced(text, padded_like(written, new))
+    if key and (written := (number := split_title(key.text, digits)[0]).of(key.text)):
+        text = with_value(text, key, number.replaced(key.text, padded_like(written, new)))
+    return text
 
 
 def padded_like(written: str, new: str) -> str:
     """A number with leading zeros only if the one that it replaces had them."""
-    return new if written.startswith("0") or not written.isdigit() else str(int(new))
+    is_padded = written.startswith("0") and written != "0"
+    return new if is_padded or not written.isdigit() else str(int(new))
 
 
 def with_line_below_heading(text: str, line: str) -> str:
@@ -242,9 +155,9 @@ def with_line_below_heading(text: str, line: str) -> str:
     return text[:at] + ("\n" if heading else "") + f"{line}\n{gap}{rest}"
 
 
-def body_of(text: str, digits: str) -> str:
+def body_of(text: str, digits: str, slug: str = "") -> str:
     """All that follows the heading."""
-    heading = find_heading(text, digits)
+    heading = find_heading(text, digits, slug)
     start = content_start(text)
     if heading is None:
         return text[start:].strip("\n")

@@ -158,6 +158,6 @@ def _in_front_matter(text: str) -> Iterator[Stated]:
 
 
 def _in_value(value: str, relation: str) -> Iterator[Stated]:
-    if re.fullmatch(r"[\w./-]*/[\w.-]++", value):
+    if re.fullmatch(r"[\w./%-]*/[\w.%-]++", value):
         return iter([Stated(relation, value, True, Span(0, 0))])
     return _targets(value, Span(0, len(value)), relation, takes_bare=True)

@@ -3,7 +3,9 @@
 import os
 import posixpath
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from fnmatch import fnmatch
+from functools import partial
 from typing import NamedTuple
 from urllib.parse import quote
 
@@ -20,7 +22,10 @@ from dibs.rfds.document.head import padded_like
 from dibs.rfds.layout import Entry, parent
 
 _NAME = r"(?<![\w-])[0-9][0-9a-f]{0,8}+-[\w-]++"
-_LABEL_NUMBER = r"(?:(?:RFD|ADR)[ -]?)?([0-9][0-9a-f]*+)(?![\w-])"
+_LABEL_NUMBER = r"(?:(?:RFD|ADR|RFC)[ -]?)?([0-9][0-9a-f]*+)(?![\w-])"
+_BEFORE_TITLE = r"(?:(?:(?:RFD|ADR|RFC)[ -]?)?[0-9]++(?:[.:]| [-\u2013\u2014])? )?"
+#: What a label can't hold as it is: anywhere, and in a table.
+_ESCAPED_MARKS = (r"[][\\]", r"[][\\|<]")
 _LONGEST_PATH = 500
 
 
@@ -31,17 +36,19 @@ class Renaming(NamedTuple):
     new: Entry
 
 
-def stem(entry: Entry) -> str:
-    return f"{entry.digits}-{entry.slug}"
-
-
 def spellings(entry: Entry) -> list[str]:
     """A document's name as it is, and as an editor writes it in a link."""
-    return list(dict.fromkeys([stem(entry), stem(_encoded(entry))]))
+    return list(dict.fromkeys([entry.stem, _encoded(entry).stem]))
 
 
 def _encoded(entry: Entry) -> Entry:
-    return Entry(*(quote(part, errors="surrogateescape") for part in entry))
+    encode = partial(quote, errors="surrogateescape")
+    return entry._replace(
+        slug=encode(entry.slug),
+        path=encode(entry.path),
+        prefix=encode(entry.prefix),
+        gap=encode(entry.gap),
+    )
 
 
 class Relinker:
@@ -49,17 +56,30 @@ class Relinker:
 
     def __init__(self, moves: Iterable[Renaming], exists: Callable[[str], bool]) -> None:
         self._moves = {
-            stem(spelt.old): spelt
+            spelt.old.stem: spelt
             for move in moves
             for spelt in (Renaming(*map(_encoded, move)), move)
         }
         self._exists = exists
         odd = sorted((s for s in self._moves if not re.fullmatch(_NAME, s)), key=len, reverse=True)
-        self._pattern = re.compile("|".join([*(rf"(?<![\w-]){re.escape(s)}" for s in odd), _NAME]))
+        self._pattern = re.compile(
+            "|".join([*(rf"(?<![\w-]){re.escape(s)}(?![\w-])" for s in odd), _NAME])
+        )
 
     def mentions(self, text: str) -> Iterator[tuple[re.Match[str], Renaming]]:
         found = self._pattern.finditer(text)
-        return ((match, self._moves[match[0]]) for match in found if match[0] in self._moves)
+        for match in found:
+            move = self._moves.get(match[0])
+            # A name with no slug, such as `0007`, is also a number: it counts only in a path.
+            if move and (move.old.slug or _is_in_path(text, match)):
+                yield match, move
+
+    def links(self, text: str, path: TreePath) -> Iterator[int]:
+        """Where each path starts that leads from the file at `path` to one of the documents."""
+        for match, move in self.mentions(text):
+            folder = _path_before(text, match.start())
+            if not self._means_another(move, folder, path):
+                yield match.start() - len(folder)
 
     def edits(self, text: str, path: TreePath, new_path: TreePath) -> Iterator[Citation]:
         """The changes to the file at `path`, which is to be at `new_path`."""
@@ -69,21 +89,41 @@ class Relinker:
                 continue
             start = match.start() - len(folder)
             yield from _label_edit(text, start, move)
-            if move.old.path.replace(match[0], stem(move.new)) == move.new.path:
-                yield Citation(*match.span(), stem(move.new), exact=True)
+            # Two documents that clash have one name, if it has no slug to tell them apart.
+            exact = bool(move.old.slug)
+            if move.old.path.replace(match[0], move.new.stem) == move.new.path:
+                yield Citation(*match.span(), move.new.stem, exact=exact)
             else:
                 end = match.end() + 3 * text.startswith(".md", match.end())
                 target = _new_target(move, folder, path, new_path)
-                yield Citation(start, end, target, exact=True)
+                yield Citation(start, end, target, exact=exact)
 
     def _means_another(self, move: Renaming, folder: str, path: TreePath) -> bool:
-        is_file = move.old.path.endswith(".md")
         if "://" in folder:
             # A commit keeps its old names, and every project has an ADR 1 of the same name.
-            return is_file or bool(re.search(r"/[0-9a-f]{7,64}/", folder))
+            return (
+                move.old.is_file
+                or not move.old.slug
+                or bool(re.search(r"/[0-9a-f]{7,64}/", folder))
+            )
         name = folder + move.old.path.rpartition("/")[2]
         places = [_resolve(name, path), _resolve(name, "")]
-        return move.old.path not in places and any(map(self._exists, places))
+        return move.old.path not in places and (not move.old.slug or any(map(self._exists, places)))
+
+
+def _is_in_path(text: str, name: re.Match[str]) -> bool:
+    return text.startswith(("/", ".md"), name.end()) or text.endswith(("/", "]("), 0, name.start())
+
+
+def title_edits(text: str, starts: Iterable[int], old: str, new: str) -> Iterator[Citation]:
+    """In the links whose addresses are at `starts`, a label that is the title, or ends with it."""
+    spellings = dict.fromkeys(re.sub(marks, r"\\\g<0>", old) for marks in _ESCAPED_MARKS)
+    titles = "|".join(map(re.escape, [*spellings, old]))
+    label = re.compile(rf"\[{_BEFORE_TITLE}({titles})\]\(<?\Z")
+    for start in starts:
+        if found := label.search(text, max(start - 2 * len(old) - 40, 0), start):
+            in_table = text.startswith("|", text.rfind("\n", 0, start) + 1)
+            yield Citation(*found.span(1), re.sub(_ESCAPED_MARKS[in_table], r"\\\g<0>", new))
 
 
 def _path_before(text: str, offset: int) -> str:
@@ -102,7 +142,9 @@ def _label_edit(text: str, target_start: int, move: Renaming) -> Iterator[Citati
     label = label_before(text, target_start)
     number = label and re.compile(_LABEL_NUMBER).match(text, *label)
     if number and number[1].lstrip("0") == move.old.digits.lstrip("0"):
-        yield Citation(*number.span(1), padded_like(number[1], move.new.digits), exact=True)
+        yield Citation(
+            *number.span(1), padded_like(number[1], move.new.digits), exact=bool(move.old.slug)
+        )
 
 
 def _new_target(move: Renaming, folder: str, path: TreePath, new_path: TreePath) -> str:
@@ -146,11 +188,12 @@ def _relative(target: str, path: TreePath) -> str:
     return posixpath.relpath(f"/top/{target}", f"/top/{parent(path)}")
 
 
-def files_holding(home: Home, needles: list[str]) -> list[str]:
-    """The text files that may hold one of `needles`, less what git ignores."""
+def files_holding(home: Home, needles: list[str], among: Sequence[str] = ()) -> list[str]:
+    """The text files that may hold one of `needles`, less what git ignores. `among` are globs."""
     if home.in_git:
-        return search.files_holding(home.git, needles)
-    return [path for path in _walk(home.root) if _holds(home.root, path, needles)]
+        return search.files_holding(home.git, needles, among)
+    paths = (p for p in _walk(home.root) if not among or any(fnmatch(p, glob) for glob in among))
+    return [path for path in paths if _holds(home.root, path, needles)]
 
 
 def _walk(root: DiskPath) -> Iterator[str]:

@@ -17,7 +17,7 @@ from dibs.formats.links import markdown_targets, wiki_links, wiki_names
 from dibs.model.board import Board
 from dibs.model.card import FullCard
 from dibs.model.columns import ACTIVE
-from dibs.rfds.document.citations import find_citations, numbers_in_field
+from dibs.rfds.citations import find_citations, numbers_in_field
 from dibs.rfds.document.relations import REVERSE
 from dibs.rfds.layout import Layout
 from dibs.rfds.sites.serials import Registers, all_registers
@@ -152,8 +152,8 @@ class Catalog:
             for card in self.snapshot(board).cards
         }
         for rfd in self.rfds:
-            folder = [] if rfd.oid is None else [posixpath.dirname(rfd.path)]
-            for path in (*self.rfd_texts[rfd.path], *folder):
+            entry = self.layout and self.layout.entry_holding(rfd.path)
+            for path in (*self.rfd_texts[rfd.path], entry.path if entry else rfd.path):
                 found[posixpath.join(self.stores.home.root, path)] = rfd
         return found
 
@@ -165,6 +165,10 @@ class Catalog:
     def citing(self, record: FullCard | Rfd) -> list[FullCard | Rfd]:
         if isinstance(record, Rfd):
             citing = self._citers.get(int(record.number), []) if record.number.isdecimal() else []
+            by_path = {
+                other.path: other for other in (*citing, *self._naming.get(record.number, ()))
+            }
+            citing = list(by_path.values())
         elif is_ticket(record):
             citing = self._citers.get(record.id, [])
         else:
@@ -202,6 +206,20 @@ class Catalog:
         return citers
 
     @cached_property
+    def _naming(self) -> dict[str, list[FullCard | Rfd]]:
+        """By an RFD's number: the RFDs and tickets that link to it, or cite it by its name."""
+        naming: dict[str, list[FullCard | Rfd]] = defaultdict(list)
+        if layout := self.layout:
+            texts: list[tuple[FullCard | Rfd, TreePath, str]] = [
+                (rfd, *file) for rfd in self.rfds for file in self.rfd_texts[rfd.path].items()
+            ]
+            texts += ((card, card.path, _text_of(card)) for card in self.tickets.values())
+            for record, path, text in texts:
+                for number in layout.cited(text, path):
+                    naming[number].append(record)
+        return naming
+
+    @cached_property
     def _note_citers(self) -> dict[str, list[FullCard | Rfd]]:
         citers: dict[str, dict[str, FullCard | Rfd]] = defaultdict(dict)
         for key, records in self._citers.items():
@@ -235,9 +253,13 @@ def _citing_cards(snapshot: Snapshot) -> list[tuple[FullCard, set[_Cited]]]:
     return [(card, cited) for card, cited in pairs if cited]
 
 
-def _cited_by_card(card: FullCard) -> set[_Cited]:
+def _text_of(card: FullCard) -> str:
     comments = (comment.body for comment in card.comments)
-    cited = _cited_in("\n\n".join([card.title, card.body, *card.blocked_by, *comments]))
+    return "\n\n".join([card.title, card.body, *card.blocked_by, *comments])
+
+
+def _cited_by_card(card: FullCard) -> set[_Cited]:
+    cited = _cited_in(_text_of(card))
     if not is_ticket(card):
         return cited | set(map(note_key, card.blocked_by))
     return cited.union(*(numbers_in_field(card.details[k]) for k in ("implements", "promoted_to")))

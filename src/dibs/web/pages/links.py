@@ -13,7 +13,7 @@ from dibs.core.files import MAX_FILE_SIZE
 from dibs.formats.citations import TICKET_CITATION
 from dibs.formats.links import wiki_names
 from dibs.model.card import FullCard
-from dibs.rfds.document.citations import find_citations
+from dibs.rfds.citations import find_citations
 from dibs.rfds.values import Rfd
 from dibs.tickets.old_ids import OLD_ID
 from dibs.vault.attachments import attachments_folder
@@ -133,7 +133,8 @@ class Links:
             return Target(url, "At another site")
         if is_unread:
             return Target(None, f"Not known: site {digits[0]}’s register couldn’t be read")
-        return Target(None, "There is no such RFD")
+        layout = self._catalog.layout
+        return Target(None, f"There is no such {layout.noun if layout else 'RFD'}")
 
     def _spans(self, text: str) -> Iterator[tuple[int, int, Target]]:
         for match in _ADDRESS.finditer(text):
@@ -147,10 +148,21 @@ class Links:
             yield *match.span(), target
         if self._catalog.old_ids:
             yield from self._old_id_spans(text)
-        if "RFD" in text or "ADR" in text:
-            layout = self._catalog.layout
-            for cited in find_citations(text, adr=bool(layout and layout.cites_adrs)):
-                yield cited.start, cited.end, self.rfd(cited.digits)
+        if "RFD" in text or "ADR" in text or "RFC" in text:
+            yield from self._rfd_spans(text)
+
+    def _rfd_spans(self, text: str) -> Iterator[tuple[int, int, Target]]:
+        layout = self._catalog.layout
+        for cited in layout.citations(text) if layout else find_citations(text):
+            target = self.rfd(cited.digits)
+            # An RFC that isn't here is most likely the IETF's.
+            if target.href or not (layout and layout.noun == "RFC"):
+                yield cited.start, cited.end, target
+        for start, end, entry in layout.citations_by_name(text) if layout else ():
+            if rfd := self._catalog.by_file.get(
+                posixpath.join(self._catalog.stores.home.root, entry.path)
+            ):
+                yield start, end, self.record(rfd)
 
     def _old_id_spans(self, text: str) -> Iterator[tuple[int, int, Target]]:
         # `#7` means an issue only in text that came from GitHub.

@@ -10,7 +10,7 @@ from dibs.model.board import Board
 from dibs.model.card import FullCard, as_texts
 from dibs.model.fields import Field, field_named
 from dibs.model.value_types import TIME
-from dibs.rfds.document.citations import numbers_in_field
+from dibs.rfds.citations import numbers_in_field
 from dibs.web.fields import READ_ONLY, fields_of, picked_fields
 from dibs.web.pages.catalog import is_ticket
 from dibs.web.pages.links import Links

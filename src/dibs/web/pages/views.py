@@ -15,7 +15,7 @@ from dibs.formats.yaml import frontmatter
 from dibs.model.board import Board
 from dibs.model.card import Comment, FullCard
 from dibs.model.columns import usual_column
-from dibs.rfds.document.citations import numbers_in_field
+from dibs.rfds.citations import numbers_in_field
 from dibs.rfds.document.head import body_of
 from dibs.rfds.document.relations import phrase
 from dibs.rfds.values import Rfd

@@ -147,5 +147,5 @@ def equal_but_for_ids(one: str, other: str, *record_ids: str) -> bool:
 
 
 def bare(record_id: str) -> str:
-    """An id without the project or the word `RFD` in front of it."""
-    return record_id.rpartition("/")[2].removeprefix("RFD ")
+    """An id without the project or a word such as `RFD` in front of it."""
+    return re.sub(r"^(?:RFD|ADR|RFC) ", "", record_id.rpartition("/")[2])

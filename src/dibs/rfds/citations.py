@@ -26,10 +26,12 @@ class Cited(NamedTuple):
         return self.end - len(self.digits)
 
 
-def find_citations(text: str, *, adr: bool = False, hexadecimal: bool = False) -> Iterator[Cited]:
+def find_citations(
+    text: str, *, adr: bool = False, rfc: bool = False, hexadecimal: bool = False
+) -> Iterator[Cited]:
     """`RFD 1015`, `RFD-1015` and each number of `RFD 1015 and 1016`; with `adr`, `ADR 7` too."""
     number = f"({_HEXADECIMAL if hexadecimal else _DECIMAL}){_END}"
-    for word in ("RFD", "ADR") if adr else ("RFD",):
+    for word in ("RFD", *["ADR"] * adr, *["RFC"] * rfc):
         if word not in text:
             continue
         pattern = rf"{word}(?<![A-Za-z0-9]{word})(s?)(?:{_GAP}#?|[-#]|(?=0|[0-9]{{4}})){number}"
@@ -75,9 +77,11 @@ def numbers_in_field(value: object) -> set[int]:
     if not value:
         return set()
     text = ", ".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
-    found = {int(cited.digits) for cited in find_citations(text.upper(), adr=True)}
+    found = {int(cited.digits) for cited in find_citations(text.upper(), adr=True, rfc=True)}
     for part in text.split(","):
-        if bare := re.fullmatch(r"#?(?:(?i:rfd|adr)|urn:oid:[0-9.]*\.)?([0-9]{1,9})", part.strip()):
+        if bare := re.fullmatch(
+            r"#?(?:(?i:rfd|adr|rfc)|urn:oid:[0-9.]*\.)?([0-9]{1,9})", part.strip()
+        ):
             found.add(int(bare[1]))
     return found
 

@@ -1,0 +1,207 @@
+"""A document's state, in any of the places and forms in which people write it."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from dibs.core import clock
+from dibs.formats.markdown import HIDDEN, Heading, Span, headings, title_at
+from dibs.formats.yaml.keys import WrittenKey, find_key, with_value
+from dibs.rfds.document.fields import content_start, find_field, wrapped_end
+
+#: The states of a site's RFDs.
+STATES = (
+    "prediscussion",
+    "ideation",
+    "discussion",
+    "published",
+    "committed",
+    "abandoned",
+    "moved",
+)
+#: Those in which a document may start.
+FIRST_STATES = ("proposed", "draft", "predraft", "prediscussion", "ideation", "pending", "wip")
+#: The words that plain folders commonly use.
+USUAL_STATES = frozenset(
+    {*STATES, *FIRST_STATES, "accepted", "approved", "adopted", "active", "final", "implemented"}
+    | {"done", "completed", "released", "recommended", "rejected", "declined", "withdrawn"}
+    | {"deprecated", "obsolete", "superseded", "superceded", "replaced", "amended", "deferred"}
+    | {"postponed", "reverted", "cancelled", "canceled", "review", "publish", "decided"}
+)
+FRONT_MATTER, FIELD, SECTION = "front matter", "field", "section"
+
+# adr-tools keeps an ADR's links to others in this section, and they may come before the state.
+_LINK_LINE = r"(?:[a-z]++(?<=s)|(?:amended|clarified|extended|required) by) \[.*+"
+_STATE_LABEL = r"(?i)(?:state|status)(?::|$)"
+_REPEATED_LABEL = r"(?:[-*+] )?[*_]*+status[*_]*+:[*_]*+ "
+_SECTION_VALUE = rf"(?i){HIDDEN}(?>(?:{_LINK_LINE}{HIDDEN})*)(?:{_REPEATED_LABEL})?(.*)"
+_DAY = r"\d{4}-\d\d-\d\d"
+# Marks, a date, and earlier states that are struck through may all come first.
+_STATE_WORDS = (
+    rf"(?>(?:~~[^~]*+~~|{_DAY}|[\W_])*)"
+    r"(\w(?>(?:[^\W_]|[-_](?=[^\W_]))*)(?: (?!(?:by|on|as|since)(?:\s|$))[^\W\d][\w-]*+)?)"
+)
+# A dated line that tells of the document, but gives it no new state.
+_NO_STATE = r"(?i)(?:last )?(?:updated|amended|revised|reviewed|edited|date|created)\b"
+
+
+class State(NamedTuple):
+    """`value` is all that is written, such as "Superseded by ADR 7"; `word` is its start."""
+
+    style: str
+    value: str
+    word: str
+    #: Where `word` is in `value`.
+    word_at: int
+    #: Where `value` is written. In front matter, change it only through `key`.
+    span: Span
+    key: WrittenKey | None = None
+    #: For a field: what stands before the value.
+    label: str = ""
+    #: For the newest in a dated list: all the list's lines.
+    history: tuple[Span, ...] = ()
+
+
+def find_state(text: str) -> State | None:
+    return next(_all_states(text), None)
+
+
+def _all_states(text: str) -> Iterator[State]:
+    """Each place that gives the state. The first one counts."""
+    yield from _named(text, "state|status")
+    stages = list(_named(text, "stage"))
+    yield from (stage for stage in stages if stage.word.lower() in USUAL_STATES)
+    if (section := status_section(text)) and (state := _in_section(text, *section)):
+        yield state
+    yield from (stage for stage in stages if stage.word.lower() not in USUAL_STATES)
+
+
+def _named(text: str, names: str) -> Iterator[State]:
+    if field := find_field(text, names):
+        yield _state(FIELD, field.value.of(text), field.value)._replace(label=field.label.of(text))
+    if key := find_key(text, names):
+        yield _state(FRONT_MATTER, key.text, key.span)._replace(key=key)
+
+
+def status_section(text: str) -> tuple[Heading, int] | None:
+    """The heading of the state's section, and where the state may begin."""
+    for n, heading in enumerate(headings(text, content_start(text), underlined=True)):
+        is_section = heading.level in (2, 3) or (n and heading.words.of(text).lower() == "status")
+        if is_section and (start := _after_state_label(text, heading)):
+            return heading, start
+    return None
+
+
+def _after_state_label(text: str, heading: Heading) -> int | None:
+    """`## Status: Accepted` has the state in line."""
+    label = re.compile(_STATE_LABEL).match(text, *heading.words)
+    if label and heading.is_underlined:
+        return heading.line.end if label.end() == heading.words.end else None
+    return label.end() if label else None
+
+
+def _in_section(text: str, section: Heading, start: int) -> State | None:
+    """The section's first line, unless that is the next section's heading or starts a list."""
+    line = re.compile(_SECTION_VALUE).match(text, start)
+    if not line or not line[1] or line[1].startswith("#"):
+        return None
+    if section.is_underlined and title_at(text, line.start(1)):
+        return None
+    value = Span(line.start(1), wrapped_end(text, *line.span(1)))
+    history = _dated_list(text, value.start) if re.search(_DAY, line[1]) else ()
+    if len(history) < 2:
+        return _state(SECTION, value.of(text), value)
+    is_newest_first = _day(history[0].of(text)) > _day(history[-1].of(text))
+    newest = history[0 if is_newest_first else -1]
+    return _state(SECTION, newest.of(text), newest)._replace(history=history)
+
+
+def _dated_list(text: str, start: int) -> tuple[Span, ...]:
+    following = re.compile(r"\n(?:#|.++\n[-=]{3}|<!--|```)").search(text, start)
+    lines = re.compile(".++").finditer(text, start, following.start() if following else len(text))
+    return tuple(Span(*line.span()) for line in lines if _is_dated_state(line[0]))
+
+
+def _is_dated_state(line: str) -> bool:
+    word = word_of(line)
+    if not _day(line) or re.match(_NO_STATE, word) or re.search(_LINK_LINE, line[:20].lower()):
+        return False
+    return word.lower() in USUAL_STATES or not re.search(r"[^\W\d_]", _rest(line, word))
+
+
+def _rest(line: str, word: str) -> str:
+    return re.sub(r"\bon\b", "", line.replace(word, "", 1))
+
+
+def _day(line: str) -> str:
+    day = re.search(_DAY, line)
+    return day[0] if day else ""
+
+
+def word_of(value: str) -> str:
+    return _state("", value, Span(0, 0)).word
+
+
+def _state(style: str, value: str, span: Span) -> State:
+    words = re.match(_STATE_WORDS, value)
+    if not words:
+        return State(style, value, value, 0, span)
+    # "In Review" is one state, but "Accepted with changes to the API" is a state and a remark.
+    is_all = not re.match(r" (?!on \d)[^\W\d]", value[words.end() :])
+    word = words[1] if is_all else words[1].partition(" ")[0]
+    return State(style, value, word, words.start(1), span)
+
+
+def changed(text: str, new: str, *, whole: bool = False) -> str:
+    """Change the state's word, and keep what is said beside it; or, with `whole`, change all.
+
+    Wherever the same word is written a second time, it changes too.
+    """
+    first, *others = _all_states(text)
+    changes = [(first, new, whole)]
+    for other in others:
+        if other.word.lower() == first.word.lower():
+            word = word_of(new)
+            if other.word != first.word:
+                word = word.lower() if other.word.islower() else word[:1].upper() + word[1:]
+            changes.append((other, word, whole and other.value == first.value))
+    for state, value, is_whole in sorted(changes, key=lambda change: -change[0].span.start):
+        text = _with_value(text, state, value, whole=is_whole)
+    return text
+
+
+def _with_value(text: str, state: State, new: str, *, whole: bool) -> str:
+    if state.history and state.word.lower() != new.lower():
+        return _with_dated_line(text, state, new)
+    value = new if whole else _with_word(state, new)
+    if state.key:
+        return with_value(text, state.key, value)
+    gap = " " if text[state.span.start - 1] in ":*" and not state.value else ""
+    return state.span.replaced(text, gap + value)
+
+
+def _with_word(state: State, new: str) -> str:
+    before, after = state.value[: state.word_at], state.value[state.word_at + len(state.word) :]
+    # "Superseded by ADR 7" would be untrue with another first word.
+    is_untrue = re.match(r"[*_]*+\s++by\s", after) and state.word.lower() != new.lower()
+    if is_untrue or word_of(before + new + after) != word_of(new):
+        return f"{new} (was: {state.value})"
+    return before + new + after
+
+
+def _with_dated_line(text: str, state: State, new: str) -> str:
+    """A dated list is a history, so it gains a line, which is laid out like its newest."""
+    day = _day(state.value)
+    parts = [(state.word_at, state.word, new)]
+    parts.append((state.value.index(day), day, max(day, clock.today().isoformat())))
+    (start, old_first, first), (later, old_second, second) = sorted(parts)
+    between = state.value[start + len(old_first) : later]
+    if re.search(r"\w", between.replace("_", "").replace(" on ", "")):
+        between = re.sub(r"(?s)[^*_].*", " ", between)
+    closing = re.sub(r"(?s)[^*_)\]].*", "", state.value[later + len(old_second) :])
+    line = state.value[:start] + first + between + second + closing
+    gap = "\n\n" if text.startswith("\n\n", state.history[0].end) else "\n"
+    if state.span == state.history[0]:
+        return text[: state.span.start] + line + gap + text[state.span.start :]
+    end = wrapped_end(text, *state.span)
+    return text[:end] + gap + line + text[end:]
