@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dibs import StaleVersionError
-from dibs.web.form_merge import merge_form, merged, ticked
+from dibs.web.form_merge import box_number, merge_form, merged
 
 
 @pytest.mark.parametrize(
@@ -47,11 +47,11 @@ def test_any_field_that_was_set_two_ways_is_a_conflict(began, saved, typed, conf
 
 
 def test_a_tick_finds_its_line_after_lines_were_added_above_it():
-    assert ticked("new\n- [ ] a\n- [ ] b", 1, "- [ ] b", True) == "new\n- [ ] a\n- [x] b"
-    assert ticked("- [x] a\n- [x] a", 1, "- [ ] a", False) == "- [x] a\n- [ ] a"
+    assert box_number("new\n- [ ] a\n- [ ] b", 1, "- [ ] b") == 2
+    assert box_number("- [x] a\n- [x] a", 1, "- [ ] a") == 2
 
 
 @pytest.mark.parametrize("body", ["- [ ] other", "x\n- [ ] a\n- [ ] a", ""])
 def test_a_tick_is_refused_when_its_line_is_gone_or_in_doubt(body):
     with pytest.raises(StaleVersionError):
-        ticked(body, 0, "- [ ] a", True)
+        box_number(body, 0, "- [ ] a")

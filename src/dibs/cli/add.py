@@ -1,5 +1,7 @@
 """`dibs add`."""
 
+import json
+from collections.abc import Iterator
 from typing import Any
 
 import click
@@ -11,7 +13,7 @@ from dibs.cli.options import board_options, examples
 from dibs.cli.output import Output
 from dibs.core.errors import InvalidInputError, shell_word
 from dibs.model.fields import DUE, PLANNED, PRIORITY, TAGS
-from dibs.tickets.values import KINDS
+from dibs.tickets.scheme import KINDS
 from dibs.workspace.api import stores_of
 
 
@@ -20,13 +22,15 @@ from dibs.workspace.api import stores_of
         'dibs add bug "Export stalls on an empty sheet" --tag export',
         "dibs add --quick 'Pay rent #home p2 tomorrow !friday'",
         'git log -1 --format=%b | dibs add "Tidy the importer" --body-file -',
+        "dibs add --batch plan.jsonl",
     )
 )
-@click.argument("words", nargs=-1, required=True, metavar="[KIND] TITLE")
+@click.argument("words", nargs=-1, metavar="[KIND] TITLE")
 @body_options
 @field_options
 @click.option("--quick", is_flag=True, help="Take #tags, p1 to p4, a day and !DUE from the title.")
 @click.option("--id", metavar="ID", help="Choose a task's id.")
+@click.option("--batch", metavar="FILE", help="File a card for each line of JSON; - is stdin.")
 @board_options
 def add(
     workspace: Workspace,
@@ -34,9 +38,17 @@ def add(
     words: tuple[str, ...],
     body_file: str | None,
     pairs: Pairs,
+    batch: str | None,
     **options: Any,
 ) -> None:
     """File a new card, and print its id."""
+    if batch is not None:
+        if words or pairs or body_file or any(v not in (None, False) for v in options.values()):
+            raise click.UsageError("--batch takes all that it files from its lines")
+        out.all_changed(workspace.add_all(_json_lines(read_body(None, batch) or "")))
+        return
+    if not words:
+        raise click.UsageError('give a title: dibs add "Two words"')
     *first, title = [" ".join(words)] if options["quick"] else words
     kind = options["kind"]
     if first[1:] or (not first and not kind and title in KINDS):
@@ -52,6 +64,18 @@ def add(
     if options["quick"] and not out.as_json:
         out.lines(_understood(card))
     warn_of_dropped(out, card, options, pairs)
+
+
+def _json_lines(text: str) -> Iterator[Any]:
+    for n, line in enumerate(text.split("\n"), 1):
+        try:
+            # To the library, None is a blank line.
+            yield (json.loads(line) or {}) if line.strip() else None
+        except (ValueError, RecursionError) as error:
+            raise InvalidInputError(
+                f"nothing was filed, because line {n} is not JSON: {getattr(error, 'msg', '')}",
+                'write each card on one line, such as {"title": "Retry uploads", "ref": "retry"}',
+            ) from None
 
 
 def _understood(card: FullCard) -> list[str]:

@@ -28,5 +28,6 @@ def delete(workspace: Workspace, out: Output, id: str, yes: bool) -> None:
     # What is deleted must be what was asked about.
     card = workspace.delete(id, if_version=None if yes else card.version)
     cited_by = [place.to_json() for place in citations]
-    out.result(card.to_json() | {"cited_by": cited_by}, [f"{card.id} deleted"])
+    said = f"{card.id} deleted" + f": {card.title}" * out.is_terminal
+    out.result(card.to_json() | {"cited_by": cited_by}, [said])
     out.problems(card.warnings)

@@ -8,7 +8,7 @@ import click
 from dibs import FullCard, Workspace
 from dibs.cli.body import body_options, read_body
 from dibs.cli.fields import Pairs, field_options, library_arguments, warn_of_dropped
-from dibs.cli.options import board_options, examples, force_option, id_argument, list_option
+from dibs.cli.options import board_options, complete_id, examples, force_option, list_option
 from dibs.cli.output import Output
 from dibs.core.later import Later
 from dibs.core.text import fold
@@ -24,10 +24,10 @@ else:
 @click.command(
     epilog=examples(
         'dibs edit T-02wt0kx --title "Export hangs" --tag urgent',
-        "dibs edit T-02wt0kx --set Assignee=ada --unset Milestone",
+        "dibs edit T-02wt0kx T-02wt0ky --assignee me --unset Milestone",
     )
 )
-@id_argument
+@click.argument("ids", nargs=-1, required=True, metavar="ID...", shell_complete=complete_id)
 @click.option("--title", metavar="TEXT", help="The new title. The id stays.")
 @click.option("--rename", is_flag=True, help="Name a ticket's file after its title.")
 @body_options
@@ -40,20 +40,28 @@ else:
 def edit(
     workspace: Workspace,
     out: Output,
-    id: str,
+    ids: tuple[str, ...],
     body_file: str | None,
     force: bool,
     pairs: Pairs,
     **changes: Any,
 ) -> None:
-    """Change a card. With no options, open it in your editor."""
+    """Change cards: all of them or none. With no options, open one in your editor."""
+    id, *others = ids
     changes["body"] = read_body(changes["body"], body_file)
     # An empty value is a change too: it removes its field.
     if not pairs and all(value in (None, False, ()) for value in changes.values()):
+        if others:
+            raise click.UsageError("an editor takes one card: say what to change in several")
         out.changed(_in_editor(workspace, id))
         return
     if both := {fold(key) for key, _ in pairs} & set(map(fold, changes["unset"])):
         raise click.UsageError(f"{min(both)} is both set and unset")
+    if others:
+        cards = workspace.edit(ids, force=force, **library_arguments(changes, pairs))
+        out.all_changed(cards)
+        warn_of_dropped(out, cards[0], changes, pairs)
+        return
     old_path = workspace.show(id).path if changes["title"] or changes["rename"] else None
     card = workspace.edit(id, force=force, **library_arguments(changes, pairs))
     out.changed(card)

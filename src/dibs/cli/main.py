@@ -22,6 +22,7 @@ SECTIONS = {
         "close": "move",
         "reopen": "move",
         "move": "move",
+        "tick": "tick",
         "comment": "comment",
         "delete": "delete",
         "agenda": "agenda",

@@ -107,9 +107,12 @@ class Output:
         self.problems(listing.problems)
 
     def changed(self, card: FullCard, what: str = "") -> None:
-        """A card that was just written: its id first, then `what` or its title."""
+        """A card that was just written. Ids look alike, so a terminal always gets the title."""
         if self.as_json:
             self.json(card.to_json())
+        elif what and self.is_terminal:
+            self.rows([card])
+            self.write(paint(safe_line(what), "dim"))
         elif what:
             self.write(f"{paint(safe_line(card.id), 'cyan')} {safe_line(what)}")
         else:

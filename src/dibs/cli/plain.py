@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
+from dibs.formats.checklists import Box
 from dibs.model.card import DETAILS, Card, Comment, FullCard, as_texts
 from dibs.model.columns import CLOSED
 from dibs.model.fields import (
@@ -19,6 +20,7 @@ from dibs.model.fields import (
     UPDATED,
     Field,
 )
+from dibs.model.ties import COMPLETED
 
 _FIRST = (STATUS, KIND, PRIORITY, DUE, TAGS, BLOCKED_BY)
 # Scripts read these words, so in a pipe they stand in for the declared labels.
@@ -77,10 +79,18 @@ def badges(
         marks.append(("repeats", "repeats"))
     if card.blocked and card.stage != CLOSED:
         marks.append(("blocked", "blocked"))
-    if card.claimed_by and card.stage != CLOSED:
-        marks.append((f"@{card.claimed_by.branch or card.claimed_by.worktree}", "claim"))
+    if (claim := card.claimed_by) and card.stage != CLOSED:
+        marks.append((f"@{claim.label}{' (stale)' * claim.stale}", "claim"))
     if with_project:
         marks.append((f"[{card.project}]", "project"))
+    # Newer badges come last, so that a script finds the others where they were.
+    if card.waiting_on and card.stage != CLOSED:
+        others = f"+{len(card.waiting_on) - 2}" * bool(card.waiting_on[2:])
+        marks.append((f"waits:{','.join(card.waiting_on[:2])}{others}", "waits"))
+    if card.assignees:
+        marks.append((f"owner:{','.join(card.assignees)}", "owner"))
+    if card.resolution not in (None, COMPLETED):
+        marks.append((str(card.resolution), "resolution"))
     return marks
 
 
@@ -93,7 +103,8 @@ def facts(card: FullCard, labels: Mapping[Field, str] = {}) -> list[tuple[str, s
     rows = [(labels.get(field, field.label), value) for field, value in values.items() if value]
     if card.claimed_by and card.stage != CLOSED:
         claim = card.claimed_by
-        rows.append(("Claimed by", f"{claim.branch or 'detached'} in {claim.worktree}"))
+        place = claim.worktree or f"a clone of {claim.holder}'s"
+        rows.append(("Claimed by", f"{claim.branch or 'detached'} in {place}"))
     shown = {label.lower() for label, _ in rows}
     for field in DETAILS:
         if field is not POSITION and as_texts(value := card.details.get(field.name)):
@@ -121,11 +132,23 @@ def comment_heading(comment: Comment) -> str:
     return safe_line(f"#{comment.n} {comment.author}, {comment.date}{reply}")
 
 
+def box_line(box: Box) -> str:
+    return f"{box.n} [{'x' if box.done else ' '}] {box.text}"
+
+
+def checklist_lines(card: FullCard) -> list[str]:
+    """The boxes again, with the numbers that `dibs tick` takes."""
+    done, total = card.checklist
+    lines = [safe_line(box_line(box)) for box in card.boxes]
+    return [f"--- Checklist: {done} of {total} done", "", *lines] if total else []
+
+
 def card_page(card: FullCard) -> str:
     parts = [
         safe_line(f"{card.id} {card.title}"),
         "\n".join(f"{label}: {text}" for label, text in facts(card, _PIPED_LABELS)),
         safe(card.body.rstrip("\n")),
         *(f"--- {comment_heading(c)}\n\n{safe(c.body)}" for c in card.comments),
+        "\n".join(checklist_lines(card)),
     ]
     return "\n\n".join(filter(None, parts))

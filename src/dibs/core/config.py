@@ -14,10 +14,16 @@ if TYPE_CHECKING:
 else:
     tomllib = Later("tomllib")
 
-# A type, a tuple of the words allowed, or a table; "*" stands for any key.
+# A type, a tuple of the words allowed, a table, or a list of one; "*" stands for any key.
 SCHEMA: Mapping[str, Any] = {
     "base": str,
-    "tickets": {"dir": str, "file_names": ("title", "keep"), "order": ("age", "priority")},
+    "tickets": {
+        "dir": str,
+        "file_names": ("title", "keep"),
+        "order": ("age", "priority"),
+        "columns": [{"name": str, "stage": ("open", "active", "closed")}],
+        "kinds": list,
+    },
     "claims": {"remote": str, "lease_hours": int, "timeout_seconds": int},
     "vault": {
         "dir": str,
@@ -92,6 +98,11 @@ def _checked(value: Any, schema: Any, path: str, name: str = "") -> Any:
     elif isinstance(schema, type):
         if not _is_a(value, schema):
             raise refuse(_EXPECTED[schema])
+    elif isinstance(schema, list):
+        if not isinstance(value, list) or not all(isinstance(item, dict) for item in value):
+            raise refuse(f"a list of tables, each with {' and '.join(schema[0])}")
+        for item in value:
+            _checked(item, schema[0], path, name)
     elif not isinstance(value, dict):
         raise refuse(f"a table: [{name}]")
     else:

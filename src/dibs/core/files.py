@@ -4,7 +4,7 @@ import errno
 import os
 import stat
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, TypeVar
 
@@ -160,6 +160,20 @@ def create(path: DiskPath, data: bytes) -> None:
             _refuse_existing(path)
             os.rename(temporary, path)
         _sync_folder(path)
+
+
+def create_all(contents: Mapping[DiskPath, bytes]) -> None:
+    """Make all of these files or, if one can't be made, none."""
+    made = []
+    try:
+        for path, data in contents.items():
+            create(path, data)
+            made.append(path)
+    except BaseException:
+        for path in made:
+            with suppress(FileError, ChangedMeanwhileError):
+                remove(path, seen=contents[path])
+        raise
 
 
 def move(path: DiskPath, new_path: DiskPath, *, seen: bytes | None = None) -> None:

@@ -37,6 +37,8 @@ class Patch(NamedTuple):
     add_blockers: Sequence[str] = ()
     #: As the card's `blocked_by` has them.
     remove_blockers: Sequence[str] = ()
+    #: Whether each of these boxes of the checklist is to be ticked, by its number.
+    ticks: Mapping[int, bool] = {}
     #: A task's rule as a user typed it, or `none`.
     repeat: str | None = None
     #: Close a repeating task for good, instead of moving it on.
@@ -124,7 +126,16 @@ class Board(Protocol):
     def update(self, card_id: str, patch: Patch, if_version: str | None = None) -> FullCard: ...
 
     def rehearse(self, card_id: str, patch: Patch) -> None:
-        """Raise if closing a card would be refused for its repeat rule. Nothing is written."""
+        """Raise what `update` would, and write nothing."""
+
+    def fresh_ids(self, titles: Sequence[str]) -> list[str]:
+        """Ids for new cards, which stay free for as long as the caller holds the lock."""
+
+    def rehearsing(self) -> Callable[[Patch, str], bytes]:
+        """Gives the file that a patch and an id would make, or raises what `create` would."""
+
+    def create_all(self, patches: Mapping[str, Patch]) -> list[FullCard]:
+        """Make a card under each of `fresh_ids`. If one can't be written, none is left."""
 
     def comment(self, card_id: str, body: str, re: int | None, author: str | None) -> FullCard: ...
 

@@ -9,6 +9,7 @@ from dibs.core.hashing import short_hash
 from dibs.core.paths import DiskPath, TreePath
 from dibs.core.problems import Problem
 from dibs.core.text import fold
+from dibs.formats.checklists import NO_BOXES, Box, Checklist, boxes
 from dibs.model.columns import CLOSED, Stage, usual_column
 from dibs.model.fields import FIELDS, field_named
 from dibs.model.ties import COMPLETED, DUPLICATE, NO_TIES, Ties, planning_field
@@ -88,6 +89,7 @@ class Card:
     ties: Ties = NO_TIES
     #: Why it is `blocked`: its open blockers, each duplicate replaced by its original.
     waiting_on: tuple[str, ...] = ()
+    checklist: Checklist = NO_BOXES
 
     def __post_init__(self) -> None:
         if self.stage is None:
@@ -136,6 +138,7 @@ class Card:
             "assignees": list(self.ties.assignees),
             "resolution": self.resolution,
             "duplicate_of": self.duplicate_of,
+            "checklist": {"done": self.checklist.done, "total": self.checklist.total},
             "claimed_by": self.claimed_by and self.claimed_by.to_json(),
             "path": self.path,
             "extra": dict(self.extra),
@@ -273,13 +276,20 @@ class FullCard(Card):
     #: The day that a repeating task comes back, if that write finished it.
     next_date: str | None = field(default=None, kw_only=True, compare=False)
 
+    @property
+    def boxes(self) -> list[Box]:
+        """Those of its checklist, in order."""
+        return boxes(self.body)
+
     def to_json(self) -> dict[str, Any]:
+        numbered = [{"n": box.n, "done": box.done, "text": box.text} for box in self.boxes]
         return {
             **super().to_json(),
             **self.details,
             "body": self.body,
             "comments": [comment.to_json() for comment in self.comments],
             "version": self.version,
+            **({"boxes": numbered} if numbered else {}),
             **({"next_date": self.next_date} if self.next_date else {}),
         }
 

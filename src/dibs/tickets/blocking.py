@@ -29,7 +29,7 @@ def finder(folder: TicketFolder, known: dict[str, list[str]]) -> Callable[[str],
 
     def read(ticket_id: str, name: str) -> Card:
         head = parse_head(folder.read(name)[1])
-        return card(ticket_id, folder.shown(name), head.title, values_of(head))
+        return card(ticket_id, folder.shown(name), head.title, values_of(head), folder.scheme)
 
     @cache
     def find(name: str) -> Card | None:

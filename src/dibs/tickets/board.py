@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property, partial
+from itertools import islice
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from dibs.core import clock, files
@@ -33,7 +34,7 @@ from dibs.tickets.imported import guard_imported_text
 from dibs.tickets.order import render_order, with_placed
 from dibs.tickets.reading import full_card, unusable_values, values_of
 from dibs.tickets.scanning import Scanner, read_order
-from dibs.tickets.values import COLUMNS, KINDS, PROJECT, TICKET_FIELDS
+from dibs.tickets.values import PROJECT, TICKET_FIELDS
 
 if TYPE_CHECKING:
     from dibs.model.records import RecordKind
@@ -44,6 +45,9 @@ else:
     old_ids = Later("dibs.tickets.old_ids")
     records = Later("dibs.tickets.records")
     vocabulary = Later("dibs.tickets.vocabulary")
+
+
+_Find = Callable[[str], Card | None]
 
 
 class _File(NamedTuple):
@@ -66,13 +70,13 @@ class TicketBoard:
     noun = "ticket"
     supports = frozenset({"claims", "comments"})
     fields = TICKET_FIELDS
-    kinds = KINDS
 
     def __init__(
         self, folder: TicketFolder, settings: Mapping[str, Any], *, memo: bool = False
     ) -> None:
         self.folder = folder
         self.settings = settings
+        self.kinds = folder.scheme.kinds
         self._memo = memo
 
     @property
@@ -88,7 +92,7 @@ class TicketBoard:
         return self.home.root
 
     def columns(self) -> Sequence[Column]:
-        return COLUMNS
+        return self.folder.scheme.columns
 
     def status_for(self, stage: Stage) -> str:
         return main_column(self.columns(), stage).name
@@ -142,7 +146,7 @@ class TicketBoard:
         """Gives a new ticket's text, from its patch and its author, in this folder's style."""
 
         def plain(patch: Patch, author: str) -> str:
-            return patching.new_text(patch, author, clock.today().isoformat())
+            return patching.new_text(patch, author, clock.today().isoformat(), self.folder.scheme)
 
         if not self.folder.has(LABELS_FILE):
             return plain
@@ -177,31 +181,36 @@ class TicketBoard:
             fresh_ids = issued.fresh_ids(self.folder, unindexed)
             yield create
 
-    def update(self, card_id: str, patch: Patch, if_version: str | None = None) -> FullCard:
-        def change(file: _File) -> str:
-            text = patching.patched(file.ticket.text, self._in_style(patch, file.ticket))
-            if patch.add_blockers or patch.remove_blockers:
-                text = blocking.with_blockers_changed(
-                    text, patch.add_blockers, patch.remove_blockers
-                )
-            after = parse(text)
-            if self._is_closed(file.ticket) and not self._is_closed(after):
-                after = parse(text := patching.without_resolution(text))
-            guard_imported_text(file.id, file.ticket, after)
-            hidden = hidden_comment(file.ticket) if after.body != file.ticket.body else None
-            if hidden is not None and hidden < file.ticket.body_end:
-                cause = "has a comment that reads as description, so a new one would erase it"
-                line = line_at(file.ticket.text, hidden)
-                raise FileError(self.folder.shown(file.name), cause, UNHIDE_HINT, line)
-            blockers = values_of(after.head).blocked_by
-            if file.id in blockers and blockers != values_of(file.ticket.head).blocked_by:
-                raise InvalidInputError(f"{file.id} can't block itself", "name another ticket")
-            return text
+    def fresh_ids(self, titles: Sequence[str]) -> list[str]:
+        return list(islice(issued.fresh_ids(self.folder, self.folder.names()), len(titles)))
 
+    def rehearsing(self) -> Callable[[Patch, str], bytes]:
+        new_text = self.new_texts()
+
+        def rehearse(patch: Patch, _: str) -> bytes:
+            author = patch.fields.get("authors") or self.author()
+            return files.check_size(new_text(patch, str(author)).encode(), "the new ticket")
+
+        return rehearse
+
+    def create_all(self, patches: Mapping[str, Patch]) -> list[FullCard]:
+        new_data, new = self.rehearsing(), []
+        for card_id, patch in patches.items():
+            data = new_data(patch, card_id)
+            ticket_id, ticket = TicketId(card_id), parse(data.decode())
+            new.append(_File(ticket_id, ticket_id.file_name(ticket.head.title), data, ticket, []))
+        issued.remember(self.home, *(file.id for file in new))
+        files.create_all({self.folder.absolute(file.name): file.data for file in new})
+        find = blocking.finder(self.folder, {})
+        return [self._written(file, "", find) for file in new]
+
+    def update(self, card_id: str, patch: Patch, if_version: str | None = None) -> FullCard:
+        change = partial(self._patched, patch)
         return self._change(card_id, change, if_version, rename=patch.rename)
 
     def rehearse(self, card_id: str, patch: Patch) -> None:
-        """Tickets don't repeat."""
+        file = self._open(card_id)
+        files.check_size(self._patched(patch, file).encode(), self.folder.shown(file.name))
 
     def comment(self, card_id: str, body: str, re: int | None, author: str | None) -> FullCard:
         name = self.author(author)
@@ -232,7 +241,7 @@ class TicketBoard:
         with self.home.lock():
             card = self._card(self._open(card_id, if_version))
             other = self.get(typed) if (typed := place.before or place.after) else None
-            column = require_column(COLUMNS, status or (other or card).column)
+            column = require_column(self.columns(), status or (other or card).column)
             if other and other.id == card.id:
                 raise InvalidInputError(f"{card.id} can't go beside itself", "name another ticket")
             if other and other.column != column.name:
@@ -251,7 +260,7 @@ class TicketBoard:
             # The order first: an entry in a column that the ticket never reached does no harm.
             if placed != order:
                 files.sweep(self.folder.path, self.folder.names())
-                text = render_order(decode(data or b"", ORDER_FILE), placed)
+                text = render_order(decode(data or b"", ORDER_FILE), placed, self.folder.scheme)
                 new_data = encode_like(data or b"", text)
                 files.replace(self.folder.absolute(ORDER_FILE), new_data, seen=data)
             return self.update(card.id, Patch(status=column.name))
@@ -262,8 +271,28 @@ class TicketBoard:
             issued.remember(self.home, file.id)
             files.remove(self.folder.absolute(file.name), seen=file.data)
 
+    def _patched(self, patch: Patch, file: _File) -> str:
+        text = patching.patched(
+            file.ticket.text, self._in_style(patch, file.ticket), self.folder.scheme
+        )
+        if patch.add_blockers or patch.remove_blockers:
+            text = blocking.with_blockers_changed(text, patch.add_blockers, patch.remove_blockers)
+        after = parse(text)
+        if self._is_closed(file.ticket) and not self._is_closed(after):
+            after = parse(text := patching.without_resolution(text))
+        guard_imported_text(file.id, file.ticket, after)
+        hidden = hidden_comment(file.ticket) if after.body != file.ticket.body else None
+        if hidden is not None and hidden < file.ticket.body_end:
+            cause = "has a comment that reads as description, so a new one would erase it"
+            line = line_at(file.ticket.text, hidden)
+            raise FileError(self.folder.shown(file.name), cause, UNHIDE_HINT, line)
+        blockers = values_of(after.head).blocked_by
+        if file.id in blockers and blockers != values_of(file.ticket.head).blocked_by:
+            raise InvalidInputError(f"{file.id} can't block itself", "name another ticket")
+        return text
+
     def _is_closed(self, ticket: Ticket) -> bool:
-        return values_of(ticket.head).column.stage == CLOSED
+        return self.folder.scheme.column_for(values_of(ticket.head).status).stage == CLOSED
 
     def _in_style(self, patch: Patch, ticket: Ticket) -> Patch:
         values = values_of(ticket.head)
@@ -323,9 +352,9 @@ class TicketBoard:
             files.replace(path, data, seen=file.data, new_path=new_path)
         return self._written(_File(file.id, name, data, ticket, file.names), file.ticket.text)
 
-    def _written(self, file: _File, text_before: str) -> FullCard:
+    def _written(self, file: _File, text_before: str, find: _Find | None = None) -> FullCard:
         """The card, with a warning for each value that this write made unusable."""
-        card = self._card(file)
+        card = self._card(file, find)
         warnings = list(unusable_values(file.id, card.path, file.ticket.text))
         if not warnings:
             return card
@@ -333,11 +362,13 @@ class TicketBoard:
         known = {problem.message for problem in earlier}
         return replace(card, warnings=tuple(w for w in warnings if w.message not in known))
 
-    def _card(self, file: _File) -> FullCard:
-        card = full_card(file.id, self.folder.shown(file.name), file.ticket, file.data)
+    def _card(self, file: _File, find: _Find | None = None) -> FullCard:
+        card = full_card(
+            file.id, self.folder.shown(file.name), file.ticket, file.data, self.folder.scheme
+        )
         if not card.blocked_by:
             return card
         ids = [blocker for blocker in card.blocked_by if isinstance(blocker, TicketId)]
         found = names_by_id(ids, file.names)
         known = {each: found.get(each, []) for each in card.blocked_by}
-        return with_blockers(card, blocking.finder(self.folder, known))
+        return with_blockers(card, find or blocking.finder(self.folder, known))

@@ -64,7 +64,7 @@ class TicketCheck:
             planning_field(key) in (PARENT, DUPLICATE_OF)
             for key in {key for each in read for key in each[3].extra}
         ):
-            self._check_ties([reading.card(*each) for each in read], circles)
+            self._check_ties([reading.card(*each, folder.scheme) for each in read], circles)
 
     def _check_ties(self, cards: list[Card], circles: list[list[str]]) -> None:
         named = {ticket_id for circle in circles for ticket_id in circle}
@@ -109,8 +109,8 @@ class TicketCheck:
     def _check(
         self, ticket_id: str, path: str, text: str, values: Values, head_end: int
     ) -> Iterator[Problem]:
-        if not reading.is_sound(values):
-            yield from reading.field_problems(ticket_id, path, text)
+        if not reading.is_sound(values, self._folder.scheme):
+            yield from reading.field_problems(ticket_id, path, text, self._folder.scheme)
         if values.extra and reading.unusable_keys(values):
             yield from reading.unusable_values(ticket_id, path, text)
         for tag in values.tags:

@@ -10,6 +10,7 @@ from dibs.core.paths import DiskPath, TreePath, relative
 from dibs.core.text import decode
 from dibs.git.home import Home
 from dibs.tickets.ids import WIDTH, TicketId, id_in_name, parse_id, typed_characters
+from dibs.tickets.scheme import USUAL, Scheme
 
 ORDER_FILE = ".board.json"
 EPOCH_FILE = ".epoch"
@@ -18,10 +19,11 @@ REFRESH_HINT = "give one a new id, or merge them if they are one ticket: dibs re
 
 
 class TicketFolder:
-    def __init__(self, path: DiskPath, home: Home) -> None:
+    def __init__(self, path: DiskPath, home: Home, scheme: Scheme = USUAL) -> None:
         #: The folder's real path, which need not exist yet.
         self.path = path
         self.home = home
+        self.scheme = scheme
         #: The folder from the worktree's top; "" if it is the top.
         self.name = "" if path == home.root else relative(path, home.root)
         self._absolute = os.path.join(path, "")

@@ -10,7 +10,7 @@ from dibs.formats.conflicts import refuse_conflict_markers
 from dibs.model.board import Place
 from dibs.model.columns import CLOSED, Column
 from dibs.tickets.ids import parse_id
-from dibs.tickets.values import COLUMNS
+from dibs.tickets.scheme import USUAL, Scheme
 
 if TYPE_CHECKING:
     import json
@@ -19,11 +19,15 @@ else:
 
 Order = dict[str, list[str]]
 
-KEYS = {column.name: column.name.replace("-", "_") for column in COLUMNS}
 _HINT = "correct it, or delete it: it holds only the order of cards"
 
 
-def parse_order(text: str, path: str = "") -> Order:
+def keys_of(scheme: Scheme) -> dict[str, str]:
+    """Each column's key in the file."""
+    return {column.name: column.name.replace("-", "_") for column in scheme.columns}
+
+
+def parse_order(text: str, path: str = "", scheme: Scheme = USUAL) -> Order:
     """The listed ids of each column, from clean text."""
     refuse_conflict_markers(text, path)
     try:
@@ -34,7 +38,7 @@ def parse_order(text: str, path: str = "") -> Order:
     if not isinstance(data, dict):
         raise FileError(path, "is not a JSON object", _HINT, 1)
     order: Order = {}
-    for column, key in KEYS.items():
+    for column, key in keys_of(scheme).items():
         entries = data.get(key) or []
         if not isinstance(entries, list) or not all(isinstance(item, str) for item in entries):
             raise FileError(path, f'"{key}" is not a list of ids', _HINT)
@@ -79,12 +83,13 @@ def with_renamed(order: Order, new_ids: Mapping[str, str]) -> Order:
     return {name: [new_ids.get(entry, entry) for entry in order[name]] for name in order}
 
 
-def render_order(text: str, order: Order) -> str:
+def render_order(text: str, order: Order, scheme: Scheme = USUAL) -> str:
     """Clean `text` holding `order`. Only the lists that differ are written again."""
+    keys = keys_of(scheme)
     if not text.strip() or not json.loads(text):
-        return json.dumps({key: order[column] for column, key in KEYS.items()}, indent=2) + "\n"
-    before = parse_order(text)
-    for column, key in KEYS.items():
+        return json.dumps({key: order[column] for column, key in keys.items()}, indent=2) + "\n"
+    before = parse_order(text, "", scheme)
+    for column, key in keys.items():
         if order[column] != before[column]:
             text = _with_list(text, key, order[column])
     return text

@@ -12,6 +12,8 @@ from dibs.core.text import (
     typed_text,
     typed_title,
 )
+from dibs.formats.checklists import with_marks
+from dibs.formats.markdown import Span
 from dibs.model.board import Patch
 from dibs.model.columns import require_column
 from dibs.model.fields import DUE, field_named
@@ -19,27 +21,26 @@ from dibs.model.ordering import tag_name
 from dibs.model.ties import cleared
 from dibs.tickets import edit
 from dibs.tickets.escaping import escape_label, unescape_label
-from dibs.tickets.format import KEYS, REQUIRED_KEYS, parse_head
+from dibs.tickets.format import KEYS, REQUIRED_KEYS, parse, parse_head
 from dibs.tickets.reading import expectation, values_of
+from dibs.tickets.scheme import USUAL, Scheme
 from dibs.tickets.values import (
-    COLUMNS,
     DEFAULT_KIND,
     blocker_id,
     blocker_parts,
     blockers,
-    column_of,
     field_under,
 )
 
 _LABEL = "Label"
 
 
-def new_text(patch: Patch, author: str, day: str) -> str:
+def new_text(patch: Patch, author: str, day: str, scheme: Scheme = USUAL) -> str:
     changes = _changes(patch)
     tags = _tags(changes.pop(_LABEL, None), patch.add_tags)
-    given = {key: _value(key, value) for key, value in changes.items()}
+    given = {key: _value(key, value, scheme) for key, value in changes.items()}
     fields = {
-        "Status": COLUMNS[0].title,
+        "Status": scheme.columns[0].title,
         "Kind": DEFAULT_KIND.title(),
         "Authors": author,
         "Date": day,
@@ -53,7 +54,11 @@ def new_text(patch: Patch, author: str, day: str) -> str:
     return edit.render(typed_title(patch.title or ""), rows, typed_body(patch.body or ""))
 
 
-def patched(text: str, patch: Patch) -> str:
+def patched(text: str, patch: Patch, scheme: Scheme = USUAL) -> str:
+    if patch.ticks:
+        ticket = parse(text)
+        body = Span(ticket.head.end, ticket.body_end)
+        text = body.replaced(text, with_marks(body.of(text), patch.ticks))
     if patch.title is not None and (title := typed_title(patch.title)) != parse_head(text).title:
         text = edit.set_title(text, title)
     if patch.body is not None:
@@ -62,7 +67,7 @@ def patched(text: str, patch: Patch) -> str:
     if _LABEL in changes:
         text = with_tags(text, _tags(changes.pop(_LABEL)))
     for key, value in changes.items():
-        text = _with_field(text, key, _value(key, value))
+        text = _with_field(text, key, _value(key, value, scheme), scheme)
     if patch.add_tags or patch.remove_tags:
         removed, added = set(_tags(patch.remove_tags)), _tags(patch.add_tags)
         unwanted = set(map(tag_name, removed))
@@ -108,14 +113,14 @@ def with_tags(text: str, tags: Sequence[str]) -> str:
     return edit.add_field(text, _LABEL, *new) if new else text
 
 
-def _with_field(text: str, key: str, value: str | None) -> str:
+def _with_field(text: str, key: str, value: str | None, scheme: Scheme) -> str:
     name = fold(key)
     if value is None and name in REQUIRED_KEYS:
         raise InvalidInputError(f"a ticket must have its {key}", f"give {key} a value instead")
     values = values_of(parse_head(text))
     present = None if name in values.repeated else values.known.get(name)
     unchanged = {
-        "status": column_of(present) == column_of(value),
+        "status": scheme.column_named(present) == scheme.column_named(value),
         "kind": fold(present or "") == fold(value or ""),
         "github": (present or "").removeprefix("\\") == value,
         "blockedby": bool(value) and values.blocked_by == blockers(value or ""),
@@ -163,7 +168,7 @@ def _key_for(given: str, value: Any) -> str:
     return field.ticket.name
 
 
-def _value(key: str, given: Any) -> str | None:
+def _value(key: str, given: Any, scheme: Scheme) -> str | None:
     """A field's value as it is written, or None for no field."""
     items = given if isinstance(given, list | tuple) else [] if given is None else [given]
     lines = [line for item in items if (line := typed_line(str(item), f"value of {key}"))]
@@ -176,8 +181,8 @@ def _value(key: str, given: Any) -> str | None:
     if not value:
         return None
     if key == "Status":
-        return require_column(COLUMNS, value).title
-    if expected := expectation(fold(key), value):
+        return require_column(scheme.columns, value).title
+    if expected := expectation(fold(key), value, scheme):
         raise InvalidInputError(f"{key} can't be {value!r}", f"make it {expected}")
     if key == "GitHub" and value.isdigit():
         return f"#{value}"

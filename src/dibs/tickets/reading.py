@@ -8,6 +8,7 @@ from typing import Any
 from dibs.core.errors import shell_word
 from dibs.core.problems import Problem
 from dibs.core.text import fold, line_at, searchable, split_commas
+from dibs.formats.checklists import NO_BOXES, Checklist, checklist, may_hold_boxes
 from dibs.formats.conflicts import may_hold_conflict
 from dibs.formats.dates import is_day
 from dibs.model.card import DETAILS, Card, FullCard, with_text
@@ -15,13 +16,12 @@ from dibs.model.fields import Field
 from dibs.model.search import parts_hold, title_forms
 from dibs.model.ties import NO_TIES, ties_in
 from dibs.tickets.format import KEYS, REQUIRED_KEYS, Head, Ticket, parse, parse_head
+from dibs.tickets.scheme import USUAL, Scheme
 from dibs.tickets.values import (
     DEFAULT_KIND,
-    KINDS,
     PROJECT,
     Values,
     blocker_id,
-    column_of,
     field_under,
 )
 
@@ -61,9 +61,16 @@ def values_of(head: Head) -> Values:
     return Values((field.key, field.name, field.value) for field in head.fields)
 
 
-def card(ticket_id: str, path: str, title: str, values: Values) -> Card:
+def card(
+    ticket_id: str,
+    path: str,
+    title: str,
+    values: Values,
+    scheme: Scheme = USUAL,
+    ticked: Checklist = NO_BOXES,
+) -> Card:
     """A card that is not yet marked as blocked: that takes the other tickets."""
-    value, column = values.known.get, values.column
+    value, column = values.known.get, scheme.column_for(values.status)
     details: dict[str, Any] = {name: value(key) for name, key in _DETAILS}
     for name in _LISTS:
         details[name] = []
@@ -89,13 +96,25 @@ def card(ticket_id: str, path: str, title: str, values: Values) -> Card:
         details,
         values.extra,
         stage=column.stage,
+        checklist=ticked,
         ties=ties_in(values.extra, blocker_id) if values.extra else NO_TIES,
     )
 
 
-def full_card(ticket_id: str, path: str, ticket: Ticket, data: bytes) -> FullCard:
-    short = card(ticket_id, path, ticket.head.title, values_of(ticket.head))
-    return with_text(short, ticket.body, ticket.comments, data)
+def full_card(
+    ticket_id: str, path: str, ticket: Ticket, data: bytes, scheme: Scheme = USUAL
+) -> FullCard:
+    body, head = ticket.body, ticket.head
+    short = card(ticket_id, path, head.title, values_of(head), scheme, checklist(body))
+    return with_text(short, body, ticket.comments, data)
+
+
+def checklist_after(text: str, head_end: int) -> Checklist:
+    """The description's. Boxes in comments don't count, but most tickets need no parse to tell."""
+    if not may_hold_boxes(text):
+        return NO_BOXES
+    before, _, after = text[head_end:].partition("\n-----")
+    return checklist(parse(text).body if may_hold_boxes(after) else before)
 
 
 @lru_cache(maxsize=4096)
@@ -130,19 +149,19 @@ def unusable_values(ticket_id: str, path: str, text: str) -> Iterator[Problem]:
         yield Problem("invalid-value", "warning", path, line_at(text, start), message, hint)
 
 
-def is_sound(values: Values) -> bool:
+def is_sound(values: Values, scheme: Scheme) -> bool:
     """A quick answer to whether `field_problems` would find nothing."""
     value = values.known.get
     return bool(
-        column_of(value("status"))
-        and value("kind", DEFAULT_KIND).lower() in KINDS
+        scheme.column_named(value("status"))
+        and value("kind", DEFAULT_KIND).lower() in scheme.kinds
         and value("authors")
         and is_day(value("date", ""))
         and not values.repeated
     )
 
 
-def field_problems(ticket_id: str, path: str, text: str) -> Iterator[Problem]:
+def field_problems(ticket_id: str, path: str, text: str, scheme: Scheme) -> Iterator[Problem]:
     head = parse_head(text, path)
     values = values_of(head)
     lines = {field.name: field.start for field in reversed(head.fields)}
@@ -157,21 +176,17 @@ def field_problems(ticket_id: str, path: str, text: str) -> Iterator[Problem]:
         if value is None:
             if name in REQUIRED_KEYS:
                 yield problem("missing-field", name, f"has no {key}")
-        elif expected := expectation(name, value):
+        elif expected := expectation(name, value, scheme):
             yield problem("invalid-field", name, f"{key} is {value!r}, not {expected}")
     for name in dict.fromkeys(values.repeated):
         yield problem("invalid-field", name, f"{KEYS[name]} is given twice, with different values")
 
 
-def expectation(name: str, value: str) -> str | None:
+def expectation(name: str, value: str, scheme: Scheme) -> str | None:
     """What a field's value should be, if it isn't that."""
-    if name == "status" and not column_of(value):
-        return "Todo, In Progress or Done"
-    if name == "kind" and value.lower() not in KINDS:
-        return "Bug, Feature or Chore"
     if name == "date" and not is_day(value):
         return "a day written as YYYY-MM-DD"
-    return None
+    return scheme.expected(name, value)
 
 
 def text_holds(words: Sequence[str], title: str, text: str, head_end: int) -> bool:

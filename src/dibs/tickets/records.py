@@ -98,7 +98,7 @@ class TicketRecords:
         path = self._folder.shown(ORDER_FILE)
         raw = plan.read_text_file(path)
         try:
-            order = parse_order(clean(raw))
+            order = parse_order(clean(raw), path, self._folder.scheme)
         except FileError:
             plan.skipped.append(path)
             return
@@ -109,12 +109,13 @@ class TicketRecords:
         }
         renamed = order | with_renamed(own, {change.old: change.new})
         if renamed != order:
-            plan.write(path, restyle(raw, render_order(clean(raw), renamed)))
+            plan.write(path, restyle(raw, render_order(clean(raw), renamed, self._folder.scheme)))
 
     def _order_at(self, commit: str) -> Order:
         name = f"{commit}:{self._folder.shown(ORDER_FILE)}"
         try:
-            return parse_order(clean(raw_text(self.home.git.objects([name]).get(name, b""))))
+            data = self.home.git.objects([name]).get(name, b"")
+            return parse_order(clean(raw_text(data)), "", self._folder.scheme)
         except FileError:
             return {}
 
@@ -152,5 +153,5 @@ class TicketRecords:
 
     def merge(self, path: str, sides: Sides) -> Merged | None:
         if self.is_index(path):
-            return order_merge.merge_order(sides)
-        return ticket_merge.merge_ticket(sides) if self.holds(path) else None
+            return order_merge.merge_order(sides, self._folder.scheme)
+        return ticket_merge.merge_ticket(sides, self._folder.scheme) if self.holds(path) else None

@@ -22,7 +22,7 @@ from dibs.tickets.folder import ORDER_FILE, REFRESH_HINT, TicketFolder
 from dibs.tickets.format import parse
 from dibs.tickets.ids import AS_ID, WIDTH, could_be_ticket, counter_in_name, id_in_name
 from dibs.tickets.order import parse_order
-from dibs.tickets.values import COLUMNS, blocker_id
+from dibs.tickets.values import blocker_id
 
 if TYPE_CHECKING:
     from dibs.model import urgency
@@ -102,13 +102,16 @@ class Scanner:
         path = self._folder.shown(name)
         text = self._folder.read(name)[1]
         title, values, end = self._heads.read(text, path)
-        sound = reading.is_sound(values)
-        problems = () if sound else list(reading.field_problems(ticket_id, path, text))
+        scheme = self._folder.scheme
+        sound = reading.is_sound(values, scheme)
+        problems = () if sound else list(reading.field_problems(ticket_id, path, text, scheme))
         words = words and words_not_in(ticket_id, values.tags, words, values.extra)
         if words and not reading.text_holds(words, title, text, end):
             original = ties_in(values.extra, blocker_id).original if values.extra else None
-            return values.column.stage, original, None, problems
-        card = reading.card(ticket_id, path, title, values)
+            return scheme.column_for(values.status).stage, original, None, problems
+        card = reading.card(
+            ticket_id, path, title, values, scheme, reading.checklist_after(text, end)
+        )
         return card.stage, card.ties.original, card, problems
 
     def _read_whole(self, _: str, name: str, words: Sequence[str]) -> _Reading:
@@ -121,13 +124,13 @@ class Scanner:
         name = os.path.basename(absolute)
         ticket_id, path = str(id_in_name(name)), self._folder.shown(name)
         data, text = self._folder.read(name)
-        ticket = parse(text, path)
-        sound = reading.is_sound(reading.values_of(ticket.head))
-        problems = [] if sound else list(reading.field_problems(ticket_id, path, text))
-        return reading.full_card(ticket_id, path, ticket, data), problems
+        ticket, scheme = parse(text, path), self._folder.scheme
+        sound = reading.is_sound(reading.values_of(ticket.head), scheme)
+        problems = [] if sound else list(reading.field_problems(ticket_id, path, text, scheme))
+        return reading.full_card(ticket_id, path, ticket, data, scheme), problems
 
     def _in_board_order(self, cards: list[Card], problems: list[Problem]) -> list[Card]:
-        columns: dict[str, list[Card]] = {column.name: [] for column in COLUMNS}
+        columns: dict[str, list[Card]] = {each.name: [] for each in self._folder.scheme.columns}
         for card in cards:
             columns[card.column].append(card)
         try:
@@ -137,7 +140,7 @@ class Scanner:
             order = {}
         return [
             card
-            for column in COLUMNS
+            for column in self._folder.scheme.columns
             for card in self._arranged(column, columns[column.name], order.get(column.name, ()))
         ]
 
@@ -183,9 +186,9 @@ def read_order(folder: TicketFolder) -> tuple[bytes | None, dict[str, list[str]]
     """The bytes of `.board.json`, if it is there, and each column's listed ids."""
     data = files.read_if_present(folder.absolute(ORDER_FILE), folder.home.root)
     if data is None:
-        return None, {column.name: [] for column in COLUMNS}
+        return None, {column.name: [] for column in folder.scheme.columns}
     path = folder.shown(ORDER_FILE)
-    return data, parse_order(decode(data, path), path)
+    return data, parse_order(decode(data, path), path, folder.scheme)
 
 
 def _without_id(folder: TicketFolder, name: str) -> Problem:

@@ -1,24 +1,17 @@
 """What a ticket's fields mean."""
 
 from collections.abc import Iterable
-from functools import lru_cache
 from typing import Any
 
 from dibs.core.text import fold, split_commas
-from dibs.model.columns import DONE, IN_PROGRESS, TODO, Column, usual_column
 from dibs.model.fields import FIELDS, Field
 from dibs.tickets.escaping import unescape_label
 from dibs.tickets.field_lines import REPEATABLE
 from dibs.tickets.format import KEYS
 from dibs.tickets.ids import TicketId, parse_id
+from dibs.tickets.scheme import KINDS
 
 PROJECT = "tickets"
-COLUMNS = (
-    usual_column(TODO, "Todo"),
-    usual_column(IN_PROGRESS, "In Progress"),
-    usual_column(DONE, "Done"),
-)
-KINDS = ("bug", "feature", "chore")
 DEFAULT_KIND = "chore"
 #: How a label starts that gives the kind of a ticket with no `Kind` field.
 KIND_LABEL = "type="
@@ -26,23 +19,12 @@ KIND_LABEL = "type="
 TICKET_FIELDS = tuple(field for field in FIELDS if field.ticket)
 
 _BY_KEY = {fold(key): field for field in FIELDS if field.ticket for key in field.ticket.spellings}
-_COLUMNS = {fold(column.name): column for column in COLUMNS}
 _SINGLE_KEYS = KEYS.keys() - REPEATABLE
 
 
 def field_under(key: str) -> Field | None:
     """The declared field that a ticket keeps under a key."""
     return _BY_KEY.get(fold(key))
-
-
-@lru_cache(maxsize=256)
-def column_named(status: str | None) -> Column | None:
-    return _COLUMNS.get(fold(status or ""))
-
-
-def column_of(status: str | None) -> str | None:
-    column = column_named(status)
-    return column.name if column else None
 
 
 def kind_label(tags: Iterable[str]) -> str | None:
@@ -103,13 +85,12 @@ class Values:
                 self.blocked_by += blockers(value)
 
     @property
+    def status(self) -> str | None:
+        return self.known.get("status")
+
+    @property
     def kind(self) -> str | None:
         if kind := self.known.get("kind"):
             return kind.lower()
         label = kind_label(self.tags)
         return label and label[len(KIND_LABEL) :].strip().lower()
-
-    @property
-    def column(self) -> Column:
-        """A ticket whose status can't be read stands in the first."""
-        return column_named(self.known.get("status")) or COLUMNS[0]

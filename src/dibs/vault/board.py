@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
@@ -138,14 +138,22 @@ class TaskBoard:
         return self._card(self._find(card_id))
 
     def create(self, patch: Patch, card_id: str | None = None) -> FullCard:
-        patch = changes.lift_fields(patch)
-        title = typed_title(patch.title or "")
+        title = typed_title(changes.lift_fields(patch).title or "")
         with self._writing():
-            card_id = self._new_id(title, card_id)
-            name = card_id + ids.SUFFIX
+            return self.create_all({self._new_ids([title], card_id)[0]: patch})[0]
+
+    def fresh_ids(self, titles: Sequence[str]) -> list[str]:
+        return self._new_ids(titles, None)
+
+    def rehearsing(self) -> Callable[[Patch, str], bytes]:
+        usage = self._usage()
+        places: dict[str | None, tuple[str, float]] = {}
+
+        def new_data(patch: Patch, card_id: str) -> bytes:
+            patch, name = changes.lift_fields(patch), card_id + ids.SUFFIX
             path = join(self.folder, name)
-            usage = self._usage()
-            status, position = self._new_place(patch.status, usage)
+            status, position = places.get(patch.status) or self._new_place(patch.status, usage)
+            places[patch.status] = status, position + STEP
             tags = [*patch.add_tags, *self._required_tags(usage)]
             try:
                 text = changes.new_note(
@@ -164,8 +172,16 @@ class TaskBoard:
                     f"only notes with the key {key} are on this board",
                     f"give the task that key: --set {shell_word(key + '=VALUE')}",
                 )
-            files.create(self.notes.absolute(name), data)
-            return self._reread(name)
+            return data
+
+        return new_data
+
+    def create_all(self, patches: Mapping[str, Patch]) -> list[FullCard]:
+        new_data = self.rehearsing()
+        new = {card_id + ids.SUFFIX: new_data(patch, card_id) for card_id, patch in patches.items()}
+        confined(self._layout.absolute(self.folder), self.root)
+        files.create_all({self.notes.absolute(name): data for name, data in new.items()})
+        return list(map(self._reread, new))
 
     @redone
     def update(self, card_id: str, patch: Patch, if_version: str | None = None) -> FullCard:
@@ -333,20 +349,22 @@ class TaskBoard:
         hidden = self._layout.excludes(join(self.folder, card_id + ids.SUFFIX))
         return ids.id_fault(card_id) or ("would be hidden by `exclude`" if hidden else None)
 
-    def _new_id(self, title: str, chosen: str | None) -> str:
+    def _new_ids(self, titles: Sequence[str], chosen: str | None) -> list[str]:
         if chosen is not None:
             ids.refuse_name("id", chosen, self._id_fault(chosen))
         taken = {ids.caseless(key): names[0] for key, names in self.notes.index().items()}
-        if chosen is None:
-            scheme = self._settings.get("new_ids")
-            chosen = issue_id(self.home, scheme, title, lambda new: ids.caseless(new) in taken)
-            ids.refuse_name("id", chosen, self._id_fault(chosen))
-        elif name := taken.get(ids.caseless(chosen)):
+        if chosen is not None and (name := taken.get(ids.caseless(chosen))):
             raise DuplicateIdError(
                 f"the id {chosen!r} is taken by {join(self.folder, name)}",
                 "choose one that differs in more than case, or leave it to dibs",
             )
-        return chosen
+        new_ids, scheme = [] if chosen is None else [chosen], self._settings.get("new_ids")
+        for title in titles[len(new_ids) :]:
+            new_id = issue_id(self.home, scheme, title, lambda new: ids.caseless(new) in taken)
+            ids.refuse_name("id", new_id, self._id_fault(new_id))
+            taken[ids.caseless(new_id)] = new_id
+            new_ids.append(new_id)
+        return new_ids
 
     def _checked(self, patch: Patch, task: Task) -> Patch:
         """`patch` with its status as the project writes it, and none if the task has it already."""

@@ -10,6 +10,7 @@ from dibs.core import clock
 from dibs.core.errors import FileError, InvalidInputError
 from dibs.core.text import fold, typed_line, typed_text, typed_title
 from dibs.formats import dates
+from dibs.formats.checklists import with_marks
 from dibs.formats.yaml.editor import Editor
 from dibs.formats.yaml.scalars import Quoted, Raw, typed
 from dibs.formats.yaml.spelling import Bare, block, json_value
@@ -83,6 +84,8 @@ def apply_patch(editor: Editor, patch: Patch, usage: Usage) -> None:
         change_list(editor, "blocked_by", key, patch.add_blockers, set(patch.remove_blockers))
     if patch.body is not None:
         editor.set_body(typed_text(patch.body, "body"))
+    if patch.ticks:
+        editor.set_body(with_marks(editor.body, patch.ticks))
 
 
 def touch(editor: Editor, dialect: Dialect) -> None:

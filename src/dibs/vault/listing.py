@@ -7,6 +7,7 @@ from dataclasses import replace
 from dibs.core.errors import shell_word
 from dibs.core.problems import Problem, duplicate_id, unreadable
 from dibs.core.text import fold
+from dibs.formats.checklists import checklist
 from dibs.model.card import Card, FullCard, Listing, with_text
 from dibs.model.columns import CLOSED, Column, column_for
 from dibs.model.search import parts_hold, title_forms, words_not_in
@@ -37,6 +38,7 @@ def card_of(note: Note, task: Task, project: str, column: Column) -> Card:
         task.details,
         task.extra,
         stage=column.stage,
+        checklist=checklist(task.body),
         ties=_ties(task, column) if task.extra or column.is_cancelled else NO_TIES,
     )
 

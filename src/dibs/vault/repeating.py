@@ -3,7 +3,6 @@
 `repeat` is followed as Jotter does, and `recurrence` as TaskNotes does.
 """
 
-import re
 from contextlib import suppress
 from datetime import date, datetime, timedelta
 from typing import Any
@@ -11,6 +10,7 @@ from typing import Any
 from dibs.core import clock
 from dibs.core.errors import InvalidInputError
 from dibs.formats import dates, recurrence, rule_words
+from dibs.formats.checklists import with_none_ticked
 from dibs.formats.intervals import Interval
 from dibs.formats.recurrence import Recurrence
 from dibs.formats.yaml.editor import Editor
@@ -168,9 +168,7 @@ class Series:
         self._set(planned_date=str(day))
 
     def _clear_boxes(self) -> None:
-        if (
-            body := re.sub(r"(?m)^([ \t]*+[-*+] \[)[xX]\]", r"\1 ]", self._editor.body)
-        ) != self._editor.body:
+        if (body := with_none_ticked(self._editor.body)) != self._editor.body:
             self._editor.set_body(body)
 
     def _key(self, name: str) -> str:

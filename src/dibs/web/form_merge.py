@@ -1,14 +1,12 @@
 """Changes made on a page that showed a card some time ago, which may have changed on disk since."""
 
-import re
 from collections.abc import Mapping
 from difflib import SequenceMatcher
 from typing import Any, NamedTuple
 
 from dibs.core.errors import StaleVersionError
+from dibs.formats.checklists import boxes, with_none_ticked
 from dibs.model.merging import merge_items
-
-_BOX = re.compile(r"[^\[]*+\[([ xX])\]")
 
 
 class _Hunk(NamedTuple):
@@ -64,21 +62,14 @@ def merged(base: str, saved: str, typed: str) -> tuple[str, bool]:
     return "\n".join(lines + old[position:]) + "\n" * saved.endswith("\n"), overlapped
 
 
-def ticked(body: str, number: int, source: str, checked: bool) -> str:
-    """`body` with the box ticked or cleared whose line was `source`, at index `number`."""
-    lines = body.split("\n")
-    wanted = _with_box(source, " ")
-    alike = [n for n, line in enumerate(lines) if wanted and _with_box(line, " ") == wanted]
-    if number not in alike and len(alike) != 1:
+def box_number(body: str, line: int, source: str) -> int:
+    """The number of the box whose line was `source`, at index `line`, when the page was made."""
+    wanted, lines = with_none_ticked(source), body.split("\n")
+    places = {body.count("\n", 0, box.mark): box.n for box in boxes(body)}
+    alike = {at: n for at, n in places.items() if with_none_ticked(lines[at]) == wanted}
+    if line not in alike and len(alike) != 1:
         raise StaleVersionError("that line has changed on disk", "look at it again, then tick it")
-    number = number if number in alike else alike[0]
-    lines[number] = _with_box(lines[number], "x" if checked else " ")
-    return "\n".join(lines)
-
-
-def _with_box(line: str, mark: str) -> str:
-    box = _BOX.match(line)
-    return line[: box.start(1)] + mark + line[box.end(1) :] if box else ""
+    return alike.get(line) or min(alike.values())
 
 
 def _lines(text: str) -> list[str]:

@@ -14,7 +14,7 @@ from dibs.model.query import parse_query
 from dibs.web.api import schemas, writes
 from dibs.web.api.served import Boards, ServedBoard
 from dibs.web.api.task_json import task_json
-from dibs.web.form_merge import merge_form, ticked
+from dibs.web.form_merge import box_number, merge_form
 from dibs.web.pages.board_data import board_data
 from dibs.web.pages.urls import LiveUrls
 from dibs.web.responses import answer, download
@@ -154,8 +154,8 @@ def save_form(boards: Boards, project: str, id: str, edit: Edit) -> Response:
 def tick_box(boards: Boards, project: str, id: str, tick: Tick) -> Response:
     served = ServedBoard(boards, project)
     with served.held(id) as card:
-        body = ticked(card.body, tick.line, tick.source, tick.checked)
-        served.workspace.edit(card.id, body=body, if_version=card.version)
+        n = box_number(card.body, tick.line, tick.source)
+        served.workspace.tick(card.id, n, undo=not tick.checked)
     return answer({})
 
 

@@ -7,15 +7,15 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from contextlib import AbstractContextManager
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, overload
 
 from dibs.core import clock
 from dibs.core.errors import InvalidInputError
 from dibs.core.later import Later
+from dibs.model.arguments import named_fields
 from dibs.model.board import Patch, Place
 from dibs.model.card import Card, Claim, FullCard, Listing
 from dibs.model.columns import ACTIVE, CLOSED, OPEN
-from dibs.model.fields import FIELDS
 from dibs.model.query import Query, Texts, parse_query, several
 from dibs.workspace.cards import Cards
 from dibs.workspace.stores import Stores
@@ -38,11 +38,13 @@ if TYPE_CHECKING:
     from dibs.workspace import rfds as rfd_library
     from dibs.workspace.clashes import refresh
     from dibs.workspace.merging import install
-    from dibs.workspace.planning import cautions, family, filters
+    from dibs.workspace.planning import batch, cautions, family, filters, many
     from dibs.workspace.planning import graph as graphs
     from dibs.workspace.team import history
     from dibs.workspace.team import next as next_card
 else:
+    batch = Later("dibs.workspace.planning.batch")
+    many = Later("dibs.workspace.planning.many")
     agendas = Later("dibs.model.agenda")
     cautions = Later("dibs.workspace.planning.cautions")
     check = Later("dibs.workspace.check")
@@ -65,7 +67,8 @@ else:
     vault_library = Later("dibs.workspace.projects")
     week = Later("dibs.workspace.week")
 
-_BY_ARGUMENT = {field.argument: field for field in FIELDS}
+
+Ids = list[str] | tuple[str, ...]
 
 
 class Workspace:
@@ -119,7 +122,7 @@ class Workspace:
 
         `quick` takes tags, a priority and days out of the title, as `understand` does.
         """
-        named = _named_fields(
+        named = named_fields(
             kind=kind,
             author=author,
             blocked_by=blocked_by,
@@ -141,6 +144,15 @@ class Workspace:
         card = cards.create(patch, id)
         # Nothing waits on a new card but its parent, so without one it is on no circle.
         return self._cautioned([card], patch)[0] if card.parent and card.blocked else card
+
+    def add_all(self, lines: Iterable[Mapping[str, Any] | None]) -> tuple[FullCard, ...]:
+        """Make a card of each line, or none. The keys are those of MCP's `ticket_create`, and a
+        line's `ref` names it for the `parent` and `blocked_by` of others. None is a blank line.
+        """
+        numbered = {n: line for n, line in enumerate(lines, 1) if line is not None}
+        cards = batch.add_all(self._cards, numbered)
+        is_tied = any(card.parent and card.blocked for card in cards)
+        return self._cautioned(cards, Patch(planning={"parent": None})) if is_tied else cards
 
     def understand(self, line: str) -> quick_adds.QuickAdd:
         """What a quick add would make of a line. Nothing is written."""
@@ -267,9 +279,15 @@ class Workspace:
         card = None if id is None else self.show(id)
         return graphs.graph((self.project(card.project) if card else self).list(), card, cards)
 
+    @overload
+    def edit(self, id: str, *_: Any, **changes: Any) -> FullCard: ...
+
+    @overload
+    def edit(self, id: Ids, *_: Any, **changes: Any) -> tuple[FullCard, ...]: ...
+
     def edit(
         self,
-        id: str,
+        id: str | Ids,
         *,
         title: str | None = None,
         body: str | None = None,
@@ -297,13 +315,13 @@ class Workspace:
         end_series: bool = False,
         force: bool = False,
         if_version: str | None = None,
-    ) -> FullCard:
+    ) -> FullCard | tuple[FullCard, ...]:
         """Change what is given, and nothing else. `tags` are added; `blocked_by` replaces.
 
         `rename` names a ticket's file after its title. With `if_version`, a card that has
-        changed since that version is refused.
+        changed since that version is refused. A list of ids changes all of them or none.
         """
-        named = _named_fields(
+        named = named_fields(
             kind=kind,
             author=author,
             blocked_by=blocked_by,
@@ -319,8 +337,15 @@ class Workspace:
         planning |= _given(block_on=several(block_on) or None, unblock=several(unblock) or None)
         patch = Patch(title, body, status, several(tags), several(untag), changes, rename, planning)
         patch = patch._replace(repeat=repeat, end_series=end_series)
+        if not isinstance(id, str):
+            cards = many.edit_all(self._cards, id, patch, to_project, force, if_version)
+            return self._cautioned(cards, patch)
         card = self._cards.update(id, patch, to_project, force=force, if_version=if_version)
         return self._cautioned([card], patch)[0]
+
+    def tick(self, id: str, *numbers: int, undo: bool = False) -> FullCard:
+        """Tick boxes of a card's checklist, counted from 1. `undo` clears them."""
+        return many.tick(self._cards, id, numbers, done=not undo)
 
     def start(self, *ids: str, force: bool = False, local: bool = False) -> tuple[FullCard, ...]:
         """Move cards to `in-progress`. `force` takes a ticket that another holds, and `local`
@@ -500,16 +525,3 @@ def stores_of(workspace: Workspace) -> tuple[Stores, str | None]:
 
 def _given(**arguments: Texts | None) -> dict[str, Any]:
     return {name: value for name, value in arguments.items() if value is not None}
-
-
-def _named_fields(**arguments: Texts | None) -> dict[str, Any]:
-    """The fields that have arguments of their own, checked. An empty one removes its field."""
-    named = {}
-    for argument, given in arguments.items():
-        if given is not None:
-            field = _BY_ARGUMENT[argument]
-            texts = list(filter(None, several(given if field.many else str(given))))
-            for text in texts:
-                field.require(text)
-            named[field.name] = (texts if field.many else "".join(texts)) or None
-    return named

@@ -85,10 +85,10 @@ class Cards:
 
     def create(self, patch: Patch, card_id: str | None = None) -> FullCard:
         board = self.stores.board_for_new(self.project)
-        _refuse_rule(board, patch)
+        refuse_rule(board, patch)
         if patch.planning:
             patch = arguments.resolved(board, patch)
-        return _with_blocker_warnings(board, board.create(patch, card_id), patch)
+        return with_blocker_warnings(board, board.create(patch, card_id), patch)
 
     def get(self, card_id: str) -> FullCard:
         board = self.stores.board_of(card_id, self.project)
@@ -119,8 +119,8 @@ class Cards:
         if_version: str | None = None,
     ) -> FullCard:
         board = self.stores.board_of(card_id, self.project)
-        _refuse_rule(board, patch)
-        status = patch.status or _given(patch, STATUS)
+        refuse_rule(board, patch)
+        status = status_in(patch)
         if patch.planning:
             # Under one lock, or two edits could each add half of a circle.
             with self.taking([card_id], status, force=force), board.home.lock():
@@ -134,7 +134,7 @@ class Cards:
         with self.taking([card_id], status, force=force):
             with self._moving(board, card_id, status, force) as warnings:
                 card = board.update(card_id, patch, if_version)
-            return _with_blocker_warnings(board, self._written(board, card, warnings), patch)
+            return with_blocker_warnings(board, self._written(board, card, warnings), patch)
 
     def place(
         self,
@@ -253,16 +253,20 @@ def _warned(card: FullCard, warnings: Sequence[Problem]) -> FullCard:
     return replace(card, warnings=(*card.warnings, *unsaid)) if unsaid else card
 
 
-def _refuse_rule(board: Board, patch: Patch) -> None:
+def refuse_rule(board: Board, patch: Patch) -> None:
     if patch.repeat and "repeats" not in board.supports:
         raise InvalidInputError("tickets don't repeat", "keep it as a task: dibs add --vault DIR")
+
+
+def status_in(patch: Patch) -> object:
+    return patch.status or _given(patch, STATUS)
 
 
 def _given(patch: Patch, field: Field) -> object:
     return next((value for key, value in patch.fields.items() if field_named(key) is field), None)
 
 
-def _with_blocker_warnings(board: Board, card: FullCard, patch: Patch) -> FullCard:
+def with_blocker_warnings(board: Board, card: FullCard, patch: Patch) -> FullCard:
     """A mistyped id would block the card for ever. Words without a digit are meant as text."""
     if not card.blocked or not _given(patch, BLOCKED_BY):
         return card

@@ -39,13 +39,22 @@ def print_page(card: FullCard) -> None:
     console.print(Padding(grid, (1, 0, 0, 0), expand=False))
     if card.body.strip():
         console.print()
-        console.print(_rendered(card.body))
+        console.print(_rendered(_numbered(card)))
     depths: dict[int | None, int] = {}
     for comment in card.comments:
         depths[comment.n] = min(depths.get(comment.re, -1) + 1, _DEEPEST_REPLY)
         margin = (1, 0, 0, 2 * depths[comment.n])
         rule = Rule(Text(comment_heading(comment), "bold"), align="left", style="dim")
         console.print(Padding(rule, margin), Padding(_rendered(comment.body), margin))
+
+
+def _numbered(card: FullCard) -> str:
+    """The description, with the number that `dibs tick` takes after each box."""
+    parts, at = [], 0
+    for box in card.boxes:
+        parts += [card.body[at : box.mark + 2], f" **{box.n}**"]
+        at = box.mark + 2
+    return "".join([*parts, card.body[at:]])
 
 
 def print_markdown(text: str) -> None:

@@ -11,6 +11,7 @@ from dibs.model.card import Card
 
 _GAP = 2
 _SHORTEST_TITLE = 24
+_MOST_TAGS = 12
 
 
 def print_cards(cards: Sequence[Card]) -> None:
@@ -22,15 +23,27 @@ def print_cards(cards: Sequence[Card]) -> None:
         ]
         for card in cards
     ]
-    room = _room_after(rows)
+    if _room_after(rows) < _SHORTEST_TITLE:
+        rows = [row[:2] for row in rows]
+    room = max(_room_after(rows), _SHORTEST_TITLE // 2)
     several = spans_projects(cards)
     for card, row in zip(cards, rows, strict=True):
-        marks = theme.badge_text(card, with_project=several)
-        title = Text(safe_line(card.title))
-        left = room - (marks.cell_len + 2 if marks else 0)
-        title.truncate(max(left, _SHORTEST_TITLE), overflow="ellipsis")
-        row.append(Text.assemble(title, "  ", marks) if marks else title)
+        row.append(_fitted(card, room, several))
     _print_aligned(rows)
+
+
+def _fitted(card: Card, room: int, with_project: bool) -> Text:
+    """The title and badges. Tags go first, then the end of the title, and then other badges."""
+    title = Text(safe_line(card.title))
+    for most_tags in (_MOST_TAGS, 2, 1, 0, None):
+        marks = theme.badge_text(card, with_project=with_project, most_tags=most_tags)
+        left = room - (marks.cell_len + _GAP if marks else 0)
+        if title.cell_len <= left or not card.tags:
+            break
+    title.truncate(max(left, min(_SHORTEST_TITLE, room)), overflow="ellipsis")
+    line = Text.assemble(title, " " * _GAP, marks) if marks else title
+    line.truncate(room, overflow="ellipsis")
+    return line
 
 
 def print_table(rows: Sequence[Sequence[str]], header: Sequence[str] = ()) -> None:

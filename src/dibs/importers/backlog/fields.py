@@ -18,7 +18,7 @@ from dibs.importers.links import Links
 from dibs.model.board import Patch
 from dibs.model.columns import DONE, IN_PROGRESS, TODO
 from dibs.model.fields import ASSIGNEES, DUE
-from dibs.tickets.values import column_of
+from dibs.tickets.scheme import USUAL
 
 TRACKER = "Backlog"
 
@@ -46,7 +46,7 @@ def new_ticket(task: BacklogTask, body: str, backlog: Backlog) -> Patch:
     status, own_type = as_text(rest.get("status")), as_text(rest.get("type"))
     column = column_of_task(task, backlog)
     kind = kind_from(own_type, labels)
-    if column_of(status) == column:
+    if _usual_column(status) == column:
         del rest["status"]
     if fold(own_type) == kind:
         del rest["type"]
@@ -90,4 +90,9 @@ def _column(status: str, statuses: Sequence[str]) -> str:
 
 
 def _by_name(status: str) -> str | None:
-    return column_of(status) or _COLUMNS.get(fold(status))
+    return _usual_column(status) or _COLUMNS.get(fold(status))
+
+
+def _usual_column(status: str) -> str | None:
+    column = USUAL.column_named(status)
+    return column.name if column else None

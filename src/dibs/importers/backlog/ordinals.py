@@ -25,7 +25,7 @@ def keep_order(backlog: Backlog, ids: Mapping[str, str], board: TicketBoard) -> 
         for task in new:
             order[column_of_task(task, backlog)].append(ids[task.path])
         if new:
-            text = render_order(decode(data or b"", ORDER_FILE), order)
+            text = render_order(decode(data or b"", ORDER_FILE), order, board.folder.scheme)
             path = board.folder.absolute(ORDER_FILE)
             files.replace(path, encode_like(data or b"", text), seen=data)
 

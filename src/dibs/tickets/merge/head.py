@@ -12,14 +12,18 @@ from dibs.tickets.field_lines import FieldLine
 from dibs.tickets.format import Ticket, parse_head
 from dibs.tickets.patching import with_tags
 from dibs.tickets.reading import values_of
-from dibs.tickets.values import COLUMNS, blocker_id, blocker_parts, column_named, field_under
+from dibs.tickets.scheme import Scheme
+from dibs.tickets.values import blocker_id, blocker_parts, field_under
 
 
 class MergedHead:
     """All above the description, merged: `text`, `conflicted` and `notes`."""
 
-    def __init__(self, sides: Sides, base: Ticket | None, ours: Ticket, theirs: Ticket) -> None:
+    def __init__(
+        self, sides: Sides, base: Ticket | None, ours: Ticket, theirs: Ticket, scheme: Scheme
+    ) -> None:
         self._sides = sides
+        self._scheme = scheme
         self._versions = (base, ours, theirs)
         self.conflicted = False
         self.notes: list[str] = []
@@ -57,14 +61,16 @@ class MergedHead:
             items = _merged_items(field, base, ours, theirs)
             if items is not None:
                 return items
-        was, mine, other = (_meaning(field, values) for values in (base, ours, theirs))
+        was, mine, other = (
+            _meaning(field, values, self._scheme) for values in (base, ours, theirs)
+        )
         if other in (was, mine):
             return ours
         if mine == was:
             return theirs
         if not field or len(ours) != 1 or len(theirs) != 1:
             return None
-        if (won := winner(field, ours[0], theirs[0], COLUMNS)) is None:
+        if (won := winner(field, ours[0], theirs[0], self._scheme.columns)) is None:
             return None
         rule = "later stage" if field.merge == "furthest stage" else field.merge
         self.notes.append(
@@ -110,10 +116,10 @@ def _lines_of(lines: Sequence[FieldLine], name: str) -> list[FieldLine]:
     return [line for line in lines if _name_of(line) == name]
 
 
-def _meaning(field: Field | None, values: list[str]) -> list[object]:
+def _meaning(field: Field | None, values: list[str], scheme: Scheme) -> list[object]:
     """Spelling a column's name another way is no move."""
     names_columns = field and field.merge == "furthest stage"
-    return [(names_columns and column_named(value)) or value for value in values]
+    return [(names_columns and scheme.column_named(value)) or value for value in values]
 
 
 def _merged_items(field: Field, *sides: list[str]) -> list[str] | None:

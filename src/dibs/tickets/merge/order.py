@@ -4,28 +4,26 @@ import json
 from difflib import SequenceMatcher
 from typing import Any
 
-from dibs.model.columns import CLOSED, STAGES
+from dibs.model.columns import CLOSED, Column
 from dibs.model.records import Merged, Sides
-from dibs.tickets.order import KEYS, Order, parse_order, render_order
-from dibs.tickets.values import COLUMNS
-
-_STAGE_OF = {column.name: column.stage for column in COLUMNS}
+from dibs.tickets.order import Order, keys_of, parse_order, render_order
+from dibs.tickets.scheme import USUAL, Scheme
 
 
-def merge_order(sides: Sides) -> Merged:
-    base, ours, theirs = map(parse_order, (sides.base, sides.ours, sides.theirs))
+def merge_order(sides: Sides, scheme: Scheme = USUAL) -> Merged:
+    base, ours, theirs = (
+        parse_order(text, "", scheme) for text in (sides.base, sides.ours, sides.theirs)
+    )
     columns = _merged_columns(base, ours, theirs)
     merged = {
-        name: _merged_column(
-            name,
-            {ticket_id for ticket_id, column in columns.items() if column == name},
-            base[name],
-            ours[name],
-            theirs[name],
+        each.name: _merged_column(
+            each,
+            {ticket_id for ticket_id, name in columns.items() if name == each.name},
+            *(order[each.name] for order in (base, ours, theirs)),
         )
-        for name in KEYS
+        for each in scheme.columns
     }
-    return Merged(render_order(_with_other_keys(sides), merged))
+    return Merged(render_order(_with_other_keys(sides, scheme), merged, scheme))
 
 
 def _merged_columns(base: Order, ours: Order, theirs: Order) -> dict[str, str | None]:
@@ -37,7 +35,7 @@ def _merged_columns(base: Order, ours: Order, theirs: Order) -> dict[str, str | 
     return {
         ticket_id: max(
             {mine.get(ticket_id), other.get(ticket_id)} - {before.get(ticket_id)},
-            key=lambda name: STAGES.index(_STAGE_OF[name]) if name else -1,
+            key=lambda name: list(base).index(name) if name else -1,
             default=before.get(ticket_id),
         )
         for ticket_id in mine | other
@@ -45,13 +43,13 @@ def _merged_columns(base: Order, ours: Order, theirs: Order) -> dict[str, str | 
 
 
 def _merged_column(
-    name: str, members: set[str], base: list[str], ours: list[str], theirs: list[str]
+    column: Column, members: set[str], base: list[str], ours: list[str], theirs: list[str]
 ) -> list[str]:
     def as_shown(listed: list[str]) -> list[str]:
         # Listing a ticket where it already stood is no move.
         known = [ticket_id for ticket_id in listed if ticket_id in members]
         others = sorted(members.difference(known))
-        return others[::-1] + known if _STAGE_OF[name] == CLOSED else known + others
+        return others[::-1] + known if column.stage == CLOSED else known + others
 
     base, merged, theirs = map(as_shown, (base, ours, theirs))
     their_moves = _moved(base, theirs) - _moved(base, merged)
@@ -67,13 +65,13 @@ def _moved(before: list[str], after: list[str]) -> set[str]:
     return set(after).difference(*(after[at : at + size] for _, at, size in blocks))
 
 
-def _with_other_keys(sides: Sides) -> str:
+def _with_other_keys(sides: Sides, scheme: Scheme) -> str:
     """Our text, or if they changed keys that dibs doesn't use, text with those changes too."""
     base, ours, theirs = (
         json.loads(text.strip() or "{}") for text in (sides.base, sides.ours, sides.theirs)
     )
     merged: dict[str, Any] = dict(ours)
-    for key in (base | theirs).keys() - KEYS.values():
+    for key in (base | theirs).keys() - keys_of(scheme).values():
         if ours.get(key) == base.get(key) and key in theirs:
             merged[key] = theirs[key]
         elif ours.get(key) == base.get(key):

@@ -9,23 +9,24 @@ from dibs.tickets.merge.head import MergedHead
 from dibs.tickets.merge.matching import Version
 from dibs.tickets.merge.redactions import with_redactions
 from dibs.tickets.merge.thread import merge_thread
+from dibs.tickets.scheme import USUAL, Scheme
 
 
-def merge_ticket(sides: Sides) -> Merged:
+def merge_ticket(sides: Sides, scheme: Scheme = USUAL) -> Merged:
     sides = with_redactions(sides)
     try:
-        merged = _merge_by_part(sides)
+        merged = _merge_by_part(sides, scheme)
     except FileError:
         merged = None
     return merged or Merged(*sides.merge_text(sides.base, sides.ours, sides.theirs))
 
 
-def _merge_by_part(sides: Sides) -> Merged | None:
+def _merge_by_part(sides: Sides, scheme: Scheme) -> Merged | None:
     ours, theirs = parse(sides.ours), parse(sides.theirs)
     base = parse(sides.base) if sides.base else None
     if not (ours.head.fields and theirs.head.fields):
         return None
-    head = MergedHead(sides, base, ours, theirs)
+    head = MergedHead(sides, base, ours, theirs, scheme)
     body, body_conflicted = merge_lines(sides.merge_text, *map(_description, (base, ours, theirs)))
     tickets: dict[Version, Ticket] = {"base": base} if base else {}
     thread = merge_thread(sides, {**tickets, "ours": ours, "theirs": theirs})

@@ -1,12 +1,10 @@
 """A board as its script draws it: the columns, and what the face of each card shows."""
 
-import re
 from collections import Counter
 from typing import Any
 
 from dibs.core import clock
 from dibs.core.text import fold
-from dibs.formats.markdown import Fences
 from dibs.model.card import OWN_KEYS, FullCard
 from dibs.model.fields import field_named
 from dibs.model.ordering import items_under
@@ -15,7 +13,6 @@ from dibs.web.pages.urls import Urls
 from dibs.web.snapshots import Snapshot
 
 _HEAD = 30
-_BOX = re.compile(r"(?m)^[ \t>]*+(?:[-*+]|\d{1,9}[.)])[ \t]++\[([ xX])\][ \t]++\S")
 _DECLARED = [
     {
         "name": field.name,
@@ -74,15 +71,6 @@ def _is_own_key(key: str) -> bool:
     return not field_named(key) and fold(key) not in OWN_KEYS
 
 
-def checklist(body: str) -> list[int] | None:
-    """How many boxes are ticked, and how many there are."""
-    if "] " not in body:
-        return None
-    fences = Fences(body)
-    marks = [box[1] for box in _BOX.finditer(body) if box.start() not in fences]
-    return [len(marks) - marks.count(" "), len(marks)] if marks else None
-
-
 def _face(card: FullCard) -> dict[str, Any]:
     keys = [*(field.name for field in LANE_FIELDS), *filter(_is_own_key, _keys_of(card))]
     fields = {fold(key): items for key in keys if (items := items_under(card, key))}
@@ -93,7 +81,7 @@ def _face(card: FullCard) -> dict[str, Any]:
         "due": card.due_date,
         "blocked": card.blocked and card.blocked_by,
         "claim": "".join(card.values("claimed_by")),
-        "checklist": checklist(card.body),
+        "checklist": card.checklist.total and card.checklist,
         "comments": len(card.comments),
         "attachments": len(card.details.get("attachments", ())),
         "fields": fields,

@@ -108,7 +108,7 @@ def _changed_tickets(folder: TicketFolder, base: Base) -> Iterator[tuple[str, Ca
                 continue
             yield (
                 ticket_id,
-                reading.card(ticket_id, change.path, title, values),
+                reading.card(ticket_id, change.path, title, values, folder.scheme),
                 ticket_id not in before,
             )
 

@@ -119,12 +119,12 @@ def stage_in_worktree(folder: TicketFolder, ticket_id: str, root: str, path: str
         data = files.read_if_present(file, root) if file else None
     except DibsError:
         return OPEN
-    return OPEN if data is None else stage_of(data)
+    return OPEN if data is None else stage_of(data, folder)
 
 
-def stage_of(data: bytes) -> str:
+def stage_of(data: bytes, folder: TicketFolder) -> str:
     try:
-        return values_of(parse_head(decode(data, ""))).column.stage
+        return folder.scheme.column_for(values_of(parse_head(decode(data, ""))).status).stage
     except DibsError:
         return "unreadable"  # in the middle of a merge, say: somebody is at work on it
 

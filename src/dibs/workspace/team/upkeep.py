@@ -151,7 +151,7 @@ def _where_it_went(folder: TicketFolder, key: str, entry: Held) -> dict[str, Hel
     for name, data in git.objects(f"{ref}:{entry.path}" for ref in refs).items():
         ref = name.partition(":")[0]
         last_change = ("log", "-1", "--format=%ct", ref, "--", pathspec(entry.path))
-        if stage_of(data) != OPEN and int(git.text(*last_change) or 0) >= since:
+        if stage_of(data, folder) != OPEN and int(git.text(*last_change) or 0) >= since:
             return {
                 key: entry._replace(
                     claim=replace(entry.claim, branch=ref.removeprefix("refs/heads/"))
@@ -185,4 +185,4 @@ def _stages_in_git(folder: TicketFolder, places: Mapping[str, tuple[str, str]]) 
             if ticket_id and retitled.get(ticket_id) == ref:
                 names[ticket_id] = blob
     blobs |= git.objects(name for key, name in names.items() if key in retitled)
-    return {key: stage_of(blobs[name]) for key, name in names.items() if name in blobs}
+    return {key: stage_of(blobs[name], folder) for key, name in names.items() if name in blobs}
