@@ -41,7 +41,7 @@ def whole_values(card, change):
     """A change as REST and the form take it: by the fields' names, and with all of the tags."""
     values = {
         field.name if (field := field_named(name)) else name: value
-        for name, value in change.items()
+        for name, value in renamed(change, plan="planned_date").items()
         if name not in ("tags", "untag")
     }
     if change.keys() & {"tags", "untag"}:

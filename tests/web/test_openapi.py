@@ -39,6 +39,6 @@ def test_schemathesis_finds_no_server_error_or_schema_mismatch(api, work, folder
 
 def test_every_route_and_filter_is_described(api):
     paths = api.ok("GET", "/openapi.json")["paths"]
-    assert len(paths) == 16
+    assert len(paths) == 18
     filters = {parameter["name"] for parameter in paths["/api/tasks"]["get"]["parameters"]}
     assert {"tag_mode", "tagMode", "exclude_buckets", "updatedAfter", "limit"} < filters

@@ -89,6 +89,7 @@ WRITES = [
     ({"priority": ""}, {"priority": None}),
     ({"due": "friday"}, {"due_date": "2026-12-04"}),
     ({"due": "+3w", "priority": "high"}, {"due_date": "2026-12-22", "priority": "high"}),
+    ({"plan": "next week"}, {"planned_date": "2026-W50"}),
     ({"due": ""}, {"due_date": None}),
     ({"tags": ["new"], "untag": ["hash"]}, {"tags": ["ui", "new"]}),
     ({"untag": ["hash"]}, {"tags": ["ui"]}),
