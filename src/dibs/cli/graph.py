@@ -32,7 +32,8 @@ def graph(workspace: Workspace, out: Output, id: str | None, format: str | None)
     elif format:
         out.write(safe((found.to_dot() if format == "dot" else found.to_mermaid()).rstrip()))
     elif found.nodes:
-        out.write("\n".join(_Tree(found, out.is_terminal).lines()))
+        focus = id and workspace.show(id).id
+        out.write("\n".join(_Tree(found, focus, out.is_terminal).lines()))
     elif out.is_terminal:
         out.write(paint("No card is open.", "dim"))
     out.problems(found.problems)
@@ -50,7 +51,8 @@ class _Row(NamedTuple):
 class _Tree:
     """Each card is opened once: under its parent or else under the first card that waits on it."""
 
-    def __init__(self, graph: Graph, is_terminal: bool) -> None:
+    def __init__(self, graph: Graph, focus: str | None, is_terminal: bool) -> None:
+        self._focus = focus
         self._nodes = {node.id: node for node in graph.nodes}
         self._paint = paint if is_terminal else lambda text, _: text
         self._under: dict[str, list[tuple[str, bool]]] = {}
@@ -81,7 +83,7 @@ class _Tree:
                 yield self._line(row) + (self._paint("  (see above)", "dim") if under else "")
             else:
                 self._opened.add(key)
-                yield self._line(row)
+                yield self._line(row) + " ◀" * (key == self._focus)
                 for n, (source, is_blocker) in enumerate(reversed(under)):
                     stack.append(self._below(row, source, is_blocker, is_last=n == 0))
 
@@ -104,6 +106,8 @@ class _Tree:
         facts = [paint(safe_line(standing(card)), _COLOURS[card.stage])]
         if not row.is_blocker and node.progress.total:
             facts.append(f"{node.progress.done}/{node.progress.total} closed")
-        facts += map(safe_line, card.assignees) if card.stage != CLOSED else ()
+        if card.stage != CLOSED:
+            facts += [paint(f"!{card.priority}", "magenta")] if card.priority else ()
+            facts += map(safe_line, card.assignees)
         name = paint(safe_line(node.id), "cyan")
         return f"{start}{name} {safe_line(node.title)} [{', '.join(facts)}]"
