@@ -33,6 +33,8 @@ else:
 @body_options
 @field_options
 @list_option("--untag", metavar="TAG", help="Remove a tag.")
+@list_option("--block-on", metavar="ID", help="Add a blocker, and keep the others.")
+@click.option("--unblock", multiple=True, metavar="ID", help="Remove a blocker.")
 @click.option("--unset", multiple=True, metavar="KEY", help="Remove a field.")
 @click.option("--to-project", metavar="NAME", help="Move a task to another project.")
 @force_option

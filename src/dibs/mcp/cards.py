@@ -9,10 +9,11 @@ from dibs.core.text import split_commas
 from dibs.mcp.arguments import flag, number, pairs, text, texts
 from dibs.mcp.tool import DIRECTORY, PAGE_SIZE, PAGING, PROJECT, Answer, Tool, page, warnings
 from dibs.model.arguments import ARGUMENTS, typed_items
-from dibs.model.card import Card, FullCard, as_texts
+from dibs.model.card import Card, FullCard, as_texts, blockers_json
 from dibs.workspace.api import Workspace, stores_of
 
 _MOST_NAMED = 5
+_NODES_A_PAGE = 100
 
 _PLACE = {**PROJECT, **DIRECTORY}
 _ID = {"id": text("The whole id, like T-02wt0kx.")}
@@ -20,13 +21,15 @@ _FIELDS = {
     "title": text("One line."),
     "body": text("The description, in Markdown."),
     **{name: (texts if field.many else text)(field.help) for name, field in ARGUMENTS.items()},
-    "set": pairs('Other fields, like {"Assignee": "ada"}.'),
+    "set": pairs("Other fields, by key."),
 }
 _FILTERS = {
     "kind": texts("Any of these kinds."),
     "tag": texts("All of these tags."),
-    "where": pairs('Like {"assignee": "ada"}; a list means any of them.'),
+    "where": pairs('Like {"team": "web"}; a list means any.'),
     "priority": texts("Any of these priorities."),
+    "parent": text("Children of this id."),
+    "assignee": texts("Names, me or none."),
     "due_before": text("This day or earlier."),
     "due_after": text("This day or later."),
     "sort": texts("Keys, like priority; -due reverses."),
@@ -53,10 +56,20 @@ def ticket_list(
     return page("cards", found.cards, Card.to_json, limit, offset) | warnings(found.problems)
 
 
-def ticket_show(workspace: Workspace, id: str) -> Answer:
+def ticket_show(workspace: Workspace, id: str, related: bool = False) -> Answer:
     """Read one ticket with its description and comments. Use it before you work on or edit one."""
     card = workspace.show(id)
-    return card.to_json() | _file(workspace, card) | warnings(card.warnings)
+    around = blockers_json(card) | (workspace.related(card).to_json() if related else {})
+    return card.to_json() | around | _file(workspace, card) | warnings(card.warnings)
+
+
+def ticket_graph(workspace: Workspace, id: str | None = None, offset: int = 0) -> Answer:
+    """Parents and blockers of the open work, or around one ticket. Use it to see what is stuck."""
+    graph = workspace.graph(id)
+    answer = page("nodes", graph.nodes, lambda node: node.to_json(), _NODES_A_PAGE, offset)
+    ids = {node["id"] for node in answer["nodes"]}
+    edges = [edge.to_json() for edge in graph.edges if edge.target in ids]
+    return answer | {"edges": edges} | warnings(graph.problems)
 
 
 def ticket_comment(workspace: Workspace, id: str, body: str, **options: Any) -> Answer:
@@ -65,9 +78,11 @@ def ticket_comment(workspace: Workspace, id: str, body: str, **options: Any) -> 
     return _written(workspace, card) | {"comment": len(card.comments)}
 
 
-def ticket_close(workspace: Workspace, id: str, **options: Any) -> Answer:
+def ticket_close(
+    workspace: Workspace, id: str, message: str | None = None, **options: Any
+) -> Answer:
     """Close a ticket. Use it when the work is finished, and commit the file with it."""
-    return _written(workspace, workspace.close(id, **options)[0])
+    return _written(workspace, workspace.close(id, comment=message, **options)[0])
 
 
 def ticket_edit(workspace: Workspace, id: str, **changes: Any) -> Answer:
@@ -87,6 +102,9 @@ def ticket_next(workspace: Workspace, claim: bool = True, **given: Any) -> Answe
     if found.only_on_base:
         named = ", ".join(found.only_on_base[:_MOST_NAMED])
         notes.append(f"merge the base in to work on its ready tickets, such as {named}")
+    if found.passed_over:
+        named = ", ".join(found.passed_over[:_MOST_NAMED])
+        notes.append(f'urgent, and ready too: {named}; sort ["priority"] takes such work first')
     problems = [*found.problems, *(found.card.warnings if found.card else ())]
     return answer | ({"notes": notes} if notes else {}) | warnings(problems)
 
@@ -134,6 +152,7 @@ def _changes(given: Mapping[str, Any]) -> dict[str, Any]:
 
 def _filters(given: Mapping[str, Any]) -> dict[str, Any]:
     filters = dict(given)
+    filters["assignees"] = filters.pop("assignee", ())
     for name, argument in (("status", "status"), ("kind", "kind"), ("tag", "tags")):
         filters[argument] = split_commas(",".join(filters.pop(name, ())))
     filters["where"] = {key: _wanted(value) for key, value in given.get("where", {}).items()}
@@ -168,7 +187,13 @@ TOOLS = (
             **_PLACE,
         },
     ),
-    Tool(ticket_show, "reads", {**_ID, **_PLACE}, ("id",)),
+    Tool(
+        ticket_show,
+        "reads",
+        {**_ID, "related": flag("Add children, and what it blocks."), **_PLACE},
+        ("id",),
+    ),
+    Tool(ticket_graph, "reads", {"id": text("A ticket."), "offset": PAGING["offset"], **_PLACE}),
     Tool(
         ticket_comment,
         "adds",
@@ -184,7 +209,14 @@ TOOLS = (
     Tool(
         ticket_close,
         "replaces",
-        {**_ID, "end_series": flag("Stop it repeating."), **_PLACE},
+        {
+            **_ID,
+            "resolution": text("wont-fix, if not completed."),
+            "duplicate_of": text("The original's id."),
+            "message": text("A last comment."),
+            "end_series": flag("Stop it repeating."),
+            **_PLACE,
+        },
         ("id",),
     ),
     Tool(
@@ -193,6 +225,8 @@ TOOLS = (
         {
             **_ID,
             **_FIELDS,
+            "block_on": texts("Blockers to add."),
+            "unblock": texts("Blockers to remove."),
             "untag": texts("Tags to remove."),
             "unset": texts("Fields to remove."),
             "rename": flag("Name the file after the title."),
@@ -207,6 +241,7 @@ TOOLS = (
         "replaces",
         {
             "claim": flag("false only looks."),
+            "mine": flag("Yours first; never another's."),
             "local": flag("Claim without the remote."),
             **_FILTERS,
             **_PLACE,

@@ -12,8 +12,10 @@ from dibs.core.errors import InvalidInputError
 from dibs.core.text import split_commas
 from dibs.formats import dates
 from dibs.model.columns import STAGES, Stage
-from dibs.model.fields import CREATED, DUE, FIELDS, PLANNED, PRIORITY, TAGS, UPDATED
+from dibs.model.fields import CREATED, DUE, FIELDS, PLANNED, PRIORITY, RESOLUTION, TAGS, UPDATED
 from dibs.model.query import Condition, Query, Range, parse_query
+from dibs.workspace.planning.filters import narrowed
+from dibs.workspace.stores import Stores
 
 _TEXT, _FLAG, _COUNT = {"type": "string"}, {"type": "boolean"}, {"type": "integer", "minimum": 0}
 _WHEN = "inclusive: a day, a time, `today`, `friday`, or a distance such as `-7d` or `+4w`"
@@ -28,6 +30,9 @@ _PARAMETERS: dict[str, tuple[dict[str, Any], str]] = {
     "tag tags": (_TEXT, "Tags, between commas."),
     "tag_mode": ({"enum": ["any", "all"]}, "Whether one of the tags is enough, as by default."),
     "priority priorities": (_TEXT, f"Some of {PRIORITY.type.expected}."),
+    "parent": (_TEXT, "Only the children of this task; or `none`."),
+    "assignee assignees": (_TEXT, "Any of these owners; or `me`, or `none`."),
+    "resolution": (_TEXT, "Some of completed, wont-fix and duplicate."),
     "where": (_TEXT, "KEY=VALUE, for any key. Give a key again for either value."),
     "search": (_TEXT, "Words that must all be in the title, text, tags or comments."),
     "has_due_date": (_FLAG, "Only tasks with a due date, or only those without."),
@@ -77,6 +82,11 @@ class Filters:
         self._periods = list(map(_period, self._all("planned_date")))
         self.query = self._query()
 
+    def query_in(self, stores: Stores, project: str | None) -> Query:
+        """`query`, with the filters that take the boards to understand."""
+        parent, assignees = self._one("parent"), self._all("assignee")
+        return narrowed(self.query, stores, project, parent, assignees)
+
     def _bucket_conditions(self) -> Iterator[Condition]:
         for name, negated in (("bucket", False), ("exclude_bucket", True)):
             if columns := self._list(name):
@@ -110,6 +120,8 @@ class Filters:
 
     def _where(self) -> dict[str, list[str]]:
         where = {name: self._all(name) for name in _OTHER_FIELDS if name in self._given}
+        if resolutions := self._list("resolution"):
+            where[RESOLUTION.name] = resolutions
         if None in self._periods:
             where[PLANNED.name] = [""]
         for pair in self._all("where"):

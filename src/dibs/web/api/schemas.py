@@ -55,6 +55,10 @@ class _TaskValues(Input):
     bucket: str | None = Field(None, description="A column's name or title, as is `status`.")
     body: str | None = None
     extra: dict[str, Any] | None = Field(None, description="Other keys to set; null removes one.")
+    parent: str | None = Field(None, description="The id of the task that this is part of.")
+    assignees: list[str] | None = Field(None, description="The whole list of owners.")
+    resolution: str | None = Field(None, description="completed, wont-fix or duplicate.")
+    duplicate_of: str | None = Field(None, description="The id of the original.")
 
 
 class _NewTask(_TaskValues):
@@ -65,6 +69,8 @@ class _NewTask(_TaskValues):
 class _TaskChanges(_TaskValues):
     title: str | None = None
     project_id: str | None = Field(None, description="Moves the task to that project.")
+    block_on: list[str] | None = Field(None, description="Blockers to add, by id.")
+    unblock: list[str] | None = Field(None, description="Blockers to remove.")
     end_series: bool | None = Field(None, description="Closes a repeating task for good.")
 
 
@@ -142,6 +148,11 @@ class _Task(BaseModel):
     bucket: str = Field(description="The same as `column`.")
     stage: Stage
     blocked: bool
+    waiting_on: list[str] = Field(description="The blockers that aren't closed.")
+    parent: str | None
+    assignees: list[str]
+    resolution: Literal["completed", "wont-fix", "duplicate"] | None
+    duplicate_of: str | None
     claimed_by: Claim | None
     path: str
     body: str

@@ -123,7 +123,8 @@ def selected(boards: Snapshots, snapshots: list[Snapshot], filters: Filters) -> 
             own = closed_since(boards.stores, snapshot.board, own, day).cards
         cards += own
     columns = [column for snapshot in snapshots for column in snapshot.columns]
-    return filters.query.select(cards, columns)
+    project = snapshots[0].board.name if len(snapshots) == 1 else None
+    return filters.query_in(boards.stores, project).select(cards, columns)
 
 
 def warning_headers(snapshots: list[Snapshot], filters: Filters) -> dict[str, str]:

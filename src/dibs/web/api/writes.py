@@ -6,7 +6,7 @@ from dibs.core.errors import InvalidInputError
 from dibs.model.board import Board
 from dibs.model.card import FullCard
 from dibs.model.columns import require_column
-from dibs.model.fields import FIELDS
+from dibs.model.fields import FIELDS, PLANNING_FIELDS
 from dibs.web.api.schemas import Input
 from dibs.web.api.served import ServedBoard
 from dibs.web.api.task_json import task_json, ticket_positions
@@ -20,6 +20,7 @@ _NEVER_EXTRA = {
     *("path", "body", "comments", "attachments", "color", "repeat", "reminders", "created_at"),
     *("updated_at", "extra", "version", "promoted_to"),
 }
+_PLANNING = (*(field.name for field in PLANNING_FIELDS), "block_on", "unblock")
 
 
 def given_values(request: Input) -> dict[str, Any]:
@@ -125,12 +126,14 @@ def _arguments(board: Board, values: dict[str, Any]) -> dict[str, Any]:
     series = {"end_series": True} if fields.pop("end_series", None) else {}
     if isinstance(fields.get("repeat"), str):
         series["repeat"] = fields.pop("repeat")
+    planning = {key: fields.pop(key) or "" for key in _PLANNING if key in fields}
     _check_declared(board, fields)
     return {
         "title": title,
         "body": body,
         "status": bucket or status,
         "fields": {**extra, **fields},
+        **planning,
         **series,
     }
 
