@@ -14,6 +14,7 @@ from dibs.git.home import Home
 from dibs.model.board import Board
 from dibs.tickets.board import TicketBoard
 from dibs.tickets.folder import TicketFolder
+from dibs.tickets.scheme import Scheme
 from dibs.tickets.values import PROJECT
 
 if TYPE_CHECKING:
@@ -62,7 +63,7 @@ class Stores:
         else:
             path = self.config.path(self.config.tickets.get("dir", DEFAULT_TICKETS_DIR))
         real = self._real(path)
-        folder = TicketFolder(real, Home(real, self.home.root))
+        folder = TicketFolder(real, Home(real, self.home.root), Scheme(self.config.tickets))
         return TicketBoard(folder, self.config.tickets, memo=self._memo)
 
     @cached_property
