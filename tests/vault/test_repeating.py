@@ -72,6 +72,8 @@ def test_without_a_due_day_it_is_planned_for_its_next(closed, workspace, lines, 
         lambda w: w.edit("n", fields={"bucket": "done"}),
         lambda w: w.edit("n", status="done", to_project="q"),
         lambda w: w.close("n", "Bins")[0],
+        lambda w: w.edit(["n", "other"], status="done")[0],
+        lambda w: w.edit(["n", "Bins"], status="done")[0],
     ],
 )
 def test_every_way_to_close_it_moves_it_on_once(notes, workspace, close):
@@ -238,6 +240,13 @@ def test_words_that_are_no_rule_are_refused(notes, workspace, typed):
     notes.write("p/n.md", note(WEEKLY))
     notes.refusal(dibs.InvalidInputError, workspace.edit, "n", repeat=typed)
     notes.refusal(dibs.InvalidInputError, workspace.add, "New", repeat=typed)
+
+
+def test_the_hint_of_a_refused_close_can_be_pasted(notes):
+    notes.write("v/p/My task.md", note("recurrence: often"))
+    hint = notes.refused("close", "My task", "--vault", "v")
+    notes.run("bash", "-c", hint.partition("stop it: ")[2])
+    assert "status: done" in notes.read("v/p/My task.md")
 
 
 def test_tickets_do_not_repeat(folder):

@@ -267,11 +267,17 @@ class TaskBoard:
             files.sweep(folder, files.names_in(folder))
             yield
 
+    @property
+    def _where(self) -> str:
+        """The options that lead a command in a hint to this project."""
+        return f"--vault {shell_word(self.root)} -p {shell_word(self.name)}"
+
     def _find(self, card_id: str) -> Note:
         notes = self.notes.find(card_id) or titles.only_one(self.titled(card_id))
         if not notes:
-            place = f"--vault {shell_word(self.root)} -p {shell_word(self.name)}"
-            raise not_found(self.name, card_id, [self.notes], f"see its tasks: dibs list {place}")
+            raise not_found(
+                self.name, card_id, [self.notes], f"see its tasks: dibs list {self._where}"
+            )
         if len(notes) > 1:
             paths = listing.original_first(ids.composed(card_id), (note.path for note in notes))
             message = f"{card_id} names {'two' if len(paths) == 2 else len(paths)} tasks"
@@ -297,7 +303,7 @@ class TaskBoard:
             patch = patch._replace(fields={**cleared(task.extra), **patch.fields})
         # Most tasks have no rule, and need not wait for dateutil to load.
         if _may_repeat(task, patch):
-            finishing.apply(draft, patch, self.columns())
+            finishing.apply(draft, patch, self.columns(), self._where)
         else:
             draft.apply(patch)
 

@@ -13,7 +13,7 @@ from dibs.vault.repeating import Series
 from dibs.vault.statuses import stands_for
 
 
-def apply(draft: NoteEdit, patch: Patch, columns: Sequence[Column], where: str = "") -> None:
+def apply(draft: NoteEdit, patch: Patch, columns: Sequence[Column], where: str) -> None:
     """Make a checked patch's edits. The status comes last: the rest may give a rule or a day.
 
     `where` has the options that lead to its project, for hints.
