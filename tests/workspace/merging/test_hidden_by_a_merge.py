@@ -102,6 +102,7 @@ def test_an_rfd_takes_its_landed_number_while_another_gives_that_up(repo):
     stacked.git("fetch")
     dibs.open(stacked).refresh(base="origin/main")
     assert stacked.read("rfd/1001-loser/README.md").startswith("# RFD 1001")
+    assert "serial-gone" not in found(stacked, base="origin/main")
 
 
 def test_the_driver_keeps_a_picked_edit_out_of_another_note_with_its_id(repo):

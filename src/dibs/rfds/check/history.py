@@ -1,6 +1,6 @@
 """What went missing from the registers since the merge base. A working tree alone can't show it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 
 from dibs.core.errors import FileError, shell_word
@@ -21,23 +21,35 @@ def went_missing(
     unreadable = set(layout.registers) - {register.path for register in registers}
     problems: list[Problem] = []
     inherited: set[int] = set()
+    has_moved_on = registers and base.merge_bases and base.commit not in base.merge_bases
+    at_tip = list(registers_at(home, layout, base.commit, registers)) if has_moved_on else []
     for commit in base.merge_bases:
         for before in registers_at(home, layout, commit, registers):
             inherited.update(before.rows)
             after = now.get(before.site)
             if after:
-                problems += compare(before, after)
+                problems += compare(before, after, _lost_in_clashes(before, after, at_tip))
             elif before.path not in unreadable:
                 message = f"the register of site {before.site} is gone, with all that it issued"
                 hint = (
                     f"bring it back: git restore --source {commit[:12]} {shell_word(before.path)}"
                 )
                 problems.append(Problem("register-gone", "error", before.path, None, message, hint))
-    if registers and base.merge_bases and base.commit not in base.merge_bases:
-        for theirs in registers_at(home, layout, base.commit, registers):
-            if ours := now.get(theirs.site):
-                problems += _against_tip(layout, ours, theirs, inherited, base.name)
+    for theirs in at_tip:
+        if ours := now.get(theirs.site):
+            problems += _against_tip(layout, ours, theirs, inherited, base.name)
     return list(dict.fromkeys(problems))
+
+
+def _lost_in_clashes(before: Register, after: Register, at_tip: Sequence[Register]) -> set[int]:
+    """Serials that the base has given to other RFDs, where this branch has followed the move."""
+    tip = {serial: row.slug for theirs in at_tip for serial, row in theirs.rows.items()}
+    followed = {row.slug for serial, row in after.rows.items() if tip.get(serial) == row.slug}
+    return {
+        serial
+        for serial, row in before.rows.items()
+        if row.slug in followed and tip.get(serial, row.slug) != row.slug
+    }
 
 
 def registers_at(
@@ -54,7 +66,7 @@ def registers_at(
             yield next((same for same in known if same.text == text), None) or Register(text, path)
 
 
-def compare(before: Register, after: Register) -> Iterator[Problem]:
+def compare(before: Register, after: Register, lost: Collection[int] = ()) -> Iterator[Problem]:
     """The rules for one step of a register's history."""
 
     def error(code: str, offset: int, message: str, hint: str) -> Problem:
@@ -64,6 +76,8 @@ def compare(before: Register, after: Register) -> Iterator[Problem]:
         message = f"site {after.site}'s arc was {before.arc}, so every OID under it is lost"
         yield error("serial-gone", 0, message, f"put the arc back: {before.arc}")
     for serial, row in before.rows.items():
+        if serial in lost:
+            continue
         if serial not in after.rows:
             named = f" ({row.slug})" if row.slug else ""
             yield error(

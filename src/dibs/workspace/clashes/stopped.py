@@ -163,7 +163,8 @@ def _one_for_each_record(outcome: Outcome) -> list[Outcome]:
     """git can put another record's edits into either of two that clash."""
     ours, theirs = outcome.match.ours, outcome.match.theirs
     if isinstance(outcome, Clashed) and ours and theirs and ours.path != theirs.path:
-        return [Taken(Match(None, ours, None), ours), Taken(Match(None, None, theirs), theirs)]
+        base = outcome.match.base  # of theirs, if it is an edit that was picked
+        return [Taken(Match(None, ours, None), ours), Taken(Match(base, None, theirs), theirs)]
     return [outcome]
 
 

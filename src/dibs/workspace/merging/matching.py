@@ -105,7 +105,9 @@ def with_rivals_apart(
     def apart(match: Match) -> Match:
         if match not in contested or (match.ours, match.base) not in rivals:
             return match
-        return (Rivals if match.theirs else Match)(None, match.ours, match.theirs)
+        if not match.theirs:
+            return Match(None, match.ours, None)
+        return Rivals(match.base, match.ours, match.theirs)
 
     return list(map(apart, matches))
 
