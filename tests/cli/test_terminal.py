@@ -22,7 +22,32 @@ def test_a_list_is_aligned_coloured_and_no_wider_than_the_terminal(repo):
     shown = on_terminal(repo, "list")
     first, second = without_colour(shown).splitlines()
     assert "\x1b[" in shown and first == f"{ID}  todo         bug  Export"
-    assert second.endswith("…  #ui") and cell_len(second) <= 80
+    assert second.endswith("…") and cell_len(second) <= 80
+
+
+def test_a_list_gives_up_tags_before_the_title_and_always_fits(repo):
+    title, tags = "Retry uploads that the proxy cuts off", "alpha, beta, gamma, delta, epsilon"
+    put_ticket(repo, "005zd02", title, Labels=tags, Priority="high")
+    put_ticket(repo, "005zd03", title, Assignee="x" * 90, Blocked_by=f"{ID}, T-005zd01")
+    lines = without_colour(on_terminal(repo, "list")).splitlines()
+    assert lines[1].endswith(f"{title}  !high +5")
+    assert f"waits:{ID}" in lines[2]
+    assert max(map(cell_len, lines)) == 80
+
+
+@pytest.mark.parametrize(
+    "command", [("add", "Export"), ("comment", ID, "Hi"), ("delete", ID, "-y")]
+)
+def test_every_write_shows_the_title(repo, command):
+    assert "Export" in on_terminal(repo, *command)
+
+
+def test_the_board_fits_the_screen_and_counts_the_rest(repo):
+    for n in range(10, 40):
+        put_ticket(repo, f"005zd{n}", "A title that is long enough for more than two lines " * 2)
+    shown = without_colour(on_terminal(repo, "board", LINES="24"))
+    assert 18 <= len(shown.splitlines()) < 24
+    assert f"and {31 - (shown.count('T-005zd') - 1)} more" in shown
 
 
 def test_the_boards_columns_stay_straight_around_wide_characters(repo):
@@ -85,6 +110,6 @@ def test_an_edit_that_cannot_be_saved_is_kept(repo, script):
 
 def test_a_board_of_many_tags_counts_the_lanes_and_tags_that_it_leaves_out(repo):
     put_ticket(repo, "005zd02", "Tagged", Labels=", ".join(f"t{n}" for n in range(300)))
-    shown = without_colour(on_terminal(repo, "board", "--group-by", "tag"))
-    assert shown.count("+288") == 100 and "and 202 more" in shown
+    shown = without_colour(on_terminal(repo, "board", "--group-by", "tag", LINES="24"))
+    assert shown.count("+297") == 2 and "and 3 more below" in shown
     assert repo.dibs("board", "--group-by", "tag").stdout.count("#t299") == 300

@@ -80,9 +80,9 @@ def add_all(cards: Cards, given: Mapping[int, object]) -> tuple[FullCard, ...]:
                 rehearse(patches[ids[n]], ids[n])
         faults.refuse_any()
         made = board.create_all(patches)
-    unknown = set(board.missing([name for card in made for name in card.waiting_on]))
+    unknown = set(board.missing([name for card in made for name in card.blocked_by]))
     return tuple(
-        card if unknown.isdisjoint(card.waiting_on) else with_blocker_warnings(board, card, patch)
+        card if unknown.isdisjoint(card.blocked_by) else with_blocker_warnings(board, card, patch)
         for card, patch in zip(made, patches.values(), strict=True)
     )
 
