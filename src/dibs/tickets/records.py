@@ -30,8 +30,10 @@ else:
     order_merge = Later("dibs.tickets.merge.order")
     ticket_merge = Later("dibs.tickets.merge.ticket")
 
-_BLOCKED_BY = (
-    r"(?im)^ {0,3}(?:[-*+][ \t]++)?\*\*blocked[ _-]?by(?:\*\* ?:|:\*\*)(.*+(?:\n[ \t]++\w.*+)*)"
+#: The fields in which an id may stand without its `T-`.
+_NAMING_FIELDS = (
+    r"(?im)^ {0,3}(?:[-*+][ \t]++)?\*\*(?:blocked[ _-]?by|parent|duplicate[ _-]?of)"
+    r"(?:\*\* ?:|:\*\*)(.*+(?:\n[ \t]++\w.*+)*)"
 )
 
 
@@ -139,7 +141,7 @@ class TicketRecords:
             is_name = len(stem) > WIDTH or text.startswith(".md", match.end())
             if is_name and self._folder.is_linked(path, text, match.start()):
                 yield Citation(match.start(), match.start() + WIDTH, new.bare, exact=True)
-        for field in re.finditer(_BLOCKED_BY, text) if self.holds(path) else ():
+        for field in re.finditer(_NAMING_FIELDS, text) if self.holds(path) else ():
             for word in re.compile(r"(?<![\w-])\w++(?![-.])").finditer(text, *field.span(1)):
                 if blocker_id(word[0]) == old:
                     yield Citation(*word.span(), new)

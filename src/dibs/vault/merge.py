@@ -14,9 +14,10 @@ from dibs.formats.yaml.editor import Editor
 from dibs.formats.yaml.nodes import key_name, parse
 from dibs.formats.yaml.scalars import Raw, typed
 from dibs.model.columns import USUAL_MEANINGS, Column, usual_column
-from dibs.model.fields import Field
+from dibs.model.fields import ASSIGNEES, Field
 from dibs.model.merging import merge_items, winner
 from dibs.model.records import Merged, Sides
+from dibs.model.ties import person, planning_field, ties_in
 from dibs.vault import keys
 from dibs.vault.changes import as_written, change_list
 from dibs.vault.dialect import Dialect
@@ -150,6 +151,8 @@ def _settle(
         return _merge_lists(name, key, ours, was, our_value, their_value)
     if not theirs:
         return None
+    if ours and planning_field(key) is ASSIGNEES:
+        return _merge_owners(key, ours, was, our_value, their_value)
     if typed(their_value) in (typed(our_value), *([typed(was)] if texts[0] else [])):
         return ours
     if texts[0] and typed(our_value) == typed(was):
@@ -196,6 +199,18 @@ def _merge_lists(name: str, key: str, lines: str, *values: Raw) -> str | None:
     editor = Editor(f"---\n{lines}---\n")
     added = [as_written(item) for item in merged if identity(item) not in mine]
     change_list(editor, name, key, added, mine.keys() - set(map(identity, merged)))
+    return _keys_of(editor)
+
+
+def _merge_owners(key: str, lines: str, *values: Raw) -> str | None:
+    if not all(isinstance(i, str) for value in values for i in keys.items_of(key, value)):
+        return None
+    base, ours, theirs = (ties_in({key: value}, str).assignees for value in values)
+    merged = merge_items(base, ours, theirs, person)
+    if merged == list(ours):
+        return lines
+    editor = Editor(f"---\n{lines}---\n")
+    editor.set(key, merged if merged[1:] or isinstance(values[1], list) else "".join(merged))
     return _keys_of(editor)
 
 

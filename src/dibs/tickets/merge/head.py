@@ -4,14 +4,15 @@ from collections.abc import Sequence
 
 from dibs.core.text import fold, split_commas
 from dibs.formats.line_merge import merge_lines
-from dibs.model.fields import BLOCKED_BY, TAGS, Field
+from dibs.model.fields import BLOCKED_BY, RESOLUTION, TAGS, Field
 from dibs.model.merging import items_disagree, merge_items, winner
 from dibs.model.records import Sides
+from dibs.model.ties import COMPLETED, planning_field
 from dibs.tickets import edit
-from dibs.tickets.field_lines import FieldLine
+from dibs.tickets.field_lines import FieldLine, field_line
 from dibs.tickets.format import Ticket, parse_head
 from dibs.tickets.patching import with_tags
-from dibs.tickets.reading import values_of
+from dibs.tickets.reading import card, values_of
 from dibs.tickets.scheme import Scheme
 from dibs.tickets.values import blocker_id, blocker_parts, field_under
 
@@ -32,10 +33,11 @@ class MergedHead:
         lines = (line for ticket in (theirs, ours) for line in ticket.head.fields)
         for name, key in {_name_of(line): line.key for line in lines}.items():
             self._merge_field(name, key)
+        self._dispute_resolution()
         self.text = self._merged_title() + self._fields_with_conflicts()
 
     def _merge_field(self, name: str, key: str) -> None:
-        field = field_under(key)
+        field = field_under(key) or planning_field(key)
         if field is TAGS:  # a ticket has a line for each
             base, ours, theirs = (values_of(t.head).tags if t else [] for t in self._versions)
             self._text = with_tags(self._text, merge_items(base, ours, theirs, str.casefold))
@@ -52,6 +54,19 @@ class MergedHead:
             values = ours or theirs
         if values != ours:
             self._set(name, key, values)
+
+    def _dispute_resolution(self) -> None:
+        """`completed` is not written, so it would lose to the other side's `wont-fix` unseen."""
+        name = RESOLUTION.name
+        if name in self._conflicts or not _lines_of(parse_head(self._text).fields, name):
+            return
+        base, ours, theirs = (
+            card("", "", "", values_of(each.head), self._scheme).resolution if each else None
+            for each in self._versions
+        )
+        if not base and ours and theirs and ours != theirs and COMPLETED in (ours, theirs):
+            lines = (field_line(RESOLUTION.label, side) for side in (ours, theirs))
+            self._conflicts[name] = self._merged_lines("", *lines)
 
     def _settled(
         self, field: Field | None, base: list[str], ours: list[str], theirs: list[str]
@@ -108,7 +123,7 @@ class MergedHead:
 
 def _name_of(line: FieldLine) -> str:
     """The same for every spelling of a declared field's key."""
-    field = field_under(line.key)
+    field = field_under(line.key) or planning_field(line.key)
     return field.name if field else line.name
 
 
