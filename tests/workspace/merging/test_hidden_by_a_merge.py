@@ -175,3 +175,19 @@ def test_refresh_says_so_if_a_ticket_that_it_brings_back_clashes(repo):
     assert "run it again" in repo.run("dibs", "refresh", code=1).stderr
     dibs.open(repo).refresh()
     assert len({card.id for card in dibs.open(repo).list()}) == 3
+
+
+def test_two_notes_at_one_path_are_parted_though_git_merged_a_third_into_one(repo):
+    repo.write("dibs.toml", '[vault]\ndir = "notes"\n')
+    repo.write("notes/Home/old.md", old := f"---\nid: old\n---\n# Old\n\n{prose('form')}\n")
+    repo.commit()
+    branch = repo.worktree("branch")
+    branch.git("rm", "notes/Home/old.md")
+    branch.write("notes/Home/plan.md", old.replace("id: old", "id: plan").replace("Old", "Ours"))
+    branch.commit()
+    repo.write("notes/Home/old.md", old.replace("Old", "Older"))
+    repo.write("notes/Home/plan.md", "---\nid: plan\n---\n# Theirs\n")
+    repo.commit()
+    assert stops(branch, "merge", "main")
+    dibs.open(branch).refresh()
+    assert sorted(card.title for card in dibs.open(branch).list()) == ["Older", "Ours", "Theirs"]

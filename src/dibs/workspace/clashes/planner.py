@@ -35,6 +35,7 @@ from dibs.workspace.clashes.unmerged import (
 from dibs.workspace.merging.archive import Archive
 from dibs.workspace.merging.audit import wrong_merges
 from dibs.workspace.merging.by_id import Clashed
+from dibs.workspace.merging.records import MAIN
 from dibs.workspace.repairs import Report
 from dibs.workspace.results import Renamed
 
@@ -121,9 +122,14 @@ class Planner:
         stopped = self.merges.stopped
         pairs = held_by_both(self._archive, with_base=bool(stopped))
         if pairs and stopped:
-            clashed = (o for o in self.merges.outcomes(stopped) if isinstance(o, Clashed))
-            paths = {path for outcome in clashed for path in outcome.match.paths}
-            pairs = {path: blobs for path, blobs in pairs.items() if path in paths}
+            # A stage isn't its side's file if git has merged a falsely paired record into it.
+            clashed = (o.match for o in self.merges.outcomes(stopped) if isinstance(o, Clashed))
+            pairs = {
+                ours.path: (ours.files[MAIN], theirs.files[MAIN])
+                for match in clashed
+                if (ours := match.ours) and (theirs := match.theirs)
+                if ours.path == theirs.path and ours.path in pairs
+            }
         return list(collisions(self._past, self._plan, pairs)) if pairs else []
 
     def _give_way(self, branch: Branch) -> None:

@@ -99,14 +99,15 @@ def _stages(archive: Archive, which: str = "--unmerged") -> dict[str, dict[str, 
 
 
 def collisions(past: Past, plan: Plan, pairs: dict[str, tuple[str, str]]) -> Iterator[Collision]:
-    archive = past.archive
+    archive, stages = past.archive, _stages(past.archive)
     for path, blobs in pairs.items():
         ours, theirs = (Version(path, blob) for blob in blobs)
         record_id = archive.record_id(ours) or ""
         texts = [archive.text(ours)], [archive.text(theirs)]
         if archive.same([ours], [theirs]):
             continue
-        if not is_as_the_merge_left_it(plan.read_text_file(path), "".join(texts[0] + texts[1])):
+        staged = "".join(archive.text(Version(path, blob)) for blob in stages[path].values())
+        if not is_as_the_merge_left_it(plan.read_text_file(path), staged):
             continue
         landed = [
             [
