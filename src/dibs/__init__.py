@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from dibs.importers.results import Imported, ImportReport
     from dibs.model.agenda import Agenda
     from dibs.model.card import Card, Claim, Comment, FullCard, Listing, Relative
+    from dibs.model.elsewhere import Elsewhere
     from dibs.model.quick import QuickAdd
     from dibs.rfds.values import (
         FoundRfd,
@@ -60,6 +61,9 @@ if TYPE_CHECKING:
     )
     from dibs.workspace.rfd_tickets import PhaseTicket, Promotion
     from dibs.workspace.rfds import Rfds
+    from dibs.workspace.team.events import Event, Log
+    from dibs.workspace.team.status import Status
+    from dibs.workspace.team.underway import Underway
 else:
     _api = _Later("dibs.workspace.api")
     _stores = _Later("dibs.workspace.stores")
@@ -75,6 +79,8 @@ __all__ = [
     "Commit",
     "DibsError",
     "DuplicateIdError",
+    "Elsewhere",
+    "Event",
     "FileError",
     "FoundRfd",
     "FullCard",
@@ -90,6 +96,7 @@ __all__ = [
     "Link",
     "Listing",
     "Location",
+    "Log",
     "Mention",
     "Next",
     "NotFoundError",
@@ -110,7 +117,9 @@ __all__ = [
     "Site",
     "SiteChange",
     "StaleVersionError",
+    "Status",
     "TreeRow",
+    "Underway",
     "Workspace",
     "import_backlog",
     "import_beads",
@@ -128,6 +137,7 @@ _LATER = {
     "model.agenda": "Agenda",
     "model.card": "Card Claim Comment FullCard Listing Relative",
     "model.quick": "QuickAdd",
+    "model.elsewhere": "Elsewhere",
     "rfds.values": "FoundRfd FullRfd Link Mention Results Rfd Serial Site SiteChange",
     "workspace.api": "Workspace",
     "workspace.planning.family": "Progress Related TreeRow",
@@ -137,6 +147,9 @@ _LATER = {
     ),
     "workspace.rfd_tickets": "PhaseTicket Promotion",
     "workspace.rfds": "Rfds",
+    "workspace.team.events": "Event Log",
+    "workspace.team.status": "Status",
+    "workspace.team.underway": "Underway",
 }
 
 

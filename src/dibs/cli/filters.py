@@ -40,11 +40,17 @@ field_filters = combined(
     _where,
     list_option("--sort", metavar="KEY", help="Order by these keys; -KEY reverses."),
 )
+fetch_option = click.option("--fetch", is_flag=True, help="Fetch the remotes' branches first.")
+lines_options = combined(
+    click.option("--all-branches", is_flag=True, help="Take in other branches and worktrees."),
+    fetch_option,
+)
 filter_options = combined(
     field_filters,
     click.option("--open", is_flag=True, help="Leave out closed cards."),
     click.option("--ready", is_flag=True, help="Only cards that `dibs next` could choose."),
     click.option("--closed-since", metavar="DAY", help="Only cards closed on this day or later."),
     click.option("--limit", type=click.IntRange(min=0), metavar="N", help="At most N cards."),
+    lines_options,
     base_option,
 )

@@ -12,6 +12,7 @@ from dibs.model.card import Card, copy_with
 
 #: Deeper rows give their depth as a number, or a long chain would be mostly margin.
 _DEEPEST = 8
+_WIDENING = ("all_branches", "fetch")
 
 
 @click.command(
@@ -27,7 +28,7 @@ _DEEPEST = 8
 @board_options
 def list_cards(workspace: Workspace, out: Output, tree: bool, **filters: Any) -> None:
     """List cards in board order."""
-    filtered = any(filters.values())
+    filtered = any(value for name, value in filters.items() if name not in _WIDENING)
     if_empty = "No card matches." if filtered else 'No cards yet. File one: dibs add "TITLE"'
     listing = workspace.list(**filters)
     if tree and out.as_json:

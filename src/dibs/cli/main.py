@@ -31,6 +31,8 @@ SECTIONS = {
         "projects": "board",
     },
     "Parallel work": {
+        "status": "team",
+        "log": "team",
         "next": "claims",
         "claims": "claims",
         "check": "check",

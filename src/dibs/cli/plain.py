@@ -31,6 +31,7 @@ _PIPED_LABELS = {
     CREATED: "Created at",
     UPDATED: "Updated at",
 }
+_CHANGES = {"added": "new-on", "changed": "on", "deleted": "deleted-on"}
 # Control characters, and those that reverse the direction of the text around them.
 _UNSAFE = dict.fromkeys(
     [*range(9), *range(11, 32), *range(127, 160), *range(0x202A, 0x202F), *range(0x2066, 0x206A)],
@@ -81,6 +82,8 @@ def badges(
         marks.append(("blocked", "blocked"))
     if (claim := card.claimed_by) and card.stage != CLOSED:
         marks.append((f"@{claim.label}{' (stale)' * claim.stale}", "claim"))
+    if card.on_lines:
+        marks += _from_lines(card)
     if with_project:
         marks.append((f"[{card.project}]", "project"))
     # Newer badges come last, so that a script finds the others where they were.
@@ -94,6 +97,24 @@ def badges(
     return marks
 
 
+def _from_lines(card: Card) -> Iterator[tuple[str, str]]:
+    if card.awaiting_merge:
+        yield "awaiting-merge", "claim"
+    holder = card.claimed_by and card.stage != CLOSED and card.claimed_by.branch
+    for each in card.elsewhere:
+        if each.change != "changed" or each.place != holder:
+            yield f"{_CHANGES[each.change]}:{each.place}", "elsewhere"
+
+
+def _lines_facts(card: Card) -> Iterator[tuple[str, str]]:
+    if card.awaiting_merge:
+        yield "Awaiting merge", "closed on a branch, and not yet on the base"
+    for each in card.elsewhere:
+        column = f"{each.column}, " if each.column else ""
+        worktree = f", in {each.worktree}" if each.branch and each.worktree else ""
+        yield f"On {each.place}", f"{column}{each.change} by {each.author}, {each.time}{worktree}"
+
+
 def facts(card: FullCard, labels: Mapping[Field, str] = {}) -> list[tuple[str, str]]:
     """A card's fields that have values, as (label, text). `labels` replace declared ones."""
     values = {field: getattr(card, field.name) for field in _FIRST}
@@ -105,6 +126,7 @@ def facts(card: FullCard, labels: Mapping[Field, str] = {}) -> list[tuple[str, s
         claim = card.claimed_by
         place = claim.worktree or f"a clone of {claim.holder}'s"
         rows.append(("Claimed by", f"{claim.branch or 'detached'} in {place}"))
+    rows += _lines_facts(card)
     shown = {label.lower() for label, _ in rows}
     for field in DETAILS:
         if field is not POSITION and as_texts(value := card.details.get(field.name)):

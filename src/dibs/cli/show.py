@@ -1,12 +1,13 @@
 """`dibs show`, which an id alone runs too."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
 import dibs
 from dibs import FullCard, NotFoundError, Workspace
-from dibs.cli.options import board_options, examples, id_argument
+from dibs.cli.filters import lines_options
+from dibs.cli.options import base_option, board_options, examples, id_argument
 from dibs.cli.output import Output, paint
 from dibs.cli.plain import card_page, safe_line
 from dibs.core.errors import did_you_mean
@@ -27,19 +28,23 @@ else:
     default=None,
     help="Add its children, and what it blocks. On a terminal, this is the default.",
 )
+@lines_options
+@base_option
 @board_options
-def show(workspace: Workspace, out: Output, id: str, history: bool, related: bool | None) -> None:
+def show(
+    workspace: Workspace, out: Output, id: str, history: bool, related: bool | None, **lines: Any
+) -> None:
     """Show a card with its thread."""
     if id[:2].lower() == "t-" and id[9:10] == "#":  # a comment's citation, pasted as it is
         id = id[:9]
     try:
-        card = workspace.show(id)
+        card = workspace.show(id, **lines)
     except NotFoundError:
         _refuse_mistyped_command(id)
         raise
-    past = workspace.history(id) if history else None
+    past = workspace.history(id) if history and card.is_here else None
     is_wanted = out.is_terminal if related is None else related
-    around = workspace.project(card.project).related(card) if is_wanted else None
+    around = workspace.project(card.project).related(card) if is_wanted and card.is_here else None
     if out.as_json:
         more = (around.to_json() if around else {}) | (past.to_json() if past else {})
         out.json(card.to_json() | blockers_json(card) | more)

@@ -41,6 +41,13 @@ class InvalidInputError(DibsError):
 class NotFoundError(DibsError):
     """Nothing has that id or name."""
 
+    #: As it was typed, if it is a card that is missing.
+    card_id: str | None = None
+
+    def for_card(self, card_id: str) -> "NotFoundError":
+        self.card_id = card_id
+        return self
+
 
 class DuplicateIdError(DibsError):
     """One id names two files, or is already taken."""

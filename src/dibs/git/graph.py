@@ -1,6 +1,6 @@
 """How many commits are related, read once, so that no question about one of them starts git."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 
 from dibs.git.command import Git
 
@@ -57,3 +57,63 @@ class Graph:
 
     def _rank(self, commit: str) -> int:
         return self._ranks.get(commit, len(self._ranks))
+
+
+class Ancestry:
+    """Every commit of some branches. `branches` names their tips, the preferred ones first."""
+
+    def __init__(self, git: Git, branches: Mapping[str, str | None]) -> None:
+        args = ("rev-list", "--date-order", "--parents", "--timestamp", "--stdin")
+        output = git.text(*args, stdin="\n".join(branches).encode()) if branches else ""
+        rows = list(map(str.split, output.splitlines()))
+        #: When each was committed: newest first, and no commit before its children.
+        self.times = {row[1]: int(row[0]) for row in rows}
+        self._parents = {row[1]: row[2:] for row in rows}
+        self._ranks = {commit: n for n, commit in enumerate(self.times)}
+        self._tips, self._names = list(branches), list(branches.values())
+        #: For each commit, the first of the branches that have it.
+        self._owners = {tip: n for n, tip in enumerate(branches)}
+        for commit, parents in self._parents.items():
+            owner = self._owners[commit]
+            for parent in parents:
+                self._owners[parent] = min(owner, self._owners.get(parent, owner))
+
+    def rank(self, commit: str) -> int:
+        return self._ranks[commit]
+
+    def branch(self, commit: str) -> str | None:
+        return self._names[self._owners[commit]]
+
+    def is_preferred(self, commit: str, other: str) -> bool:
+        return self._owners[commit] < self._owners[other]
+
+    def mainline(self) -> set[str]:
+        """The commits that were made on the first branch itself, and not merged into it."""
+        commits, latest = set(), self._tips[:1]
+        while latest:
+            commits.add(latest[0])
+            latest = self._parents[latest[0]]
+        return commits
+
+    def leads_to(self, earlier: str, later: str) -> bool:
+        """Whether `later` is `earlier`, or has it behind it."""
+        if self._owners[earlier] > self._owners[later]:
+            return False
+        waiting, seen = [later], {later}
+        while waiting and earlier not in seen:
+            parents = set(self._parents[waiting.pop()]) - seen
+            seen |= parents
+            waiting += (p for p in parents if self._ranks[p] < self._ranks[earlier])
+        return earlier in seen
+
+    def down_to_a_narrow(self, commits: Collection[str]) -> list[str]:
+        """The newest commits, down to one that `commits` and all branches have behind them."""
+        last = max(map(self.rank, commits), default=-1)
+        found: list[str] = []
+        ahead = set(self._tips)
+        for commit, parents in self._parents.items() if commits else ():
+            if len(found) > last and ahead == {commit}:
+                break
+            found.append(commit)
+            ahead = (ahead - {commit}) | set(parents)
+        return found

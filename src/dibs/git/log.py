@@ -1,9 +1,15 @@
 """Which files commits changed, read from git's raw diffs."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
+from dibs.core.later import Later
 from dibs.git.command import Git
+
+if TYPE_CHECKING:
+    from concurrent import futures
+else:
+    futures = Later("concurrent.futures")
 
 _RAW = ("--raw", "-z", "--no-abbrev", "--no-ext-diff")
 _COMMIT = "\x01"
@@ -56,22 +62,31 @@ def log_changes(
 
 
 def commits_named(git: Git, commits: Iterable[str], paths: Sequence[str]) -> list[Commit]:
-    """Exactly these commits, from one process. A merge has what it took from no parent."""
+    """Exactly these commits, in one batch. A merge has what it took from no parent."""
     return _diffs(git, commits, paths, "-c", "--root")
 
 
 def changes_since(
     git: Git, starts: Mapping[str, str], paths: Sequence[str]
 ) -> dict[str, list[Change]]:
-    """How each commit differs from the one that `starts` gives for it, from one process."""
+    """How each commit differs from the one that `starts` gives for it, in one batch."""
     spans = (f"{commit} {start}" for commit, start in starts.items())
     return {commit.id: commit.changes for commit in _diffs(git, spans, paths)}
 
 
 def _diffs(git: Git, rows: Iterable[str], paths: Sequence[str], *flags: str) -> list[Commit]:
-    request = "".join(f"{row}\n" for row in rows).encode()
     args = ("diff-tree", "--stdin", "-r", "--always", "--no-renames", _FORM, *_RAW, *flags)
-    return _commits(iter(git.fields(*args, "--", *paths, stdin=request))) if request else []
+
+    def ask(part: Sequence[str]) -> list[Commit]:
+        request = "".join(f"{row}\n" for row in part).encode()
+        return _commits(iter(git.fields(*args, "--", *paths, stdin=request)))
+
+    # Each takes a millisecond in a folder of 10,000 files, so two processes share the work.
+    if not (wanted := list(rows)):
+        return []
+    with futures.ThreadPoolExecutor(1) as thread:
+        older = thread.submit(ask, wanted[len(wanted) // 2 :])
+        return ask(wanted[: len(wanted) // 2]) + older.result()
 
 
 def _commits(fields: Iterator[str]) -> list[Commit]:

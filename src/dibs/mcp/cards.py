@@ -7,6 +7,7 @@ from typing import Any
 from dibs.core.errors import InvalidInputError
 from dibs.core.text import split_commas
 from dibs.mcp.arguments import flag, number, pairs, text, texts
+from dibs.mcp.team import ALL_BRANCHES
 from dibs.mcp.tool import DIRECTORY, PAGE_SIZE, PAGING, PROJECT, Answer, Tool, page, warnings
 from dibs.model.arguments import ARGUMENTS, typed_items
 from dibs.model.card import Card, FullCard, as_texts, blockers_json
@@ -56,10 +57,13 @@ def ticket_list(
     return page("cards", found.cards, Card.to_json, limit, offset) | warnings(found.problems)
 
 
-def ticket_show(workspace: Workspace, id: str, related: bool = False) -> Answer:
+def ticket_show(
+    workspace: Workspace, id: str, related: bool = False, all_branches: bool = False
+) -> Answer:
     """Read one ticket with its description and comments. Use it before you work on or edit one."""
-    card = workspace.show(id)
-    around = blockers_json(card) | (workspace.related(card).to_json() if related else {})
+    card = workspace.show(id, all_branches=all_branches)
+    family = workspace.related(card).to_json() if related and card.is_here else {}
+    around = blockers_json(card) | family
     return card.to_json() | around | _file(workspace, card) | warnings(card.warnings)
 
 
@@ -133,6 +137,8 @@ def _written(workspace: Workspace, card: FullCard) -> Answer:
 
 def _file(workspace: Workspace, card: FullCard) -> Answer:
     """`path` is the same in every worktree, so this tells an agent which one it has reached."""
+    if not card.is_here:
+        return {"file": None}
     root = stores_of(workspace)[0].boards(card.project)[0].root
     return {"file": os.path.normpath(os.path.join(root, card.path))}
 
@@ -183,6 +189,7 @@ TOOLS = (
             "agenda": text("today, tomorrow, week or month."),
             "closed_since": text("A day."),
             "ready": flag("Only what ticket_next could choose."),
+            **ALL_BRANCHES,
             **PAGING,
             **_PLACE,
         },
@@ -190,7 +197,7 @@ TOOLS = (
     Tool(
         ticket_show,
         "reads",
-        {**_ID, "related": flag("Add children, and what it blocks."), **_PLACE},
+        {**_ID, **ALL_BRANCHES, "related": flag("Add children, and what it blocks."), **_PLACE},
         ("id",),
     ),
     Tool(ticket_graph, "reads", {"id": text("A ticket."), "offset": PAGING["offset"], **_PLACE}),

@@ -11,12 +11,12 @@ from mcp.server import Server
 from mcp.server.stdio import stdio_server
 
 from dibs.core.errors import DibsError
-from dibs.mcp import cards, check, rfds
+from dibs.mcp import cards, check, rfds, team
 from dibs.mcp.arguments import read_arguments
 from dibs.mcp.tool import Tool
 from dibs.mcp.worktrees import Worktrees
 
-TOOLS = {tool.name: tool for tool in (*cards.TOOLS, *rfds.TOOLS, check.TOOL)}
+TOOLS = {tool.name: tool for tool in (*cards.TOOLS, *rfds.TOOLS, check.TOOL, *team.TOOLS)}
 
 _INSTRUCTIONS = (
     "dibs keeps this repository's tickets and RFDs (design documents) as Markdown files. Take work "

@@ -15,6 +15,8 @@ from dibs.model.fields import Field
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
+#: Bytes by file name, to be read in place of what is on disk. None stands for no file.
+Overlay = Mapping[str, bytes | None]
 
 
 class Patch(NamedTuple):
@@ -113,6 +115,12 @@ class Board(Protocol):
         Whether they are blocked is not looked into.
         """
 
+    def with_files(self, overlay: Overlay) -> "Board":
+        """The board as it would be with those files. It is only for reading."""
+
+    def card_in(self, name: str, data: bytes) -> FullCard:
+        """The card that a file would be. Whether it is blocked is not looked into."""
+
     def has(self, card_id: str) -> bool:
         """Whether a file has this id, even one that can't be read. Any text may be asked about."""
 
@@ -153,6 +161,13 @@ class Board(Protocol):
         """Put a card at a place. Without `status` it joins the other card's column, or stays."""
 
     def delete(self, card_id: str, if_version: str | None = None) -> None: ...
+
+
+def overlaid_names(names: list[str], overlay: Overlay) -> list[str]:
+    if not overlay:
+        return names
+    kept = [name for name in names if name not in overlay]
+    return kept + [name for name, data in overlay.items() if data is not None]
 
 
 def redone(write: Callable[Arguments, Result]) -> Callable[Arguments, Result]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import KW_ONLY, dataclass, field, fields
 from functools import lru_cache
-from typing import Any, NamedTuple, TypeVar, cast
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, cast
 
 from dibs.core.hashing import short_hash
 from dibs.core.paths import DiskPath, TreePath
@@ -13,6 +13,9 @@ from dibs.formats.checklists import NO_BOXES, Box, Checklist, boxes
 from dibs.model.columns import CLOSED, Stage, usual_column
 from dibs.model.fields import FIELDS, field_named
 from dibs.model.ties import COMPLETED, DUPLICATE, NO_TIES, Ties, planning_field
+
+if TYPE_CHECKING:
+    from dibs.model.elsewhere import Elsewhere, OnLines
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,6 +90,8 @@ class Card:
     #: That of its column. Left out, it is the one that the column's name usually means.
     stage: Stage = cast(Stage, None)  # noqa: RUF009
     ties: Ties = NO_TIES
+    #: None unless the card was read with `all_branches`.
+    on_lines: "OnLines | None" = None
     #: Why it is `blocked`: its open blockers, each duplicate replaced by its original.
     waiting_on: tuple[str, ...] = ()
     checklist: Checklist = NO_BOXES
@@ -98,6 +103,21 @@ class Card:
     @property
     def repeats(self) -> bool:
         return bool(self.details.get("repeat") or self.details.get("recurrence"))
+
+    @property
+    def elsewhere(self) -> "tuple[Elsewhere, ...]":
+        """What other lines of work have done to it, if it was read with `all_branches`."""
+        return self.on_lines.elsewhere if self.on_lines else ()
+
+    @property
+    def is_here(self) -> bool:
+        """False for a card that only other lines of work have, which can't be changed from here."""
+        return not self.on_lines or self.on_lines.is_here
+
+    @property
+    def awaiting_merge(self) -> bool:
+        """Closed on a line of work and not on the base, if it was read with `all_branches`."""
+        return bool(self.on_lines and self.on_lines.awaiting_merge)
 
     @property
     def parent(self) -> str | None:
@@ -145,6 +165,8 @@ class Card:
         }
         for name in _LISTED_DETAILS:
             json[name] = self.details.get(name)
+        if self.on_lines:
+            json |= self.on_lines.to_json()
         return json
 
     def values(self, key: str) -> tuple[str, ...]:
@@ -153,6 +175,8 @@ class Card:
         if attribute == "claimed_by":
             claim = self.claimed_by
             return (claim.label,) if claim else ()
+        if self.on_lines and (said := self.on_lines.values(names[0])):
+            return said
         if attribute and (own := as_texts(getattr(self, attribute))):
             return own
         for name, value in (*self.details.items(), *self.extra.items()):

@@ -79,7 +79,7 @@ def items_disagree(
 
 def same_title(one: Gist, other: Gist) -> bool:
     """Equal in their letters and digits."""
-    return _letters(one.title) == _letters(other.title)
+    return title_letters(one.title) == title_letters(other.title)
 
 
 def same_record(one: Gist, other: Gist) -> bool:
@@ -92,7 +92,7 @@ def same_record(one: Gist, other: Gist) -> bool:
     return len(ours & theirs) / len(ours | theirs) >= _SAME_RECORD_SIMILARITY
 
 
-def _letters(title: str) -> str:
+def title_letters(title: str) -> str:
     # Titles with no letters at all, such as two different emoji, must not be equal.
     return "".join(filter(str.isalnum, title.casefold())) or title
 

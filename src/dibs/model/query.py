@@ -214,7 +214,8 @@ def _conditions(where: Mapping[str, Texts]) -> list[Condition]:
 
 def unknown_keys(keys: Iterable[str], cards: Sequence[Card]) -> list[Problem]:
     """A warning for each key that is no field and that no card has: it is likely misspelt."""
-    known = {*OWN_KEYS, "stage"}
+    on_lines = ("elsewhere", "awaitingmerge") if cards and cards[0].on_lines else ()
+    known = {*OWN_KEYS, *on_lines, "stage"}
     doubtful = [
         key for key in keys if not (field_named(key) or planning_field(key) or fold(key) in known)
     ]

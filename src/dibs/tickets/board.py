@@ -15,7 +15,7 @@ from dibs.core.text import decode, encode_like, line_at
 from dibs.git.author import find_author, git_user_name
 from dibs.git.home import Home
 from dibs.model.blockers import with_blockers
-from dibs.model.board import Patch, Place, redone, require_version
+from dibs.model.board import Overlay, Patch, Place, redone, require_version
 from dibs.model.card import Card, Comment, FullCard, Listing, version_of
 from dibs.model.columns import CLOSED, Column, Stage, main_column, require_column
 from dibs.tickets import edit, issued, patching
@@ -29,7 +29,7 @@ from dibs.tickets.folder import (
     vanished,
 )
 from dibs.tickets.format import UNHIDE_HINT, Ticket, hidden_comment, parse
-from dibs.tickets.ids import WIDTH, TicketId, parse_id
+from dibs.tickets.ids import WIDTH, TicketId, id_in_name, parse_id
 from dibs.tickets.imported import guard_imported_text
 from dibs.tickets.order import render_order, with_placed
 from dibs.tickets.reading import full_card, unusable_values, values_of
@@ -121,6 +121,17 @@ class TicketBoard:
 
     def naming(self, cards: Sequence[Card]) -> list[Card]:
         return self._scanner.naming([card.id for card in cards])
+
+    def with_files(self, overlay: Overlay) -> "TicketBoard":
+        folder = TicketFolder(self.path, self.home, self.folder.scheme, overlay)
+        board = TicketBoard(folder, self.settings)
+        board._scanner = self._scanner.over(folder)
+        return board
+
+    def card_in(self, name: str, data: bytes) -> FullCard:
+        path = self.folder.shown(name)
+        ticket = parse(decode(data, path), path)
+        return full_card(str(id_in_name(name)), path, ticket, data, self.folder.scheme)
 
     def has(self, card_id: str) -> bool:
         ticket_id = parse_id(card_id)

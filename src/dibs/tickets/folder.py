@@ -9,6 +9,7 @@ from dibs.core.errors import DuplicateIdError, FileError, NotFoundError
 from dibs.core.paths import DiskPath, TreePath, relative
 from dibs.core.text import decode
 from dibs.git.home import Home
+from dibs.model.board import Overlay, overlaid_names
 from dibs.tickets.ids import WIDTH, TicketId, id_in_name, parse_id, typed_characters
 from dibs.tickets.scheme import USUAL, Scheme
 
@@ -19,18 +20,21 @@ REFRESH_HINT = "give one a new id, or merge them if they are one ticket: dibs re
 
 
 class TicketFolder:
-    def __init__(self, path: DiskPath, home: Home, scheme: Scheme = USUAL) -> None:
+    def __init__(
+        self, path: DiskPath, home: Home, scheme: Scheme = USUAL, overlay: Overlay | None = None
+    ) -> None:
         #: The folder's real path, which need not exist yet.
         self.path = path
         self.home = home
         self.scheme = scheme
+        self.overlay = overlay or {}
         #: The folder from the worktree's top; "" if it is the top.
         self.name = "" if path == home.root else relative(path, home.root)
         self._absolute = os.path.join(path, "")
         self._shown = f"{self.name}/" if self.name else ""
 
     def names(self) -> list[str]:
-        return files.names_in(self.path)
+        return overlaid_names(files.names_in(self.path), self.overlay)
 
     def has(self, name: str) -> bool:
         return os.path.lexists(self._absolute + name)
@@ -58,7 +62,9 @@ class TicketFolder:
 
     def read(self, name: str) -> tuple[bytes, str]:
         """A file's bytes and clean text. FileNotFoundError if it has gone since it was listed."""
-        data = files.read(self._absolute + name, self.home.root)
+        data = self.overlay.get(name) if self.overlay else None
+        if data is None:
+            data = files.read(self._absolute + name, self.home.root)
         return data, decode(data, self._shown + name)
 
     def has_fields(self, name: str) -> bool:
@@ -73,7 +79,7 @@ class TicketFolder:
         ticket_id = parse_id(typed)
         found = names_with_id(ticket_id, names) if ticket_id else []
         if ticket_id is None or not found:
-            raise self._not_found(typed, ticket_id, names)
+            raise self._not_found(typed, ticket_id, names).for_card(typed)
         if len(found) > 1:
             raise duplicate_error(ticket_id, [self.shown(name) for name in found])
         return ticket_id, found[0]

@@ -46,6 +46,12 @@ class Scanner:
         self._memo = FileMemo(self._load_whole) if memo else None
         self._heads = reading.HeadReader()
 
+    def over(self, folder: TicketFolder) -> "Scanner":
+        """A scanner of the same folder with an overlay, which shares what this one remembers."""
+        other = Scanner(folder, by_priority=self._by_priority)
+        other._memo = self._memo
+        return other
+
     def scan(self, words: Sequence[str] = (), *, full: bool = False) -> Listing:
         # Reads take no lock, so a retitle can rename a file between listing and reading it.
         for _ in range(_ATTEMPTS):
@@ -116,7 +122,8 @@ class Scanner:
 
     def _read_whole(self, _: str, name: str, words: Sequence[str]) -> _Reading:
         path = self._folder.absolute(name)
-        card, problems = self._memo.get(path) if self._memo else self._load_whole(path)
+        memo = self._memo if name not in self._folder.overlay else None
+        card, problems = memo.get(path) if memo else self._load_whole(path)
         wanted = not words or card_holds(card, words)
         return card.stage, card.ties.original, card if wanted else None, problems
 

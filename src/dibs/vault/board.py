@@ -14,7 +14,7 @@ from dibs.core.paths import DiskPath, confined
 from dibs.core.problems import unreadable
 from dibs.core.text import decode, fold, typed_title
 from dibs.git.home import Home
-from dibs.model.board import Patch, Place, redone, require_version
+from dibs.model.board import Overlay, Patch, Place, redone, require_version
 from dibs.model.card import Card, FullCard, Listing, version_of
 from dibs.model.columns import (
     CANCELLED,
@@ -120,6 +120,19 @@ class TaskBoard:
         is_plain = all(name.isascii() and name.replace("-", "").isalnum() for name in names)
         notes = self.notes.mentioning(list(names) if is_plain else ())
         return listing.list_notes(notes, self.name, self.columns(), root=self.root).cards
+
+    def with_files(self, overlay: Overlay) -> "TaskBoard":
+        board = TaskBoard(
+            self.name, self.folder, self._layout, self.home, self._settings, memo=False
+        )
+        board.notes = self.notes.with_files(overlay)
+        return board
+
+    def card_in(self, name: str, data: bytes) -> FullCard:
+        note = self.notes.with_files({name: data}).read(name)
+        assert note
+        task = note.readable()
+        return listing.full_card_of(note, task, self.name, column_for(self.columns(), task.status))
 
     def has(self, card_id: str) -> bool:
         try:

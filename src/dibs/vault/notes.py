@@ -6,7 +6,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import date
-from itertools import islice
+from itertools import chain, islice
 from zlib import crc32
 
 from dibs.core import clock, files
@@ -15,6 +15,7 @@ from dibs.core.memo import FileMemo
 from dibs.core.paths import DiskPath, TreePath, confined
 from dibs.core.text import clean, decode
 from dibs.formats.yaml import frontmatter
+from dibs.model.board import Overlay, overlaid_names
 from dibs.vault.declared import declared_id, likely_id
 from dibs.vault.dialect import Dialect
 from dibs.vault.ids import SUFFIX, caseless, composed, is_id, is_unicode
@@ -92,6 +93,13 @@ class NoteFolder:
         self._recent: _Search | None = None
         #: The files that held a watched word when all were last opened.
         self._sightings: list[str] | None = None
+        self._overlay: Overlay = {}
+
+    def with_files(self, overlay: Overlay) -> "NoteFolder":
+        """The folder with an overlay. It shares what this one remembers of the files on disk."""
+        other = NoteFolder(self._layout, self.folder, self._require, memo=self._keeps_memo)
+        other._memo, other._overlay = self._memo, overlay
+        return other
 
     def absolute(self, name: str) -> DiskPath:
         return self._prefix + name
@@ -187,7 +195,7 @@ class NoteFolder:
     def _names(self) -> list[str]:
         # The folder was real when the vault was listed, but a server outlives that.
         confined(self._prefix, self._layout.root)
-        return self._layout.note_names(self.folder)
+        return overlaid_names(self._layout.note_names(self.folder), self._overlay)
 
     def _declared(self, names: list[str]) -> Iterator[tuple[str, str | None]]:
         ids: Iterator[tuple[str, bytes, str | None]]
@@ -204,7 +212,7 @@ class NoteFolder:
 
     def _bytes(self, name: str) -> bytes:
         try:
-            return files.read(self._prefix + name, self._layout.root)
+            return self._data(name)
         except (FileError, FileNotFoundError):
             return b""
 
@@ -214,24 +222,34 @@ class NoteFolder:
             return filter(None, (self._load(name, today) for name in names))
         if not self._memo or self._memo[0] != today:  # "tomorrow" in a note depends on the day
             self._memo = today, FileMemo(lambda path: self._load(os.path.basename(path), today))
-        paths = [self._prefix + name for name in names]
+        paths = [self._prefix + name for name in names if name not in self._overlay]
         self._memo[1].keep_only(paths)
-        return filter(None, map(self._memo[1].get, paths))
+        overlaid = (self._load(name, today) for name in names if name in self._overlay)
+        return filter(None, chain(map(self._memo[1].get, paths), overlaid))
 
     def _load(self, name: str, today: date) -> Note | None:
         path, data = join(self.folder, name), b""
         try:
-            data = files.read(self._prefix + name, self._layout.root)
+            data = self._data(name)
             task = Task(decode(data, path), stem_of(name), today, self._layout.dialect)
             if "\\" in task.id or not is_unicode(path):
                 raise FileError(path, "has a name that can't be an id", "rename the file")
             if not (task.details["created_at"] and task.details["updated_at"]):
-                _fill_in_times(task, os.stat(self._prefix + name).st_mtime)
+                _fill_in_times(task, self._modified(name))
         except FileNotFoundError:
             return None
         except FileError as error:
             return Note(name, path, data, error)
         return Note(name, path, data, task)
+
+    def _data(self, name: str) -> bytes:
+        data = self._overlay.get(name)
+        return files.read(self._prefix + name, self._layout.root) if data is None else data
+
+    def _modified(self, name: str) -> float:
+        if name in self._overlay:
+            return clock.now().timestamp()
+        return os.stat(self._prefix + name).st_mtime
 
 
 def not_found(owner: str, typed: str, folders: Iterable[NoteFolder], hint: str) -> NotFoundError:
@@ -241,7 +259,7 @@ def not_found(owner: str, typed: str, folders: Iterable[NoteFolder], hint: str) 
     found = (note for folder in folders for note in _starting_with(start, folder))
     near = [f"{note.id}  {note.path}" for note in islice(found, _SHOWN)] if start else []
     hint = "give one of these ids exactly" if near else hint
-    return NotFoundError(f"{owner} has no task {typed!r:.200}", hint, near)
+    return NotFoundError(f"{owner} has no task {typed!r:.200}", hint, near).for_card(typed)
 
 
 def _starting_with(start: str, folder: NoteFolder) -> Iterator[Note]:

@@ -19,6 +19,7 @@ from dibs.model.columns import ACTIVE, CLOSED, OPEN
 from dibs.model.query import Query, Texts, parse_query, several
 from dibs.workspace.cards import Cards
 from dibs.workspace.stores import Stores
+from dibs.workspace.team.missing import says_where
 
 if TYPE_CHECKING:
     from dibs.model import agenda as agendas
@@ -40,8 +41,10 @@ if TYPE_CHECKING:
     from dibs.workspace.merging import install
     from dibs.workspace.planning import batch, cautions, family, filters, many
     from dibs.workspace.planning import graph as graphs
-    from dibs.workspace.team import history
+    from dibs.workspace.team import all_branches as lines
+    from dibs.workspace.team import events, history, log
     from dibs.workspace.team import next as next_card
+    from dibs.workspace.team import status as standup
 else:
     batch = Later("dibs.workspace.planning.batch")
     many = Later("dibs.workspace.planning.many")
@@ -53,6 +56,8 @@ else:
     graphs = Later("dibs.workspace.planning.graph")
     history = Later("dibs.workspace.team.history")
     install = Later("dibs.workspace.merging.install")
+    lines = Later("dibs.workspace.team.all_branches")
+    log = Later("dibs.workspace.team.log")
     mentions = Later("dibs.workspace.mentions")
     migrate = Later("dibs.workspace.migrate")
     next_card = Later("dibs.workspace.team.next")
@@ -64,6 +69,7 @@ else:
     results = Later("dibs.workspace.results")
     rfd_library = Later("dibs.workspace.rfds")
     rfd_tickets = Later("dibs.workspace.rfd_tickets")
+    standup = Later("dibs.workspace.team.status")
     vault_library = Later("dibs.workspace.projects")
     week = Later("dibs.workspace.week")
 
@@ -192,6 +198,8 @@ class Workspace:
         closed_since: str | None = None,
         limit: int | None = None,
         base: str | None = None,
+        all_branches: bool = False,
+        fetch: bool = False,
     ) -> Listing:
         """Cards in board order, or by `sort`. Unreadable files are in the listing's `problems`."""
         query = parse_query(
@@ -208,7 +216,7 @@ class Workspace:
             closed_since=closed_since,
         )
         query = self._narrowed(query, parent, assignees)
-        return self._cards.find(query, ready=ready, base=base)
+        return self._reading(all_branches, fetch, base).find(query, ready=ready, base=base)
 
     def search(
         self,
@@ -229,6 +237,8 @@ class Workspace:
         closed_since: str | None = None,
         limit: int | None = None,
         base: str | None = None,
+        all_branches: bool = False,
+        fetch: bool = False,
     ) -> Listing:
         """Cards that hold all the words in their title, tags, text or comments, in any case."""
         query = parse_query(
@@ -248,11 +258,49 @@ class Workspace:
         query = self._narrowed(query, parent, assignees)
         if not query.words:
             raise InvalidInputError("there are no words to search for", "list them all: dibs list")
-        return self._cards.find(query, ready=ready, base=base)
+        return self._reading(all_branches, fetch, base).find(query, ready=ready, base=base)
 
-    def show(self, id: str) -> FullCard:
-        return self._cards.get(id)
+    @says_where
+    def show(
+        self, id: str, *, all_branches: bool = False, fetch: bool = False, base: str | None = None
+    ) -> FullCard:
+        return self._reading(all_branches, fetch, base).get(id)
 
+    def _reading(self, all_branches: bool, fetch: bool, base: str | None) -> Cards:
+        """This worktree's cards, or those of every line of work, which `fetch` implies."""
+        if not (all_branches or fetch):
+            return self._cards
+        return Cards(lines.AllBranches(self._stores, base, fetch=fetch), self._project)
+
+    def status(self, *, fetch: bool = False, base: str | None = None) -> standup.Status:
+        """Who is on what, on every line of work."""
+        stores = lines.AllBranches(self._stores, base, fetch=fetch)
+        return standup.read_status(stores, self._project, base, fetch=fetch)
+
+    @says_where
+    def log(
+        self,
+        id: str | None = None,
+        *,
+        since: str | None = None,
+        all_branches: bool = False,
+        fetch: bool = False,
+        limit: int | None = None,
+        base: str | None = None,
+    ) -> events.Log:
+        """What happened to cards, newest first, from git. `since` is a day or a ref."""
+        return log.read_log(
+            self._stores,
+            self._project,
+            id,
+            since,
+            base=base,
+            all_branches=all_branches,
+            fetch=fetch,
+            limit=limit,
+        )
+
+    @says_where
     def history(self, id: str) -> results.History:
         """A card's commits and when it was closed, from git."""
         board = self._stores.board_of(id, self._project)
@@ -260,11 +308,13 @@ class Workspace:
             self._stores.records_of(board), board.root, board.get(id), board.columns()
         )
 
+    @says_where
     def cited_by(self, id: str) -> tuple[results.Location, ...]:
         """The lines of other files that name a card or link to it."""
         board = self._stores.board_of(id, self._project)
         return mentions.find_mentions(self._stores.records_of(board), board.root, board.get(id))
 
+    @says_where
     def related(self, card: str | Card) -> family.Related:
         """A card's parent and children, and what it blocks. This looks into every file."""
         card = self.show(card) if isinstance(card, str) else card
@@ -274,6 +324,7 @@ class Workspace:
         """`cards`, or all cards, each followed by those of them that are its children."""
         return tuple(family.nested(self.list() if cards is None else cards))
 
+    @says_where
     def graph(self, id: str | None = None, *, cards: Iterable[Card] | None = None) -> graphs.Graph:
         """What is tied to one card, or `cards` with what they wait on, or else the open work."""
         card = None if id is None else self.show(id)
@@ -285,6 +336,7 @@ class Workspace:
     @overload
     def edit(self, id: Ids, *_: Any, **changes: Any) -> tuple[FullCard, ...]: ...
 
+    @says_where
     def edit(
         self,
         id: str | Ids,
@@ -343,16 +395,19 @@ class Workspace:
         card = self._cards.update(id, patch, to_project, force=force, if_version=if_version)
         return self._cautioned([card], patch)[0]
 
+    @says_where
     def tick(self, id: str, *numbers: int, undo: bool = False) -> FullCard:
         """Tick boxes of a card's checklist, counted from 1. `undo` clears them."""
         return many.tick(self._cards, id, numbers, done=not undo)
 
+    @says_where
     def start(self, *ids: str, force: bool = False, local: bool = False) -> tuple[FullCard, ...]:
         """Move cards to `in-progress`. `force` takes a ticket that another holds, and `local`
         leaves the remote out of it.
         """
         return self._cautioned(self._cards.move_all(ids, ACTIVE, force=force, local=local))
 
+    @says_where
     def close(
         self,
         *ids: str,
@@ -372,9 +427,11 @@ class Workspace:
         cards = resolving.close_as(self._cards, ids, patch, comment)
         return self._cautioned(cards, patch._replace(status=CLOSED))
 
+    @says_where
     def reopen(self, *ids: str) -> tuple[FullCard, ...]:
         return self._cards.move_all(ids, OPEN)
 
+    @says_where
     def move(
         self,
         id: str,
@@ -399,26 +456,34 @@ class Workspace:
         card = self._cards.place(id, status, place, force=force, if_version=if_version)
         return self._cautioned([card])[0] if status else card
 
+    @says_where
     def comment(
         self, id: str, body: str, *, re: int | None = None, author: str | None = None
     ) -> FullCard:
         """Add a comment, which with `re` answers an earlier one."""
         return self._cards.comment(id, body, re, author)
 
+    @says_where
     def redact(self, id: str, n: int, *, reason: str = "deleted") -> FullCard:
         """Replace a comment's text with a marker: `deleted`, `off-topic` or `spam`."""
         return self._cards.redact(id, n, reason)
 
+    @says_where
     def delete(self, id: str, *, if_version: str | None = None) -> FullCard:
         """Remove a card's file, and return the card as it was."""
         return cautions.after_delete(self._stores, self._cards.delete(id, if_version))
 
     def board(
-        self, cards: Listing | None = None, *, group_by: str | None = None
+        self,
+        cards: Listing | None = None,
+        *,
+        group_by: str | None = None,
+        all_branches: bool = False,
     ) -> tuple[results.BoardColumn, ...]:
         """`cards`, or all cards, in columns. `group_by` makes a lane of each value of a key."""
-        listing = self.list() if cards is None else cards
-        return overview.lay_out(self._stores.boards(self._project), listing.cards, group_by)
+        listing = self.list(all_branches=all_branches) if cards is None else cards
+        boards = overview.boards_for(self._stores, self._project, listing.cards)
+        return overview.lay_out(boards, listing.cards, group_by)
 
     def projects(self) -> tuple[results.Project, ...]:
         return tuple(map(overview.summarise, self._stores.all_boards()))
@@ -490,6 +555,7 @@ class Workspace:
         """Opt the clone in to the merge driver, and say what that changed."""
         return install.install(self._stores, undo=undo)
 
+    @says_where
     def promote(
         self,
         id: str,

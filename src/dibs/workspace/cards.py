@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from dibs.core.errors import InvalidInputError, NotFoundError, shell_word
+from dibs.core.errors import InvalidInputError, shell_word
 from dibs.core.later import Later
 from dibs.core.problems import Problem
 from dibs.core.text import searchable
@@ -21,12 +21,10 @@ from dibs.workspace.team.claims import Claims
 if TYPE_CHECKING:
     from dibs.workspace import closings
     from dibs.workspace.planning import arguments
-    from dibs.workspace.team import elsewhere
     from dibs.workspace.team import next as next_card
 else:
     arguments = Later("dibs.workspace.planning.arguments")
     closings = Later("dibs.workspace.closings")
-    elsewhere = Later("dibs.workspace.team.elsewhere")
     next_card = Later("dibs.workspace.team.next")
 
 
@@ -92,13 +90,7 @@ class Cards:
 
     def get(self, card_id: str) -> FullCard:
         board = self.stores.board_of(card_id, self.project)
-        try:
-            card = board.get(card_id)
-        except NotFoundError as error:
-            if "claims" in board.supports:
-                folder = self.stores.tickets.folder
-                raise elsewhere.with_whereabouts(error, folder, card_id) from None
-            raise
+        card = board.get(card_id)
         return self._claimed(board, card)
 
     def comment(self, card_id: str, body: str, re: int | None, author: str | None) -> FullCard:

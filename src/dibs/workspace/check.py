@@ -10,6 +10,7 @@ from dibs.core.paths import relative
 from dibs.core.problems import Problem
 from dibs.formats.markdown import without_code
 from dibs.git.base import DEEPEN, TOO_SHALLOW, Base, comparable_bases, why_not_compared
+from dibs.model.card import Listing
 from dibs.model.plan import plan_problems
 from dibs.tickets.check import TicketCheck
 from dibs.tickets.folder import TicketFolder
@@ -28,7 +29,11 @@ from dibs.workspace.team.notices import lost_claims
 
 if TYPE_CHECKING:
     from dibs.rfds.check import folders as rfd_check
+    from dibs.workspace.team import all_branches as lines
+    from dibs.workspace.team import titles
 else:
+    lines = Later("dibs.workspace.team.all_branches")
+    titles = Later("dibs.workspace.team.titles")
     rfd_check = Later("dibs.rfds.check.folders")
 
 
@@ -57,11 +62,17 @@ def run_check(stores: Stores, base: str | None, *, all_branches: bool, strict: b
             problems += branch_problems(branch)
             if all_branches and branch.base is bases[0]:
                 problems += unmerged_clashes(branch)
+    if all_branches and stores.vault_is_here and stores.has_tickets:
+        problems += titles.duplicate_titles(_all_tickets(stores, base))
     problems = sorted(
         dict.fromkeys(problems), key=lambda problem: (problem.path, problem.line or 0)
     )
     failed = any(strict or problem.severity == "error" for problem in problems)
     return CheckReport(not failed, tuple(problems), tuple(notes))
+
+
+def _all_tickets(stores: Stores, base: str | None) -> Listing:
+    return lines.AllBranches(stores, base).boards(stores.tickets.name)[0].scan()
 
 
 def _squashed(merges: Merges) -> str | None:

@@ -6,8 +6,10 @@ from collections.abc import Iterable, Sequence
 from dibs.model.board import Board
 from dibs.model.card import Card
 from dibs.model.columns import CLOSED, Column, with_undeclared
+from dibs.model.elsewhere import AWAITING_MERGE, with_awaiting_merge
 from dibs.model.ordering import lanes
 from dibs.workspace.results import BoardColumn, Project
+from dibs.workspace.stores import Stores
 
 HEAD_OF_DONE = 10
 
@@ -15,6 +17,20 @@ HEAD_OF_DONE = 10
 def all_columns(board: Board, cards: Iterable[Card]) -> list[Column]:
     """The declared columns, then those that a task's own status makes."""
     return with_undeclared(board.columns(), (card.column for card in cards))
+
+
+def boards_for(stores: Stores, project: str | None, cards: Iterable[Card]) -> list[Board]:
+    """The boards that a command reads, and the projects that only other lines of work have."""
+    names = {card.project for card in cards if not card.is_here}
+    if not (names and stores.vault):
+        return stores.boards(project)
+    new = sorted(names - {board.name for board in stores.all_boards()})
+    here = [] if new and project else stores.boards(project)
+    return [*here, *map(stores.vault.new_project, new)]
+
+
+def column_on_board(card: Card) -> str:
+    return AWAITING_MERGE.name if card.on_lines and card.awaiting_merge else card.column
 
 
 def lay_out(
@@ -27,6 +43,8 @@ def lay_out(
     for board in boards:
         own = by_project.get(board.name, [])
         columns = all_columns(board, own)
+        if cards and cards[0].on_lines:
+            columns = with_awaiting_merge(columns)
         grouped = lanes(own, group_by, columns).items() if group_by and own else [(None, own)]
         laid_out += [
             _column(board, lane, column, members) for lane, members in grouped for column in columns
@@ -35,7 +53,7 @@ def lay_out(
 
 
 def _column(board: Board, lane: str | None, column: Column, cards: Sequence[Card]) -> BoardColumn:
-    members = tuple(card for card in cards if card.column == column.name)
+    members = tuple(card for card in cards if column_on_board(card) == column.name)
     shown = members[:HEAD_OF_DONE] if column.stage == CLOSED else members
     return BoardColumn(
         board.name, lane, column.name, column.title, column.limit, len(members), shown, column.stage

@@ -3,6 +3,7 @@ import pytest
 import dibs
 from dibs.workspace.stores import Stores
 from dibs.workspace.team.lines import lines_of_work
+from dibs.workspace.team.watched import watched
 from tests.support.team import at, commit, filed, on_branch, squash
 
 
@@ -69,3 +70,14 @@ def test_a_branch_that_has_merged_the_base_has_only_its_own_changes(repo, ticket
     tree.git("merge", "--quiet", "main")
     repo.git("branch", "pages", repo.git("commit-tree", "-m", "Unrelated", "HEAD^{tree}"))
     assert lines(repo) == {"fix": [("Retry", "changed", "done", "fix")]}
+
+
+def test_a_server_is_told_what_to_watch(repo, ticket):
+    tree = repo.worktree("fix")
+    repo.git("branch", "team/other")
+    found = watched(Stores(repo))
+    git, theirs = repo.path / ".git", tree.path / "docs/ticket"
+    news = [git / "refs/heads/team/other", git / "packed-refs", git / "worktrees/repo-fix/HEAD"]
+    noise = [git / "index", git / "refs/heads/fix.lock", theirs / ".tmp"]
+    assert all(found.matters(str(path)) for path in [*news, theirs / "new.md"])
+    assert not any(found.matters(str(path)) for path in noise)

@@ -44,6 +44,7 @@ _PARAMETERS: dict[str, tuple[dict[str, Any], str]] = {
     },
     "closed_since": (_TEXT, "Closed on this day or later."),
     "include_archived": (_FLAG, "Also the tasks of archived projects."),
+    "all_branches": (_FLAG, "As they would be with every line of work merged in."),
     "sort": (_TEXT, "Keys to sort by, between commas. `-KEY` reverses."),
     "limit": (_COUNT, "At most this many tasks."),
     "offset": (_COUNT, "Leave out this many first."),
@@ -76,6 +77,7 @@ class Filters:
                 self._given.setdefault(_CANONICAL[name], []).append(value)
         self.projects = list(dict.fromkeys(self._all("project")))
         self.include_archived = bool(self._flag("include_archived"))
+        self.all_branches = bool(self._flag("all_branches"))
         self.takes_all = self._given.keys() <= {"project", "include_archived"}
         #: For each project by itself, since a title may stand for another column in each.
         self.buckets = Query(where=list(self._bucket_conditions()))

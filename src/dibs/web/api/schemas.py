@@ -139,6 +139,15 @@ class Problem(BaseModel):
     hint: str
 
 
+class Elsewhere(BaseModel):
+    branch: str | None
+    worktree: str | None
+    change: Literal["added", "changed", "deleted"]
+    column: str | None
+    author: str
+    time: str
+
+
 class _Task(BaseModel):
     id: str
     project: str
@@ -154,6 +163,8 @@ class _Task(BaseModel):
     resolution: Literal["completed", "wont-fix", "duplicate"] | None
     duplicate_of: str | None
     claimed_by: Claim | None
+    elsewhere: list[Elsewhere] = Field([], description="Only with `all_branches`.")
+    awaiting_merge: bool = Field(False, description="Only with `all_branches`.")
     path: str
     body: str
     comments: list[Comment]
@@ -227,6 +238,27 @@ class FullRfd(Rfd):
     files: dict[str, str]
     tickets: list[dict[str, Any]]
     cited_by: list[dict[str, Any]]
+
+
+class Status(BaseModel):
+    in_progress: list[dict[str, Any]] = Field(description="With who, where, since and hours.")
+    awaiting_merge: list[dict[str, Any]] = Field(description="With who, where, since and hours.")
+    new_elsewhere: list[dict[str, Any]]
+    blocked: list[dict[str, Any]]
+    overdue: list[dict[str, Any]]
+    ready: list[dict[str, Any]]
+    stale_claims: list[dict[str, Any]]
+    problems: list[Problem]
+
+
+class Event(BaseModel):
+    event: Literal["filed", "started", "closed", "reopened", "commented", "changed", "deleted"]
+    id: str
+    title: str
+    author: str
+    time: str
+    commit: str
+    branch: str | None
 
 
 class Synced(BaseModel):

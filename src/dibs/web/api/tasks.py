@@ -1,7 +1,5 @@
 """Routes for tasks and tickets."""
 
-import json
-
 from fastapi import Request, Response
 
 from dibs.model.card import Card, FullCard
@@ -10,28 +8,29 @@ from dibs.web.api import schemas, writes
 from dibs.web.api.filters import OPENAPI, Filters
 from dibs.web.api.served import Boards, IfMatch, ServedBoard, api_router
 from dibs.web.api.task_json import encoded_tasks, task_json, tasks_of
+from dibs.web.api.team import problems_of_lines, warnings_header, with_lines
 from dibs.web.responses import answer, array_answer
 from dibs.web.snapshots import Snapshot, Snapshots
 from dibs.workspace.closings import closed_since
 
 router = api_router("tasks")
 TASK = "/projects/{project}/tasks/{id}"
-_MOST_WARNINGS = 5
 
 
 @router.get("/tasks", response_model=list[schemas.Task], openapi_extra=OPENAPI)
 def list_all_tasks(boards: Boards, request: Request) -> Response:
     """The tasks of every project that isn't archived, in board order."""
     filters = Filters(request.query_params)
+    boards = with_lines(boards, filters.all_branches)
     return _listing(boards, chosen_snapshots(boards, filters), filters)
 
 
 @router.get("/projects/{project}/tasks", response_model=list[schemas.Task], openapi_extra=OPENAPI)
 def list_tasks(boards: Boards, request: Request, project: str) -> Response:
     """One project's tasks, in board order."""
-    return _listing(
-        boards, [ServedBoard(boards, project).snapshot()], Filters(request.query_params)
-    )
+    filters = Filters(request.query_params)
+    boards = with_lines(boards, filters.all_branches)
+    return _listing(boards, [ServedBoard(boards, project).snapshot()], filters)
 
 
 @router.post("/projects/{project}/tasks", response_model=schemas.Task, status_code=201)
@@ -43,8 +42,8 @@ def create_task(boards: Boards, project: str, task: schemas.NewTask) -> Response
 
 
 @router.get(TASK, response_model=schemas.Task)
-def get_task(boards: Boards, project: str, id: str) -> Response:
-    served = ServedBoard(boards, project)
+def get_task(boards: Boards, project: str, id: str, all_branches: bool = False) -> Response:
+    served = ServedBoard(with_lines(boards, all_branches), project)
     return served.answer(served.workspace.show(id))
 
 
@@ -130,5 +129,5 @@ def selected(boards: Snapshots, snapshots: list[Snapshot], filters: Filters) -> 
 def warning_headers(snapshots: list[Snapshot], filters: Filters) -> dict[str, str]:
     """An answer that is a bare array has no other room for warnings."""
     everything = [card for snapshot in snapshots for card in snapshot.cards]
-    doubts = unknown_keys(filters.query.keys_used(), everything)[:_MOST_WARNINGS]
-    return {"dibs-warnings": json.dumps([each.to_json() for each in doubts])} if doubts else {}
+    doubts = unknown_keys(filters.query.keys_used(), everything)
+    return warnings_header([*doubts, *problems_of_lines(snapshots)])

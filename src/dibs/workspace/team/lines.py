@@ -6,16 +6,27 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cached_property
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from dibs.core import clock
+from dibs.core.later import Later
 from dibs.core.paths import DiskPath, TreePath, relative
+from dibs.core.problems import Problem
 from dibs.git.base import Base, find_bases
+from dibs.git.home import Home
 from dibs.model.board import Board
 from dibs.model.columns import Column, Stage, column_for
-from dibs.workspace.merging.records import Record, bare
+from dibs.model.records import Gist, RecordKind
+from dibs.workspace.merging.reading import Repository
+from dibs.workspace.merging.records import MAIN, Record, bare
 from dibs.workspace.stores import Stores
+from dibs.workspace.team.merged import MergedRecord, merge_lines_of_work
 from dibs.workspace.team.pending import Pending, Survey
+
+if TYPE_CHECKING:
+    from dibs.vault import layout as vault_layout
+else:
+    vault_layout = Later("dibs.vault.layout")
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,22 +61,25 @@ class Line:
 
 def lines_of_work(stores: Stores, board: Board, base: str | None = None) -> tuple[Line, ...]:
     """The lines that have changed a board's cards, but for this worktree itself."""
-    return Lines(stores, board, base).of(board)
+    # A board of `AllBranches` has read them already.
+    lines = getattr(board, "lines", None) or Lines(stores, stores.records_of(board), base)
+    return lines.of(board)
 
 
 class Lines:
-    """The lines of work of the tickets, or of a whole vault: whichever `board` belongs to."""
+    """The lines of work of the tickets, or of a whole vault."""
 
-    def __init__(self, stores: Stores, board: Board, base: str | None = None) -> None:
-        self.kind = stores.records_of(board)
-        home = self.kind.home
-        named = base or (stores.config.base if home.root == stores.home.root else None)
-        bases = find_bases(home, named) if home.in_git or base else []
-        if not bases and (heads := home.heads()):
-            # With no branch that the others lead to, they are compared with this one.
-            bases = [Base(home.branch() or "HEAD", heads[0], heads, heads[:1])]
+    def __init__(
+        self, stores: Stores, kind: RecordKind, base: str | None, problems: Sequence[Problem] = ()
+    ) -> None:
+        self.kind = kind
+        self._problems = problems
+        self._gists: dict[tuple[TreePath, str], Gist] = {}
+        repository = Repository(kind)
+        self.reader = repository.reader
+        bases = bases_of(stores, kind.home, base)
         #: None outside git, and before the first commit.
-        self.survey = Survey(self.kind, bases) if bases else None
+        self.survey = Survey(repository, bases) if bases else None
 
     @cached_property
     def pending(self) -> list[Pending]:
@@ -73,9 +87,25 @@ class Lines:
         if not (survey := self.survey):
             return []
         found = [*survey.from_base, *survey.from_others]
-        records = (r for each in found for r in (each.before, each.after, each.own) if r)
-        survey.reader.contents.load(blob for record in records for blob in record.files.values())
+        records = [r for each in found for r in (each.before, each.after, each.own) if r]
+        records += (record for outcome in survey.with_base for record in outcome.match.versions)
+        self.reader.contents.load(record.files[MAIN] for record in records)
         return [each for each in found if not survey.is_here_already(each)]
+
+    @cached_property
+    def merged(self) -> list[MergedRecord]:
+        return merge_lines_of_work(self.survey, self.pending) if self.survey else []
+
+    @property
+    def problems(self) -> list[Problem]:
+        """What kept lines from being read. Ask after reading them."""
+        return [*self._problems, *(self.survey.problems if self.survey else ())]
+
+    def gist(self, record: Record) -> Gist:
+        key = record.path, record.files[MAIN]
+        if key not in self._gists:
+            self._gists[key] = self.reader.gist(record)
+        return self._gists[key]
 
     def of(self, board: Board) -> tuple[Line, ...]:
         if not (survey := self.survey):
@@ -119,7 +149,7 @@ class Lines:
         was, now = (self.column(record, columns) for record in (pending.before, pending.own))
         return CardChange(
             bare(pending.record.id),
-            self.survey.reader.gist(pending.own or pending.record).title,
+            self.gist(pending.own or pending.record).title,
             "deleted" if not pending.own else "changed" if pending.before else "added",
             now.name if now else None,
             now.stage if now else None,
@@ -131,10 +161,34 @@ class Lines:
         )
 
     def column(self, record: Record | None, columns: Sequence[Column]) -> Column | None:
-        if not (record and self.survey):
+        if not record:
             return None
-        status = self.survey.reader.gist(record).status
+        status = self.gist(record).status
         return column_for(columns, status) if status else columns[0]
+
+
+def bases_of(stores: Stores, home: Home, base: str | None) -> list[Base]:
+    """With no branch that the others lead to, they are compared with this one."""
+    named = base or (stores.config.base if home.root == stores.home.root else None)
+    bases = find_bases(home, named) if home.in_git or base else []
+    if not bases and (heads := home.heads()):
+        return [Base(home.branch() or "HEAD", heads[0], heads, heads[:1])]
+    return bases
+
+
+def kind_of(stores: Stores, project: str | None) -> RecordKind:
+    """The tickets or the tasks: whichever a command means."""
+    boards = stores.boards(project)
+    return stores.records_of(boards[0]) if boards else (stores.vault or stores.tickets).records()
+
+
+def board_at(stores: Stores, kind: RecordKind, folder: TreePath) -> Board:
+    """The board whose cards are in a folder, which this worktree need not have."""
+    if kind.noun == stores.tickets.noun or not stores.vault:
+        return stores.tickets
+    inner = folder.removeprefix(kind.folder).lstrip("/")
+    known = (project for project in stores.vault.projects() if project.folder == inner)
+    return next(known, None) or stores.vault.new_project(vault_layout.project_name(inner))
 
 
 def folder_of(board: Board) -> TreePath:

@@ -8,7 +8,7 @@ import os
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 
 from dibs.core import clock
 from dibs.core.errors import GitError
@@ -20,12 +20,12 @@ from dibs.git.command import pathspec
 from dibs.git.graph import Graph
 from dibs.git.home import Home
 from dibs.git.log import Change, Commit, changes_since, commits_named
-from dibs.model.records import RecordKind
 from dibs.workspace.merging.by_id import Clashed, Conflicted, Merger, Outcome
 from dibs.workspace.merging.matching import Match, match_records
 from dibs.workspace.merging.reading import Changes, Repository, Worktree, applied
 from dibs.workspace.merging.records import Record, Tree
 from dibs.workspace.merging.side import OwnCommits, Side
+from dibs.workspace.team.commit_index import CommitIndex
 from dibs.workspace.team.tips import Tip, Tips
 
 
@@ -58,14 +58,17 @@ class Pending:
 class Survey:
     """One kind's records on every line of work. `bases` is not empty, and its first one leads."""
 
-    def __init__(self, kind: RecordKind, bases: Sequence[Base]) -> None:
-        self.repository = Repository(kind)
+    def __init__(self, repository: Repository, bases: Sequence[Base]) -> None:
+        kind = repository.kind
+        self.repository = repository
         self.reader = self.repository.reader
         self.merger = Merger(self.reader, _merge_without_git)
         self.problems: list[Problem] = []
         self._home, self._git = kind.home, kind.home.git
         self._paths = [pathspec(kind.folder)]
         self._names: dict[str, str] = {}
+        self._commits: dict[str, Commit] = {}
+        self._trees: dict[str, Tree] = {}
         found = Tips(self._home, bases)
         self.heads = bases[0].heads
         self.bases = [found.of_base(base) for base in bases]
@@ -99,13 +102,15 @@ class Survey:
     def from_others(self) -> list[Pending]:
         """What other tips have that no base has. `before` is the leading base's version."""
         own = {tip: self.graph.only_on([tip.commit], [self._base]) for tip in self.tips}
+        self._read(commit for commits in own.values() for commit in commits)
         changes = self._net_changes(own)
         on_disk = {tip: self._uncommitted(tip) for tip in self.tips if tip.worktree}
         for tip, more in on_disk.items():
             changes[tip] = _composed([changes[tip], more])
-        changed = [tip for tip in self.tips if changes[tip]]
+        changed = [tip for tip in self.tips if self._differs_from_base(changes[tip])]
         self._load(blob for tip in changed for blobs in changes[tip].values() for blob in blobs)
-        self._load(b for t in changed for c in own[t] for b in _blobs(self._commits[c].changes))
+        commits = {commit for tip in changed for commit in own[tip]}
+        self._load(blob for commit in commits for blob in _blobs(self._commits[commit].changes))
         leading, *further = (self._against(base, changed, changes) for base in self.bases)
         found: list[Pending] = []
         for tip in changed:
@@ -120,6 +125,17 @@ class Survey:
     def commits_here(self, record: Record) -> OwnCommits:
         """What this worktree's own commits did to a record."""
         return [commit.changes for commit in self._history_here.touching(record.tree)]
+
+    def as_pending(self, record: Record | None) -> Pending:
+        """This worktree's own change to a record, in the form that other tips' have."""
+        assert record
+        is_committed = record.path not in self._uncommitted_here
+        commits = self._history_here.touching(record.tree)
+        return Pending(self.here, None, record, record, commits, not is_committed)
+
+    @cached_property
+    def _uncommitted_here(self) -> Changes:
+        return self._uncommitted(self.here)
 
     def is_here_already(self, pending: Pending) -> bool:
         """Whether this worktree has every commit of the change, as a branch cut from it does."""
@@ -142,29 +158,39 @@ class Survey:
         return self._names[root], clock.now().timestamp()
 
     def _tip_commit(self, tip: Tip) -> Commit:
-        return self._commits.get(tip.commit) or Commit(tip.commit, [], 0, "", "", [])
+        """For a change that no commit shows, as when a merge chose one parent's version."""
+        self._read([tip.commit, *(each.commit for each in self.tips)])
+        return self._commits[tip.commit]
 
     @cached_property
-    def _history_here(self) -> "_History":
+    def _history_here(self) -> CommitIndex:
         return self._history(self.graph.only_on(self.heads, [self._base]))
 
-    @cached_property
-    def _commits(self) -> dict[str, Commit]:
-        """Every commit that one tip has and the base lacks, or the other way round."""
-        tips = [*self.heads, *(tip.commit for tip in self.tips)]
-        wanted = self.graph.only_on(tips, [self._base])
-        wanted += (c for base in self.bases for c in self.graph.lacked_by(tips, base.commit))
-        holds = self.reader.kind.holds
+    def _read(self, wanted: Iterable[str]) -> None:
+        """Learn what commits did to the records, in one batch."""
+        holds, unread = self.reader.kind.holds, [c for c in wanted if c not in self._commits]
         commits = {
             commit.id: commit._replace(changes=[c for c in commit.changes if holds(c.path)])
-            for commit in commits_named(self._git, dict.fromkeys(wanted), self._paths)
+            for commit in commits_named(self._git, dict.fromkeys(unread), self._paths)
         }
         if self.reader.kind.id_in_text:
             self._load(blob for commit in commits.values() for blob in _blobs(commit.changes))
-        return commits
+        self._commits |= commits
 
-    def _history(self, commits: Iterable[str]) -> "_History":
-        return _History(self.repository, [self._commits[commit] for commit in commits])
+    def _history(self, commits: Sequence[str]) -> CommitIndex:
+        self._read(commits)
+        return CommitIndex(self.reader, [self._commits[commit] for commit in commits])
+
+    def _tree(self, commit: str) -> Tree:
+        if commit not in self._trees:
+            self._trees[commit] = self._git.tree(commit, self.reader.kind.folder)
+        return self._trees[commit]
+
+    def _differs_from_base(self, changes: Changes) -> bool:
+        """Most squashed branches end here, so that the base's history need not be read for them."""
+        return any(
+            self._tree(self._base).get(path, "") != new for path, (_, new) in changes.items()
+        )
 
     def _net_changes(self, own: dict[Tip, list[str]]) -> dict[Tip, Changes]:
         """From each tip's fork to the tip. Without a merge, its commits simply add up."""
@@ -196,10 +222,10 @@ class Survey:
 
     def _against(
         self, base: Tip, tips: Sequence[Tip], changes: dict[Tip, Changes]
-    ) -> Callable[[Tip, "_History"], list[Outcome]]:
+    ) -> Callable[[Tip, CommitIndex], list[Outcome]]:
         """A function that merges one of `tips` into a base, and gives what that changes."""
         history = self._history(self.graph.lacked_by([tip.commit for tip in tips], base.commit))
-        tree = self._git.tree(base.commit, self.reader.kind.folder) if tips else {}
+        tree = self._tree(base.commit) if tips else {}
         since: dict[Tip, list[Commit]] = {}
         for tip in tips:
             touched = history.near(_files(changes[tip]))
@@ -212,7 +238,7 @@ class Survey:
             ]
         )
 
-        def merge(tip: Tip, own: "_History") -> list[Outcome]:
+        def merge(tip: Tip, own: CommitIndex) -> list[Outcome]:
             steps = [commit.changes for commit in since[tip]]
             # The oldest change to a path says what the fork had there.
             start = {c.path: c.old for step in steps for c in step}
@@ -248,7 +274,7 @@ class Survey:
         return not all(map(self.brings_news, merges))
 
     def _pending(
-        self, tip: Tip, outcomes: Iterable[Outcome], history: "_History", on_disk: Collection[str]
+        self, tip: Tip, outcomes: Iterable[Outcome], history: CommitIndex, on_disk: Collection[str]
     ) -> Iterator[Pending]:
         for outcome in filter(self.brings_news, outcomes):
             match = outcome.match
@@ -266,46 +292,6 @@ class Survey:
 
     def _load(self, blobs: Iterable[str]) -> None:
         self.reader.contents.load(filter(None, blobs))
-
-
-class _History:
-    """Commits, newest first, that can be looked up by the records that they touch."""
-
-    def __init__(self, repository: Repository, commits: Sequence[Commit]) -> None:
-        self._reader = repository.reader
-        self._commits = commits
-
-    def steps(self) -> OwnCommits:
-        return [commit.changes for commit in self._commits if commit.changes]
-
-    def touching(self, files: Tree) -> list[Commit]:
-        """Those that changed the records in `files`, with their other changes left out."""
-        return self._find(self._keys(*file)[0] for file in files.items())
-
-    def near(self, files: Iterable[tuple[TreePath, str]]) -> list[Commit]:
-        """The same, with the records that may be these under a new id."""
-        return self._find(key for file in files for key in self._keys(*file))
-
-    def _find(self, keys: Iterable[str]) -> list[Commit]:
-        found: dict[int, list[Change]] = {}
-        for place, change in sorted({entry for key in keys for entry in self._index.get(key, ())}):
-            found.setdefault(place, []).append(change)
-        return [self._commits[place]._replace(changes=changes) for place, changes in found.items()]
-
-    @cached_property
-    def _index(self) -> dict[str, list[tuple[int, Change]]]:
-        index: dict[str, list[tuple[int, Change]]] = {}
-        for place, commit in enumerate(self._commits):
-            for change in commit.changes:
-                keys = map(partial(self._keys, change.path), filter(None, (change.old, change.new)))
-                for key in {key for pair in keys for key in pair}:
-                    index.setdefault(key, []).append((place, change))
-        return index
-
-    def _keys(self, path: TreePath, blob: str) -> tuple[str, str]:
-        """A file's id, and its slug. No id starts with a line break, so the two can't meet."""
-        record_id = self._reader.id_of(path, blob) or path
-        return record_id, "\n" + self._reader.slug(Record(record_id, path, {"": blob}))
 
 
 def _merge_without_git(base: str, ours: str, theirs: str) -> tuple[str, bool]:

@@ -60,7 +60,7 @@ class Taken:
         if not self._fetched_branches:
             return set(), set()
         board = self._claims.stores.tickets
-        lines = Lines(self._claims.stores, board, self._base)
+        lines = Lines(self._claims.stores, board.records(), self._base)
         fetched = {
             (each.tip.line, each.record.id)
             for each in lines.pending
