@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from dibs.git.command import Git
@@ -111,3 +113,16 @@ def test_a_merge_goes_by_the_stages_that_the_project_states(notes, merge):
         "p/index.md", note("buckets: [a, {name: b, stage: active}, {name: c, stage: closed}]")
     )
     assert merge(*(note(f"status: {word}") for word in "abc"))[:2] == (note("status: c"), False)
+
+
+def test_two_orders_merge_without_a_conflict(notes):
+    texts = (
+        '{"todo": ["a", "b"]}',
+        '{"todo": ["b", "a"]}',
+        '{"todo": ["a", "b", "c"], "x": ["d"]}',
+    )
+    merged = notes.vault().records().merge("p/.board.json", Sides(*texts, None))
+    assert (json.loads(merged.text), merged.conflicted) == (
+        {"todo": ["b", "a", "c"], "x": ["d"]},
+        False,
+    )

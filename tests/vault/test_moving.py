@@ -16,22 +16,29 @@ def changed_by(notes, action, *args):
 @pytest.mark.parametrize(
     ("place", "order", "changed"),
     [
-        (Place(), "zabcde", "z"),
-        (Place(after="e"), "abcdez", ""),
-        (Place(after="a"), "azbcde", "az"),
-        (Place(before="d"), "abczde", "dez"),
+        (Place(), "zabcde", ["p/z.md"]),
+        (Place(after="e"), "abcdez", []),
+        (Place(after="a"), "azbcde", ["p/.board.json"]),
+        (Place(before="d"), "abczde", ["p/.board.json"]),
     ],
 )
-def test_a_move_between_ties_renumbers_the_fewest_neighbours(notes, place, order, changed):
+def test_a_move_between_ties_writes_no_other_note(notes, place, order, changed):
     for name in "abcdez":
         notes.write(f"p/{name}.md", "")
-    assert changed_by(notes, notes.project().place, "z", None, place) == [
-        f"p/{n}.md" for n in changed
-    ]
+    assert changed_by(notes, notes.project().place, "z", None, place) == changed
     assert notes.ids() == list(order)
 
 
-def test_a_neighbour_that_shares_its_id_is_not_renumbered(notes):
+def test_a_broken_order_file_is_named_and_never_written(notes):
+    for name in "abz":
+        notes.write(f"p/{name}.md", "")
+    notes.write("p/.board.json", '{"todo": 1}')
+    assert notes.ids() == list("abz")
+    assert notes.problems() == [("unreadable", "warning", "p/.board.json", None)]
+    notes.refusal(FileError, notes.project().place, "z", None, Place(after="a"))
+
+
+def test_a_neighbour_that_shares_its_id_is_not_listed(notes):
     for name, task_id in zip("abcde", "aabcd", strict=True):
         notes.write(f"p/{name}.md", note(f"id: {task_id}"))
     notes.write("p/z.md", "")
@@ -131,15 +138,7 @@ def test_a_move_never_replaces_text_that_stands_in_position(notes):
     refusal = notes.refusal(FileError, project.place, "b", None, Place())
     assert refusal.message.startswith("p/b.md: has text in `position`")
 
-    # Renumbering a and b would be fewer writes.
     project.place("z", None, Place(after="b"))
     project.place("a", None, Place(before="d"))
     assert notes.ids() == list("bzcade")
     assert notes.read("p/b.md") == person
-
-
-def test_a_move_between_two_notes_with_text_in_position_is_refused(notes):
-    for name in "ab":
-        notes.write(f"p/{name}.md", note("position: Goalkeeper"))
-    notes.write("p/z.md", "")
-    notes.refusal(FileError, notes.project().place, "z", None, Place(after="a"))

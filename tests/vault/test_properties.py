@@ -18,7 +18,7 @@ from dibs.model.board import Patch, Place
 from dibs.model.records import Sides
 from dibs.vault import ids
 from dibs.vault.declared import declared_id, likely_id
-from dibs.vault.ordering import positions_for
+from dibs.vault.ordering import Rank, placed
 
 YAML_1_2 = YAML(typ="safe", pure=True)
 CHARACTERS = st.characters(exclude_categories=["Cs"], exclude_characters="\0")
@@ -262,12 +262,19 @@ POSITIONS = st.sampled_from(
 
 
 @settings(max_examples=400)
-@given(st.lists(POSITIONS, max_size=6), st.integers(0, 6), POSITIONS, st.sampled_from("0bz"))
-def test_a_placed_task_lands_there_and_the_others_keep_their_order(positions, at, position, name):
-    column = sorted((p, f"a{n}") for n, p in enumerate(positions))
+@given(
+    st.lists(st.tuples(POSITIONS, st.booleans()), max_size=6),
+    st.integers(0, 6),
+    POSITIONS,
+    st.sampled_from("0bz"),
+)
+def test_a_placed_task_lands_there_and_the_others_keep_their_order(others, at, position, name):
+    column = sorted(Rank(p, -(n + 1) * listed, f"a{n}") for n, (p, listed) in enumerate(others))
     at = min(at, len(column))
-    ranks = [*column, (position, name)]
-    for index, new in positions_for(column, at, ranks[-1]):
-        assert new != 0
-        ranks[-1 if index is None else index] = (new, ranks[-1 if index is None else index][1])
-    assert sorted(ranks) == [*ranks[:at], ranks[-1], *ranks[at:-1]]
+    new, listed = placed(column, at, Rank(position, 0, name))
+    ranks = [*column[:at], Rank(new, 0, name), *column[at:]]
+    if listed:
+        places = {task_id: n - len(listed) for n, task_id in enumerate(listed)}
+        ranks = [rank._replace(listed=places.get(rank.id, 0)) for rank in ranks]
+    assert new != 0
+    assert sorted(ranks) == ranks

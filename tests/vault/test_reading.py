@@ -176,7 +176,7 @@ def test_check_points_out_what_was_probably_meant_otherwise(notes):
     notes.write("p/unclosed.md", "---\nstatus: done\n")
     notes.write("p/late.md", "\n" + note("status: done"))
     notes.write("p/capital.md", note("Status: done"))
-    notes.write("p/named.md", note("a: 1", "id: Capital"))
+    notes.write("p/named.md", note("project_id: p", "id: Capital"))
     notes.write("p/rule.md", "---\nJust a rule above.\n")
     assert len(notes.ids()) == 5
     assert sorted(code for code, *_ in notes.problems()) == [
@@ -258,7 +258,7 @@ def test_check_warns_of_tags_and_a_color_that_yaml_takes_for_comments(notes):
     assert notes.problems() == [("invalid-value", "warning", "p/a.md", line) for line in (2, 3)]
 
 
-@pytest.mark.parametrize("typed", ["01K5Z", "01k5zq8x", "Garden plan", "p/Garden plan.md"])
+@pytest.mark.parametrize("typed", ["01K5Z", "01k5zq8x", "garden plan", "p/Garden plan.md"])
 def test_an_id_that_is_nearly_right_lists_the_task_and_changes_nothing(notes, typed):
     notes.write("p/Garden plan.md", note("id: 01K5ZQ8X"))
     notes.write("p/Other.md", "")

@@ -3,6 +3,8 @@ from html import unescape
 from urllib.parse import quote
 
 import dibs
+from dibs.web.site import build_site
+from dibs.workspace.stores import Stores
 from tests.support.rfds import adr, start_site
 from tests.support.rfds import serving as serving_pages
 from tests.support.tickets import put_ticket
@@ -141,3 +143,26 @@ def test_a_form_keeps_the_blockers_that_were_added_on_disk(api, work):
     edit = {"changes": {"blocked_by": ["T-0000004"]}, "base": base}
     api.ok("POST", "/ui/tickets/T-0000002/edit", edit)
     assert dibs.open(work).show("T-0000002").blocked_by == ("T-0000004", "T-0000003")
+
+
+def test_a_notes_links_and_embeds_lead_where_obsidians_do(api, work):
+    work.write("notes/Extras/2026/Pasted image.gif", PIXEL)
+    work.write("notes/Extras/spec.pdf", "%PDF")
+    work.write("notes/Home/README.md", "About")
+    work.write("notes/Far/Long.md", "## Part two\n")
+    body = "![[Pasted image.gif]] ![[spec.pdf]] [[README]] [[long#Part two]] [far](Long.md)"
+    work.write("notes/Home/embeds.md", body)
+    html = text_of(api, "/task/Home/embeds")
+    assert re.findall(r'<img src="data:image/gif[^>]*alt="(.*?)"', html) == ["Pasted image.gif"]
+    found = links(html)
+    assert (found["long#Part two"], found["far"]) == ("/task/Far/Long#h-part-two", "/task/Far/Long")
+    assert [api.get(found[name]).text for name in ("spec.pdf", "README")] == ["%PDF", "About"]
+
+
+def test_a_link_to_a_note_that_is_off_the_board_gives_nothing_away(folder):
+    folder.write("notes/p/a.md", "---\nstatus: todo\n---\n[[Diary]] ![[scan.pdf]] ![[spec.pdf]]")
+    for path in ("p/Diary.md", "private/scan.pdf", "p/spec.pdf"):
+        folder.write(f"notes/{path}", f"text of {path}")
+    build_site(Stores(folder, vault="notes", require="status", exclude=["private"]), "_site")
+    texts = [file.read_bytes() for file in (folder.path / "_site").rglob("*") if file.is_file()]
+    assert [text for text in texts if text.startswith(b"text of ")] == [b"text of p/spec.pdf"]

@@ -61,6 +61,11 @@ def add(
     options["body"] = read_body(options["body"], body_file)
     card = workspace.add(title, **library_arguments(options, pairs))
     out.changed(card, card.path)
+    if first and first[0].lower() not in KINDS:
+        whole = f"{shell_word(card.id)} --title {shell_word(' '.join(words))} --unset kind"
+        out.note(
+            f"{first[0]!r} was taken as the kind", f"if it is part of the title: dibs edit {whole}"
+        )
     if options["quick"] and not out.as_json:
         out.lines(_understood(card))
     warn_of_dropped(out, card, options, pairs)

@@ -1,6 +1,6 @@
 """A card: what a ticket and a task have in common."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, fields
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, cast
@@ -337,6 +337,8 @@ class Listing:
     def __init__(self, cards: list[Card], problems: list[Problem]) -> None:
         self.cards = cards
         self.problems = problems
+        #: Files outside the board's folder that its cards depend on.
+        self.read_elsewhere: Sequence[DiskPath] = ()
 
     def __iter__(self) -> Iterator[Card]:
         return iter(self.cards)

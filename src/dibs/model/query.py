@@ -11,7 +11,7 @@ from dibs.core.text import fold, searchable, split_commas
 from dibs.formats import dates
 from dibs.model.card import OWN_KEYS, Card, FullCard, label_parts
 from dibs.model.columns import ACTIVE, OPEN, Column, Stage, find_column, require_column
-from dibs.model.fields import DUE, FIELDS, PRIORITY, field_named
+from dibs.model.fields import DUE, FIELDS, POSITION, PRIORITY, field_named
 from dibs.model.ordering import COLUMN_KEYS, comparable, means_stage, sorted_cards, tag_name
 from dibs.model.search import card_holds
 from dibs.model.ties import person, planning_field
@@ -66,6 +66,14 @@ class Range(NamedTuple):
         return _in_order(self.first or start, start) and _in_order(start, self.last or start)
 
 
+def _tags_found(card: Card) -> Iterator[str]:
+    """As in Obsidian, a note with `inbox/to-read` has `inbox` too. A ticket's label is one word."""
+    for tag in map(tag_name, card.tags):
+        yield tag
+        while "/" in tag and POSITION.name in card.details:
+            yield (tag := tag.rpartition("/")[0])
+
+
 def _in_order(earlier: date, later: date) -> bool:
     """Two times compare exactly. Beside a day, a time counts as its day."""
     if isinstance(earlier, datetime) and isinstance(later, datetime):
@@ -109,7 +117,7 @@ class Query(NamedTuple):
             cards = [card for card in cards if card.kind in kinds]
         if self.tags:
             tags = set(map(tag_name, self.tags))
-            cards = [card for card in cards if tags.issubset(map(tag_name, card.tags))]
+            cards = [card for card in cards if tags.issubset(_tags_found(card))]
         if self.parents:
             cards = [card for card in cards if (card.parent or "") in self.parents]
         if self.assignees:

@@ -30,6 +30,10 @@ class Attachments:
         self._project = layout.absolute(project_folder)
         self._folder = layout.absolute(self._path)
 
+    @property
+    def path(self) -> TreePath:
+        return self._path
+
     def names(self) -> list[str]:
         if not os.path.isdir(self._folder):
             return []

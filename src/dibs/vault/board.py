@@ -4,7 +4,6 @@ import os
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from dibs.core import clock, files
@@ -15,7 +14,7 @@ from dibs.core.problems import unreadable
 from dibs.core.text import decode, fold, typed_title
 from dibs.git.home import Home
 from dibs.model.board import Overlay, Patch, Place, redone, require_version
-from dibs.model.card import Card, FullCard, Listing, version_of
+from dibs.model.card import Card, FullCard, Listing, copy_with, version_of, with_text
 from dibs.model.columns import (
     CANCELLED,
     CLOSED,
@@ -28,14 +27,15 @@ from dibs.model.columns import (
 from dibs.model.ties import WONT_FIX, cleared
 from dibs.vault import ids, listing, titles
 from dibs.vault.index_file import IndexFile
-from dibs.vault.issuing import issue_id
+from dibs.vault.issuing import issue_id, slugs_in_use
 from dibs.vault.keys import TASK_FIELDS
 from dibs.vault.layout import VaultTree, join, stem_of
 from dibs.vault.manifest import Manifest
 from dibs.vault.notes import Note, NoteFolder, not_found
-from dibs.vault.ordering import STEP, positions_for
+from dibs.vault.ordering import STEP, Rank, placed
 from dibs.vault.spellings import TK
 from dibs.vault.statuses import Statuses, columns_of
+from dibs.vault.targets import Targets, bean_id
 from dibs.vault.task import Task
 from dibs.vault.usage import Usage
 
@@ -99,7 +99,13 @@ class TaskBoard:
         return self._statuses().word_for(stage) or main_column(self.columns(), stage).name
 
     def require_order(self) -> None:
-        """Each note holds its own position, so there is no such file."""
+        self.lister().order()
+
+    def lister(self) -> listing.Lister:
+        return listing.Lister(self._layout, self.notes, self.name, self.columns())
+
+    def targets(self) -> Targets:
+        return Targets(self._layout, self.folder, self.notes.paths_by_id())
 
     def scan(self, words: Sequence[str] = (), *, full: bool = False) -> Listing:
         _, broken = self.index_file.read()
@@ -107,19 +113,23 @@ class TaskBoard:
             notes = self.notes.read_all()
         except FileError as error:
             return Listing([], [unreadable(error)])
-        found = listing.list_notes(
-            notes, self.name, self.columns(), words, full=full, root=self.root
-        )
+        lister = self.lister()
+        found = lister.all(notes, words, full=full)
+        found.read_elsewhere = [self._layout.absolute(path) for path in lister.read_elsewhere]
         if broken:
             found.problems.insert(0, unreadable(broken))
         return found
 
     def naming(self, cards: Sequence[Card]) -> list[Card]:
-        names = {name for c in cards for name in (c.id, stem_of(c.path.rpartition("/")[2]))}
+        names = {name for c in cards for name in (c.id, bean_id(c.path.rpartition("/")[2]))}
         # YAML may escape, wrap or decompose any other name, so then every note is read.
         is_plain = all(name.isascii() and name.replace("-", "").isalnum() for name in names)
-        notes = self.notes.mentioning(list(names) if is_plain else ())
-        return listing.list_notes(notes, self.name, self.columns(), root=self.root).cards
+        if not is_plain or any(self.dialect.key_in(card.extra, "blocking") for card in cards):
+            return self.scan().cards
+        # These cards are read too, since a link may go by a file's name and a blocker by an id.
+        own = (self.notes.read(card.path.rpartition("/")[2]) for card in cards)
+        notes = {note.path: note for note in (*self.notes.mentioning(list(names)), *own) if note}
+        return self.lister().all(notes.values()).cards
 
     def with_files(self, overlay: Overlay) -> "TaskBoard":
         board = TaskBoard(
@@ -132,7 +142,8 @@ class TaskBoard:
         note = self.notes.with_files({name: data}).read(name)
         assert note
         task = note.readable()
-        return listing.full_card_of(note, task, self.name, column_for(self.columns(), task.status))
+        card = listing.card_of(note, task, self.name, column_for(self.columns(), task.status))
+        return with_text(card, task.body, (), data)
 
     def has(self, card_id: str) -> bool:
         try:
@@ -144,8 +155,8 @@ class TaskBoard:
         return titles.notes_titled(self.notes, title)
 
     def missing(self, card_ids: Sequence[str]) -> list[str]:
-        index = self.notes.index()
-        return [card_id for card_id in card_ids if ids.composed(card_id) not in index]
+        targets = self.targets()
+        return [card_id for card_id in card_ids if not targets.path_named(card_id)]
 
     def get(self, card_id: str) -> FullCard:
         return self._card(self._find(card_id))
@@ -193,8 +204,12 @@ class TaskBoard:
         new_data = self.rehearsing()
         new = {card_id + ids.SUFFIX: new_data(patch, card_id) for card_id, patch in patches.items()}
         confined(self._layout.absolute(self.folder), self.root)
+        new_folder = "" if os.path.isdir(self.path) else self.folder
         files.create_all({self.notes.absolute(name): data for name, data in new.items()})
-        return list(map(self._reread, new))
+        return [
+            copy_with(card, warnings=ids.windows_warnings(card.path, join(new_folder, card.id)))
+            for card in map(self._reread, new)
+        ]
 
     @redone
     def update(self, card_id: str, patch: Patch, if_version: str | None = None) -> FullCard:
@@ -220,31 +235,28 @@ class TaskBoard:
         with self._writing():
             draft = self._draft(card_id, if_version)
             task = draft.note.readable()
-            notes = list(self.notes.read_all())
-            cards = listing.list_notes(notes, self.name, self.columns(), root=self.root).cards
-            worded = {n.path for n in notes if n.task and n.task.has_unusable("position")}
-            counts = Counter(ids.composed(card.id) for card in cards)
-            column, others, at = self._gap(cards, draft.note, status, place)
-            if fold(column) != fold(column_for(self.columns(), task.status).name):
+            column, others, at = self._gap(self.scan().cards, draft.note, status, place)
+            if not self._statuses().is_same(column, task.status):
                 self._apply(draft, Patch(status=column))
             if draft.next_date:  # it has not left its column
                 return self._save(draft)
-            ranks = [(_position(card), ids.composed(card.id)) for card in others]
-            fixed = [index for index, card in enumerate(others) if card.path in worded]
-            rank = (task.position, ids.composed(task.id))
-            neighbours = []
-            for index, position in positions_for(ranks, at, rank, fixed):
-                if index is None:
-                    draft.set_position(position)
-                elif note := self.notes.read(others[index].path.rpartition("/")[2]):
-                    if counts[ranks[index][1]] > 1:
-                        self._find(note.id)  # refuses, and names both files
-                    neighbours.append(
-                        note_edit.NoteEdit(note, self.notes.absolute(note.name), self._usage())
-                    )
-                    neighbours[-1].set_position(position)
-            for neighbour in neighbours:
-                neighbour.save()
+            order = self.lister().order()
+            places = order.places()
+
+            def rank(position: float, task_id: str) -> Rank:
+                key = ids.composed(task_id)
+                return Rank(position, places.get((fold(column), key), 0), key)
+
+            ranks = [rank(card.details["position"], card.id) for card in others]
+            position, listed = placed(ranks, at, rank(task.position, task.id))
+            if position != task.position:
+                draft.set_position(position)
+            if listed:
+                # Twins would be listed as one, and so both be moved.
+                counts = Counter(each.id for each in ranks)
+                for twin in (task_id for task_id in listed if counts[task_id] > 1):
+                    self._find(twin)  # refuses, and names both files
+                order.save(column, listed)
             return self._save(draft)
 
     def replace_file(self, card_id: str, data: bytes, if_version: str | None = None) -> FullCard:
@@ -281,7 +293,7 @@ class TaskBoard:
             yield
 
     @property
-    def _where(self) -> str:
+    def where(self) -> str:
         """The options that lead a command in a hint to this project."""
         return f"--vault {shell_word(self.root)} -p {shell_word(self.name)}"
 
@@ -289,7 +301,7 @@ class TaskBoard:
         notes = self.notes.find(card_id) or titles.only_one(self.titled(card_id))
         if not notes:
             raise not_found(
-                self.name, card_id, [self.notes], f"see its tasks: dibs list {self._where}"
+                self.name, card_id, [self.notes], f"see its tasks: dibs list {self.where}"
             )
         if len(notes) > 1:
             paths = listing.original_first(ids.composed(card_id), (note.path for note in notes))
@@ -297,15 +309,17 @@ class TaskBoard:
             raise DuplicateIdError(message, listing.refresh_hint(self.root, paths[-1]), paths)
         return notes[0]
 
-    def _usage(self) -> Usage:
-        return Usage(self.dialect, self.notes.mentioning)
+    def _usage(self, path: str = "", task_id: str = "") -> Usage:
+        return Usage(self.dialect, self.notes.mentioning, self.targets(), path, task_id)
 
     def _statuses(self) -> Statuses:
         return Statuses(self.manifest(), self.notes, self._usage())
 
     def _draft(self, card_id: str, if_version: str | None) -> "note_edit.NoteEdit":
         note = self._find(card_id)
-        draft = note_edit.NoteEdit(note, self.notes.absolute(note.name), self._usage())
+        draft = note_edit.NoteEdit(
+            note, self.notes.absolute(note.name), self._usage(note.path, note.id)
+        )
         require_version(note.id, version_of(note.data), if_version)
         return draft
 
@@ -316,7 +330,7 @@ class TaskBoard:
             patch = patch._replace(fields={**cleared(task.extra), **patch.fields})
         # Most tasks have no rule, and need not wait for dateutil to load.
         if _may_repeat(task, patch):
-            finishing.apply(draft, patch, self.columns(), self._where)
+            finishing.apply(draft, patch, self.columns(), self.where)
         else:
             draft.apply(patch)
 
@@ -355,14 +369,7 @@ class TaskBoard:
         return self._card(note)
 
     def _card(self, note: Note) -> FullCard:
-        task, columns = note.readable(), self.columns()
-        card = listing.full_card_of(note, task, self.name, self._statuses().column_of(task.status))
-        if not task.blocked_by:
-            return card
-        closed = self.notes.ids_where(
-            task.blocked_by, lambda other: column_for(columns, other.status).stage == CLOSED
-        )
-        return replace(card, blocked=len(closed) < len(task.blocked_by))
+        return self.lister().one(note, self._statuses().column_of(note.readable().status))
 
     def _id_fault(self, card_id: str) -> str | None:
         hidden = self._layout.excludes(join(self.folder, card_id + ids.SUFFIX))
@@ -378,6 +385,8 @@ class TaskBoard:
                 "choose one that differs in more than case, or leave it to dibs",
             )
         new_ids, scheme = [] if chosen is None else [chosen], self._settings.get("new_ids")
+        if scheme == "slug" and chosen is None:  # Jotter's ids are unique across projects
+            taken |= dict.fromkeys(slugs_in_use(self._layout), "")
         for title in titles[len(new_ids) :]:
             new_id = issue_id(self.home, scheme, title, lambda new: ids.caseless(new) in taken)
             ids.refuse_name("id", new_id, self._id_fault(new_id))
@@ -460,7 +469,3 @@ def _no_comments() -> InvalidInputError:
     return InvalidInputError(
         "tasks have no comments", "add to the note's text instead: dibs edit ID"
     )
-
-
-def _position(card: Card) -> float:
-    return float(card.details["position"])

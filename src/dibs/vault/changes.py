@@ -17,8 +17,11 @@ from dibs.formats.yaml.spelling import Bare, block, json_value
 from dibs.model import value_types
 from dibs.model.board import Patch
 from dibs.vault import keys
+from dibs.vault.blocker_edits import BlockerEdits
 from dibs.vault.dialect import Dialect
 from dibs.vault.ids import composed
+from dibs.vault.lists import as_written, change_list
+from dibs.vault.spellings import BEANS, BEANS_SEPARATOR
 from dibs.vault.task import due_keyword
 from dibs.vault.usage import Usage
 
@@ -80,8 +83,9 @@ def apply_patch(editor: Editor, patch: Patch, usage: Usage) -> None:
         added = _checked_items("tags", _split(patch.add_tags))
         change_list(editor, "tags", usage.key(editor.values, "tags"), added, unwanted)
     if patch.add_blockers or patch.remove_blockers:
-        key = usage.key(editor.values, "blocked_by")
-        change_list(editor, "blocked_by", key, patch.add_blockers, set(patch.remove_blockers))
+        blockers = BlockerEdits(editor, usage)
+        blockers.remove(patch.remove_blockers)
+        blockers.add(patch.add_blockers)
     if patch.body is not None:
         editor.set_body(typed_text(patch.body, "body"))
     if patch.ticks:
@@ -112,36 +116,6 @@ def short_number(value: float) -> float:
     return int(value) if value == int(value) and abs(value) < 1e15 else value
 
 
-def change_list(editor: Editor, name: str, key: str, add: Sequence[Any], remove: set[str]) -> None:
-    """Add and remove items of the field `name`. The others stay as typed, even unusable ones."""
-    raw = editor.values.get(key)
-    items = keys.items_of(name, raw)
-
-    def unwanted(item: Raw) -> bool:
-        return keys.identity(name, item) in remove
-
-    unneeded = {keys.usable_item(name, item) for item in items} | remove
-    added = {keys.identity(name, item): item for item in add}
-    new = [item for known_as, item in added.items() if known_as not in unneeded]
-    if not new and not any(map(unwanted, items)):
-        return
-    if isinstance(raw, dict) and not keys.usable_item(name, raw):
-        raise InvalidInputError(f"{key} is not a list in this note", "correct it in an editor")
-    if not isinstance(raw, str | dict):
-        editor.edit_list(key, unwanted, new)
-    elif name == "tags" and isinstance(raw, str) and raw.strip():
-        kept = [part for part in raw.split(",") if part.strip() and not unwanted(part.strip())]
-        editor.set(key, ", ".join(filter(None, [",".join(kept).strip(), *new])) or [])
-    else:
-        editor.set(key, [as_written(item) for item in items if item and not unwanted(item)] + new)
-
-
-def as_written(item: Raw) -> Any:
-    if type(item) is str and dates.is_day(item):
-        return Bare(item)
-    return str(item) if isinstance(item, str) else typed(item)
-
-
 def _set_field(editor: Editor, given: str, value: Any, usage: Usage) -> None:
     name = typed_line(given, "key")
     if not name or len(name) > _MAX_KEY_LENGTH:
@@ -159,8 +133,13 @@ def _set_field(editor: Editor, given: str, value: Any, usage: Usage) -> None:
     if value is None or (value == "" and name in keys.KNOWN_KEYS):
         _unset(editor, name, usage.dialect)
         return
+    if name == "blocked_by" or usage.dialect.names.get(name) == "blocked_by":
+        BlockerEdits(editor, usage).replace(_checked_links("blocked_by", value))
+        return
     key = usage.key(editor.values, name)
-    if field and field.many:
+    if name == "parent" and BEANS_SEPARATOR in str(value) and usage.program is BEANS:
+        editor.set(key, str(value).partition(BEANS_SEPARATOR)[0])
+    elif field and field.many and name != "blocking":
         _set_list(editor, name, key, _checked_items(name, value))
     elif field and field.note and field.note.is_native:
         usable = _checked(name, field.type.read, value)
@@ -284,6 +263,17 @@ def _checked_items(key: str, value: Any) -> list[str]:
     items = keys.items_of(key, _as_typed(json_value(value, key)))
     read = keys.BY_NAME[key].type.read
     return list(dict.fromkeys(_checked(key, read, item) for item in items if item))
+
+
+def _checked_links(name: str, value: Any) -> list[str]:
+    """Ids and links as they were given, so that a link stays one."""
+    items = [item for item in keys.items_of(name, _as_typed(json_value(value, name))) if item]
+    names = [_checked(name, keys.blocker, item) for item in items]
+    uids = (item.get("uid") if isinstance(item, dict) else item for item in items)
+    return [
+        value_types.line(uid) if isinstance(uid, str) else f"[[{plain}]]"
+        for uid, plain in zip(uids, names, strict=True)
+    ]
 
 
 def _checked(key: str, reader: Callable[[Raw], Any], value: Any) -> Any:

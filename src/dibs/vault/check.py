@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from dibs.core.errors import FileError
+from dibs.core.errors import FileError, shell_word
 from dibs.core.paths import is_inside
 from dibs.core.problems import DUPLICATE_ID, Problem, unreadable
 from dibs.core.text import decode, fold
@@ -13,14 +13,19 @@ from dibs.formats.markdown import front_matter
 from dibs.formats.yaml import frontmatter
 from dibs.formats.yaml.scalars import Raw, typed
 from dibs.model.card import Card
+from dibs.model.columns import CLOSED
 from dibs.model.tie_problems import tie_problems
 from dibs.vault import ids, keys, listing
 from dibs.vault.board import TaskBoard
 from dibs.vault.layout import VaultTree, join, stem_of
 from dibs.vault.notes import Note
+from dibs.vault.targets import Targets
 from dibs.vault.task import Task
 
-_EASILY_MISSPELT = {fold(key): key for key in ("status", "priority", "due_date", "tags", "title")}
+_EASILY_MISSPELT = {
+    fold(key): key
+    for key in ("status", "priority", "due_date", "due", "scheduled", "blocked_by", "tags", "title")
+}
 _EXPECTED_IN_MANIFEST = {
     "archived": "true or false",
     "is_default": "true or false",
@@ -45,9 +50,11 @@ def _check_project(project: TaskBoard) -> list[Problem]:
     problems = list(_check_manifest(project))
     spellings: dict[str, tuple[str, str]] = {}
 
+    is_jotters = bool(project.manifest().places)
+
     def inspected(note: Note) -> Note:
         if note.task:
-            problems.extend(_check_task(note, note.task))
+            problems.extend(_check_task(note, note.task, is_jotters=is_jotters))
             first, path = spellings.setdefault(ids.caseless(note.id), (note.id, note.path))
             if ids.composed(first) != ids.composed(note.id):
                 message = f"its id differs only in case from that of {path}"
@@ -56,17 +63,43 @@ def _check_project(project: TaskBoard) -> list[Problem]:
         return note
 
     notes = map(inspected, project.notes.read_all())
-    found = listing.list_notes(notes, project.name, project.columns(), root=project.root)
-    problems += tie_problems(found.cards, "task", _is_linked)
+    found = project.lister().all(notes)
+    targets = project.targets()
+    problems += tie_problems(
+        found.cards, "task", lambda card, name: _is_elsewhere(card, name, targets)
+    )
+    problems += _check_blockers(project, found.cards, targets)
     return problems + [
         replace(problem, severity="error") if problem.code == DUPLICATE_ID else problem
         for problem in found.problems
+        if problem.code != listing.KANBAN_BOARD  # nothing is wrong with one
     ]
 
 
-def _is_linked(card: Card, name: str) -> bool:
-    """A link may lead to any note, such as a project's page."""
-    return any(name in str(value) and "[[" in str(value) for value in card.extra.values())
+def _is_elsewhere(card: Card, name: str, targets: Targets) -> bool:
+    """A link may lead to any note, such as a project's page, or to one that is yet to be."""
+    is_link = any(name in str(value) and "[[" in str(value) for value in card.extra.values())
+    return is_link or bool(targets.path_named(name))
+
+
+def _check_blockers(project: TaskBoard, cards: list[Card], targets: Targets) -> Iterator[Problem]:
+    """A closed task waits on nothing, and holds up nothing."""
+    for card in (card for card in cards if card.stage != CLOSED):
+        edit = f"dibs edit {shell_word(card.id)} {project.where}"
+        for name in card.blocked_by:
+            if not targets.path_named(name):
+                message = (
+                    f"its blocker {name!r:.80} names no note, so it blocks until it is removed"
+                )
+                hint = f"correct it, or remove it: {edit} --unblock {shell_word(name)}"
+                yield Problem("unknown-blocker", "warning", card.path, None, message, hint)
+        blocking = project.dialect.raw(card.extra, "blocking")
+        for item in keys.items_of("blocking", blocking):
+            path = keys.usable_item("blocking", item) and targets.path_of(keys.reference(item))
+            if path and path.rpartition("/")[0] != project.folder:
+                message = f"`blocking` names {path}, but holds up only tasks of its own project"
+                hint = "name this note among that one's blockers instead"
+                yield Problem("unknown-blocker", "warning", card.path, None, message, hint)
 
 
 def _check_manifest(project: TaskBoard) -> Iterator[Problem]:
@@ -81,9 +114,16 @@ def _check_manifest(project: TaskBoard) -> Iterator[Problem]:
             yield _unusable(path, lines.get(key) or lines.get("buckets"), key, raw, expected)
 
 
-def _check_task(note: Note, task: Task) -> Iterator[Problem]:
+def _check_task(note: Note, task: Task, *, is_jotters: bool) -> Iterator[Problem]:
     misspelt = [key for key in task.extra if _meant_key(key, task)]
-    renamed = ids.composed(task.id) != ids.composed(stem_of(note.name))
+    # Only Jotter minds, and it gives a project buckets and a task its `project_id`.
+    is_jotters = is_jotters or task.key("project_id") is not None
+    renamed = is_jotters and ids.composed(task.id) != ids.composed(stem_of(note.name))
+    if note.name.lower() == "log.md" and not task.values:
+        message = "is listed as a task, though the Open Knowledge Format keeps this name for a log"
+        hint = "name it in `exclude` if it is a log, or else give it another name"
+        yield Problem("reserved-name", "warning", note.path, None, message, hint)
+    yield from _outranked_days(note, task)
     if not task.values and frontmatter.looks_misplaced(note.text):
         message = "starts like front matter, but is read as text"
         hint = "put `---` on the very first line, and on a line of its own after the keys"
@@ -99,6 +139,8 @@ def _check_task(note: Note, task: Task) -> Iterator[Problem]:
             yield Problem("invalid-value", "warning", note.path, lines.get(key), message, hint)
     for key, raw in task.unusable:
         name = task.key(key) or key
+        if _is_harmless(key, name, raw):
+            continue
         yield _unusable(note.path, lines.get(name), name, raw, keys.expected(key))
     for key in misspelt:
         message, hint = f"{key} is not read as a task's key", f"spell it {_meant_key(key, task)}"
@@ -111,7 +153,27 @@ def _check_task(note: Note, task: Task) -> Iterator[Problem]:
 
 def _meant_key(key: str, task: Task) -> str | None:
     meant = _EASILY_MISSPELT.get(fold(key))
-    return None if meant in task.values else meant
+    name = task.dialect.names.get(meant or "")
+    return None if not name or key in task.dialect.names or task.key(name) else meant
+
+
+def _is_harmless(name: str, key: str, raw: Raw) -> bool:
+    """Values in another program's own form, which change nothing on a board."""
+    is_their_time = name in ("created_at", "updated_at") and key not in keys.KNOWN_KEYS
+    return is_their_time or name == "blocking" or (name == "reminders" and isinstance(raw, dict))
+
+
+def _outranked_days(note: Note, task: Task) -> Iterator[Problem]:
+    """With two keys for one day, dibs and another program would each go by their own."""
+    for name in ("due_date", "planned_date"):
+        days = {k: keys.usable_item(name, task.values.get(k)) for k in task.dialect.spellings(name)}
+        if len(set(filter(None, days.values()))) > 1:
+            read, ignored, *_ = (key for key, day in days.items() if day)
+            message = f"{ignored} is not read, since {read} has another day"
+            line = frontmatter.key_lines(note.text).get(ignored)
+            yield Problem(
+                "invalid-value", "warning", note.path, line, message, "remove one of them"
+            )
 
 
 def _unusable(path: str, line: int | None, key: str, raw: Raw, expected: str) -> Problem:

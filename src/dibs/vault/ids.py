@@ -8,6 +8,7 @@ from unicodedata import combining, normalize
 
 from dibs.core.errors import InvalidInputError
 from dibs.core.later import Later
+from dibs.core.problems import Problem
 
 if TYPE_CHECKING:
     import ulid
@@ -75,6 +76,15 @@ def refuse_name(what: str, name: str, fault: str | None) -> None:
     if fault:
         shown = name if len(name) <= 60 else name[:60] + "…"
         raise InvalidInputError(f"the {what} {shown!r} {fault}", f"choose another {what}")
+
+
+def windows_warnings(path: str, new: str) -> tuple[Problem, ...]:
+    """For a file at `path`, of which the part `new` has just been made."""
+    if not re.search(r'[<>:"|?*\x00-\x1f]|[. ]/', new):
+        return ()
+    message = "Windows can't check out this name, so the repository won't clone there"
+    hint = 'rename it without < > : " | ? *, and with no dot or space at the end of a folder'
+    return (Problem("windows-name", "warning", path, None, message, hint),)
 
 
 def slug_of(title: str) -> str:

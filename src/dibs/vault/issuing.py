@@ -2,10 +2,14 @@
 
 import os
 from collections.abc import Callable
+from contextlib import suppress
 
 from dibs.core import clock, files
+from dibs.core.errors import FileError
 from dibs.git.home import Home
 from dibs.vault import ids
+from dibs.vault.layout import VaultTree
+from dibs.vault.notes import NoteFolder
 
 
 def issue_id(
@@ -26,3 +30,12 @@ def issue_id(
     if keep:
         files.write_unsynced(state, ulid.encode())
     return ulid
+
+
+def slugs_in_use(tree: VaultTree) -> set[str]:
+    """Every project's ids and file names, caseless."""
+    used: set[str] = set()
+    for folder in tree.project_folders():
+        with suppress(FileError):  # a list names that folder
+            used.update(map(ids.caseless, NoteFolder(tree, folder, None, memo=False).index()))
+    return used

@@ -3,18 +3,24 @@
 import json
 import re
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
-from dibs.formats.links import wiki_names
+from dibs.core.later import Later
+from dibs.formats.links import markdown_targets, wiki_names
 from dibs.formats.yaml.scalars import Raw
 from dibs.model.fields import FIELDS, Field, Key, native
 from dibs.model.value_types import DAY, TEXT, line
 from dibs.vault.ids import SUFFIX, composed, is_id
 
+if TYPE_CHECKING:
+    from urllib import parse
+else:
+    parse = Later("urllib.parse")
+
 DEFAULT_POSITION = 1000.0
 
 #: One of several items in a line. A comma in a link is part of a note's name.
-LIST_ITEM = r"(?>(?:\[\[[^\[\]]*+\]\]|[^,\[]++|\[)+)"
+LIST_ITEM = r"(?>(?:\[\[[^\[\]]*+\]\]|\[[^\[\]]*+\]\([^()]*+\)|[^,\[]++|\[)+)"
 
 
 def file_name(raw: Raw) -> str:
@@ -41,7 +47,21 @@ def tag(raw: Raw) -> str:
     return composed(word.strip())
 
 
-def blocker(raw: Raw) -> str:
+class Reference(NamedTuple):
+    """How a note names another."""
+
+    #: An id, or a link's path without `.md`, its heading and its label.
+    target: str
+    form: Literal["id", "wiki", "markdown"] = "id"
+    #: A link with its `#`, which may be part of a file's name.
+    whole: str = ""
+
+    @property
+    def name(self) -> str:
+        return self.target if self.form == "id" else self.target.rpartition("/")[2].strip()
+
+
+def reference(raw: Raw) -> Reference:
     """An id or a link to a note. Without quotes, YAML reads `[[link]]` as lists."""
     raw = raw.get("uid") if isinstance(raw, dict) else raw  # as TaskNotes writes one
     linked = isinstance(raw, list)
@@ -50,10 +70,26 @@ def blocker(raw: Raw) -> str:
     text = line(raw)
     if text.startswith("[[") and text.endswith("]]"):
         linked, text = True, text[2:-2]
-    if not linked:
-        return text
-    path = wiki_names(text)[1]
-    return file_name(path.rpartition("/")[2].strip().removesuffix(SUFFIX))
+    if linked:
+        whole, path = wiki_names(text)
+        found = Reference(path.strip().removesuffix(SUFFIX), "wiki", whole * (whole != path))
+    elif text.startswith("[") and (address := _address_in(text)):
+        found = Reference(address.removesuffix(SUFFIX), "markdown")
+    else:
+        return Reference(text)
+    file_name(found.name)
+    return found
+
+
+def _address_in(text: str) -> str | None:
+    """The file in `[label](file)`. A link to a web page is free text."""
+    address = next((span.of(text) for span in markdown_targets(text)), "")
+    is_file = text.endswith(")") and not re.match(r"[A-Za-z][-+.\w]*+:|//", address)
+    return parse.unquote(address) if is_file else None
+
+
+def blocker(raw: Raw) -> str:
+    return reference(raw).name
 
 
 #: Where a note holds a field in a way of its own. For a list, this reads one item.
@@ -69,6 +105,8 @@ TASK_FIELDS = tuple(
     for field in FIELDS
     if field.note
 )
+#: The lists whose items name other notes.
+NAMING = ("blocked_by", "blocking")
 _ID = TEXT._replace(read=file_name, expected="text without / or \\")
 _TITLE = TEXT._replace(expected="text; put it in quotes")
 #: What a note says besides a card's fields.
@@ -123,7 +161,7 @@ def items_of(key: str, raw: Raw) -> list[Raw]:
         return raw
     if not isinstance(raw, str):
         return [] if raw is None else [raw]
-    if key == "blocked_by":
+    if key in NAMING:
         return [part.strip() for part in re.findall(LIST_ITEM, raw)]
     if key != "attachments":
         return [part.strip() for part in raw.split(",")]
@@ -144,4 +182,5 @@ def usable_item(name: str, item: Raw) -> str | None:
 
 def identity(name: str, item: Raw) -> str:
     """What makes two items of a list the same one, however each is typed."""
-    return usable_item(name, item) or str(item).lower()
+    usable = usable_item(name, item)
+    return (reference(item).target if usable and name in NAMING else usable) or str(item).lower()

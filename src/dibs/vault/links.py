@@ -9,6 +9,7 @@ from dibs.core.paths import TreePath
 from dibs.formats.citations import Citation
 from dibs.formats.links import markdown_targets, wiki_links
 from dibs.vault.ids import SUFFIX, caseless
+from dibs.vault.resolver import Resolver
 
 
 class Link(NamedTuple):
@@ -19,6 +20,11 @@ class Link(NamedTuple):
     #: The folder of the file that holds the link, and that of the vault.
     folder: TreePath
     vault: TreePath
+
+    def resolve(self, resolver: Resolver) -> TreePath | None:
+        """For a link whose paths start at the vault's top."""
+        target = self.target if self.is_wiki else unquote(self.target)
+        return resolver.resolve(target, self.folder, relative=not self.is_wiki)
 
     def leads_to(self, path: TreePath, *, unique: bool) -> bool:
         """`unique` says that no other file of the vault has this one's name."""

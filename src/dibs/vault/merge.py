@@ -19,8 +19,8 @@ from dibs.model.merging import merge_items, winner
 from dibs.model.records import Merged, Sides
 from dibs.model.ties import person, planning_field, ties_in
 from dibs.vault import keys
-from dibs.vault.changes import as_written, change_list
 from dibs.vault.dialect import Dialect
+from dibs.vault.lists import as_written, change_list
 
 _LISTS_OF_DAYS = ("complete_instances", "skipped_instances")
 

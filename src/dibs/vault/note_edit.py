@@ -7,14 +7,15 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 from dibs.core import files
-from dibs.core.errors import FileError, InvalidInputError
+from dibs.core.errors import FileError, InvalidInputError, shell_word
 from dibs.core.problems import Problem
 from dibs.core.text import encode_like, typed_title
 from dibs.formats.yaml.editor import Editor
 from dibs.model.board import Patch
-from dibs.model.card import FullCard
+from dibs.model.card import FullCard, as_texts
 from dibs.model.columns import TODO
 from dibs.vault import changes, keys
+from dibs.vault.lists import change_list
 from dibs.vault.notes import Note
 from dibs.vault.usage import Usage
 
@@ -63,9 +64,16 @@ class NoteEdit:
         patch = patch._replace(fields=given)
         with self.editing() as editor:
             changes.apply_patch(editor, patch, self.usage)
-        blockers = keys.items_of("blocked_by", editor.values.get("blocked_by"))
-        if self._task.id in blockers and self._task.id not in self._task.blocked_by:
-            raise InvalidInputError(f"{self._task.id} can't block itself", "name another task")
+        if "blocked_by" in given or patch.remove_blockers:
+            self._warn_of_kept_blockers(patch)
+
+    def _warn_of_kept_blockers(self, patch: Patch) -> None:
+        wanted = as_texts(patch.fields.get("blocked_by"))
+        for other in self.usage.blocked_by_others:
+            if other in patch.remove_blockers or not (patch.remove_blockers or other in wanted):
+                message = f"{other} still blocks {self._task.id}: its own note says so"
+                hint = f"take it out of `blocking` there: dibs edit {shell_word(other)}"
+                self.warnings.append(Problem("still-blocked", "warning", "", None, message, hint))
 
     def reported(self, card: FullCard) -> FullCard:
         """The saved card, with what there is to say about this edit."""
@@ -101,7 +109,7 @@ class NoteEdit:
 
     def change_attachments(self, add: list[str], remove: set[str]) -> None:
         with self.editing() as editor:
-            changes.change_list(editor, "attachments", self.key_for("attachments"), add, remove)
+            change_list(editor, "attachments", self.key_for("attachments"), add, remove)
 
     def touch(self) -> None:
         """Note the time of an edit, if there was one and it didn't set the time itself."""

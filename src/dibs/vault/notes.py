@@ -6,6 +6,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import date
+from functools import cache
 from itertools import chain, islice
 from zlib import crc32
 
@@ -115,15 +116,16 @@ class NoteFolder:
     def mentioning(self, words: Sequence[str]) -> Iterator[Note]:
         """The board's notes in a fixed but mixed order, so that the first few are a fair sample.
 
-        With `words`, only those whose file holds one of them.
+        With `words`, only those whose file holds one of them, in any case.
         """
         needles = [word.encode() for word in words]
         if needles and self._sightings is not None and _WATCHED.issuperset(needles):
             names = self._sightings
         else:
             names = self._names()
+        needles = [needle.lower() for needle in needles]
         for name in sorted(names, key=lambda name: crc32(os.fsencode(name))):
-            if needles and not any(map(self._bytes(name).__contains__, needles)):
+            if needles and not any(map(self._bytes(name).lower().__contains__, needles)):
                 continue
             if (note := self.read(name)) and self.admits(note):
                 yield note
@@ -169,15 +171,15 @@ class NoteFolder:
             self._recent = _Search(wanted, names, candidates)
         return found
 
-    def ids_where(self, task_ids: Iterable[str], test: Callable[[Task], bool]) -> set[str]:
-        """Those of `task_ids` whose tasks pass `test`. A file's name serves if no task has it."""
-        index, passing = self.index(), set()
-        for task_id in task_ids:
-            notes = map(self.read, index.get(composed(task_id), ()))
-            tasks = [note.task for note in notes if note and note.task and self.admits(note)]
-            if any(map(test, [t for t in tasks if composed(t.id) == composed(task_id)] or tasks)):
-                passing.add(task_id)
-        return passing
+    def paths_by_id(self) -> Callable[[str], TreePath | None]:
+        """Gives the path of the note with an id. The files are opened when it is first asked."""
+        index = cache(self.index)
+
+        def path_of(task_id: str) -> TreePath | None:
+            notes = map(self.read, sorted(index().get(task_id, ())))
+            return next((n.path for n in notes if n and composed(n.id) == task_id), None)
+
+        return path_of
 
     def index(self) -> dict[str, list[str]]:
         """The names of the files that may have each id, on the board or not."""

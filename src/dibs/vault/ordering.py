@@ -1,64 +1,49 @@
-"""The positions that put a task at a place in its column, changing as few others as possible."""
+"""How to put a task at a place in its column without changing any other note."""
 
-from collections.abc import Collection, Sequence
-from itertools import pairwise
+from collections.abc import Sequence
+from typing import NamedTuple
 
 STEP = 1000.0
 
-#: A task as its column sorts it: position, then id.
-Rank = tuple[float, str]
+
+class Rank(NamedTuple):
+    """A task as its column sorts it."""
+
+    position: float
+    #: Below 0 if `.board.json` lists it, and else 0.
+    listed: int
+    id: str
 
 
-def positions_for(
-    column: Sequence[Rank], at: int, task: Rank, fixed: Collection[int] = ()
-) -> list[tuple[int | None, float]]:
-    """New positions that put `task` before `column[at]`, each with an index in `column`, or None
-    for the task. Written in this order, they keep the others in order at every step.
+def placed(column: Sequence[Rank], at: int, task: Rank) -> tuple[float, list[str] | None]:
+    """The position that puts `task` before `column[at]`.
 
-    The indexes in `fixed` get one only if there is no other way.
+    Where ties leave no room, the second value has the ids that `.board.json` must list.
     """
-
-    def fits(position: float) -> bool:
-        rank = (position, task[1])
-        return (at == 0 or column[at - 1] < rank) and (at == len(column) or rank < column[at])
-
-    def between(low: int, high: int) -> list[float] | None:
-        below = column[low - 1][0] if low else None
-        above = column[high][0] if high < len(column) else None
-        return _spread(below, above, high - low + 1)
-
-    if fits(task[0]):
-        return []
-    if alone := between(at, at):
-        return [(None, alone[0])]
-    for neighbour in column[max(at - 1, 0) : at + 1]:
-        if fits(neighbour[0]):
-            return [(None, neighbour[0])]
-    room_above = min((index for index in fixed if index >= at), default=len(column)) - at
-    room_below = at - 1 - max((index for index in fixed if index < at), default=-1)
-    for count in range(1, len(column) + 1):
-        if count <= room_above and (spread := between(at, at + count)):
-            return list(zip([None, *range(at, at + count)], spread, strict=True))[::-1]
-        if count <= room_below and (spread := between(at - count, at)):
-            return list(zip([*range(at - count, at), None], spread, strict=True))
-    everyone = [*range(at), None, *range(at, len(column))]
-    return [(index, STEP * n) for n, index in enumerate(everyone, 1)]
+    below, above = column[at - 1] if at else None, column[at] if at < len(column) else None
+    ties = [neighbour.position for neighbour in (below, above) if neighbour]
+    room = _between(below and below.position, above and above.position)
+    for position in (task.position, *([room] if room else []), *ties):
+        rank = task._replace(position=position)
+        if (not below or below < rank) and (not above or rank < above):
+            return position, None
+    order = [*column[:at], task._replace(position=ties[0], listed=-1), *column[at:]]
+    ahead = {rank for rank in column[:at] if rank.position == ties[0]}
+    return ties[0], [rank.id for rank in order if rank.listed or rank in ahead]
 
 
-def _spread(below: float | None, above: float | None, count: int) -> list[float] | None:
-    """`count` rising positions strictly between two others, if there is room."""
+def _between(below: float | None, above: float | None) -> float | None:
+    """A position strictly between two others, if there is room."""
     if below is not None:
-        low, high = below, below + STEP * (count + 1) if above is None else above
+        low, high = below, below + 2 * STEP if above is None else above
     elif above is not None:
-        low, high = above - STEP * (count + 1), above
-        if above > count + 1:
-            low = max(low, 0)
+        low, high = max(above - 2 * STEP, 0) if above > 2 else above - 2 * STEP, above
     else:
-        low, high = 0, STEP * (count + 1)
-    step = (high - low) / (count + 1)
+        low, high = 0, 2 * STEP
+    step = (high - low) / 2
     if not 1e-6 < step < 1e300:
         return None
     digits = 0 if step >= 4 else 3 if step >= 0.01 else 8
     # A position of 0 reads as the default, so it is never given.
-    spread = [round(low + step * n, digits) or step / 4 for n in range(1, count + 1)]
-    return spread if all(a < b for a, b in pairwise([low, *spread, high])) else None
+    middle = round(low + step, digits) or step / 4
+    return middle if low < middle < high else None

@@ -1,27 +1,33 @@
 """A project: a board, its `index.md`, and its tasks' attachments."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from dibs.core import clock, files
-from dibs.core.errors import DuplicateIdError, FileError, InvalidInputError
+from dibs.core.errors import DuplicateIdError, FileError, InvalidInputError, shell_word
 from dibs.core.later import Later
+from dibs.core.paths import TreePath
+from dibs.core.problems import Problem
 from dibs.core.text import decode
+from dibs.formats.markdown import without_code
 from dibs.formats.yaml import frontmatter
 from dibs.model.board import Patch, redone
 from dibs.model.card import FullCard
 from dibs.vault import ids
 from dibs.vault.attachments import Attachments, safe_name
 from dibs.vault.board import TaskBoard
-from dibs.vault.layout import join
+from dibs.vault.layout import ATTACHMENTS, ORDER_FILE, is_note_name, join
 from dibs.vault.manifest import Bucket, Manifest
+from dibs.vault.notes import Note
+from dibs.vault.resolver import Resolver
 
 if TYPE_CHECKING:
     from dibs.formats.yaml.editor import Editor
-    from dibs.vault import manifest_changes
+    from dibs.vault import links, manifest_changes, relinking
 else:
     manifest_changes = Later("dibs.vault.manifest_changes")
+    links, relinking = Later("dibs.vault.links"), Later("dibs.vault.relinking")
 
 _SHOWN_NAMES = 10
 
@@ -56,7 +62,7 @@ class Project(TaskBoard):
             folder = self._layout.absolute(self.folder)
             index = self.index_file.path.rpartition("/")[2]
             files.remove_empty_folders(self.notes.absolute("attachments"), folder)
-            others = sorted(set(files.names_in(folder)) - {index})
+            others = sorted(set(files.names_in(folder)) - {index, ORDER_FILE})
             if others:
                 raise InvalidInputError(
                     f"the project {self.name} is not empty",
@@ -66,6 +72,8 @@ class Project(TaskBoard):
             seen = self.index_file.data()
             self._refuse_losing_text()
             files.remove(self.notes.absolute(index), seen=seen)
+            if os.path.lexists(order := self.notes.absolute(ORDER_FILE)):
+                files.remove(order)
             if self.folder:
                 files.remove_empty_folders(folder, os.path.dirname(folder))
 
@@ -100,7 +108,34 @@ class Project(TaskBoard):
             self.index_file.edit(lambda editor: manifest_changes.delete_bucket(editor, name))
 
     def read_attachment(self, card_id: str, name: str) -> bytes:
-        return self._attachments(self._find(card_id).id).read(name)
+        return self._read_file(self._find(card_id), name)
+
+    def files_of(self, card: FullCard, resolver: Resolver) -> dict[str, TreePath]:
+        """By name, a task's attachments, and the vault's other files that its text links to.
+
+        Other notes aren't among them, since one that is off the board may be private.
+        """
+        found: dict[str, TreePath] = {}
+        if listed := card.details["attachments"]:
+            own = self._own_attachments(card.id, listed)
+            stored = {name: own.stored_name(name) for name in listed}
+            found = {name: join(own.path, file) for name, file in stored.items() if file}
+        has_links = "[[" in card.body or "](" in card.body
+        for link in links.links_in(without_code(card.body), card.path, "") if has_links else ():
+            path = link.resolve(resolver)
+            name = (path or "").rpartition("/")[2]
+            if path and not is_note_name(name) and not self._layout.hides(path):
+                found.setdefault(name, path)
+        return found
+
+    def left_behind(self, card: FullCard) -> tuple[Problem, ...]:
+        """What there is to say once a task has been deleted."""
+        own = self._own_attachments(card.id, card.details["attachments"])
+        if not (names := own.names()):
+            return ()
+        message = f"the attachments of {card.id} stay here: {', '.join(names[:_SHOWN_NAMES])}"
+        hint = f"if nothing needs them: rm -r {shell_word(self._layout.absolute(own.path))}"
+        return (Problem("attachments-kept", "warning", own.path, None, message, hint),)
 
     @redone
     def save_attachment(
@@ -111,14 +146,14 @@ class Project(TaskBoard):
         with self._writing():
             draft = self._draft(card_id, if_version)
             draft.change_attachments([name], set())
-            self._attachments(draft.note.id).save(name, data)
+            self._attachments_of(draft.note).save(name, data)
             return self._save(draft)
 
     @redone
     def delete_attachment(self, card_id: str, name: str, if_version: str | None = None) -> FullCard:
         with self._writing():
             draft = self._draft(card_id, if_version)
-            attachments = self._attachments(draft.note.id)
+            attachments = self._attachments_of(draft.note)
             draft.change_attachments([], {name, ids.composed(name)})
             if not attachments.stored_name(name) and not draft.changed:
                 raise attachments.missing(name)
@@ -139,12 +174,19 @@ class Project(TaskBoard):
             target._refuse_arrival(note.id, name)
             if os.path.islink(self.notes.absolute(note.name)):
                 raise FileError(note.path, "is a symlink", "move the note that it leads to instead")
-            ours, theirs = self._attachments(note.id), target._attachments(note.id)
+            ours, theirs = self._attachments_of(note), target._attachments(note.id)
             ours.refuse_clashes(theirs)
             target._apply(draft, patch)
             draft.set_project(target.name)
             target._finish(draft)
+            moves = {join(ours.path, file): join(theirs.path, file) for file in ours.names()}
+            moves[note.path] = join(target.folder, name)
+            relinker = relinking.Relinker(self._layout, note, moves)
+            with draft.editing() as editor:
+                relinker.mend(editor, note.path)
             # The note moves last, so a run that is cut short can be given again as it was.
+            for other in relinker.others():
+                files.replace(self._layout.absolute(other.path), other.new, seen=other.old)
             draft.save()
             ours.move_to(theirs)
             files.move(self.notes.absolute(note.name), target.notes.absolute(name))
@@ -166,6 +208,33 @@ class Project(TaskBoard):
 
     def _attachments(self, task_id: str) -> Attachments:
         return Attachments(self._layout, self.folder, task_id)
+
+    def _attachments_of(self, note: Note) -> Attachments:
+        return self._own_attachments(note.id, note.task.details["attachments"] if note.task else ())
+
+    def _own_attachments(self, task_id: str, listed: Sequence[str]) -> Attachments:
+        """A note with no `id` gets a new one when it is renamed, and its files keep the old.
+
+        They are found if just one folder that belongs to no task has all that the note lists.
+        """
+        own = self._attachments(task_id)
+        if not listed or own.names():
+            return own
+        folders = self._layout.contents(join(self.folder, ATTACHMENTS)).folders.values()
+        in_use = self.notes.index()
+        unowned = (n for names in folders for n in names if ids.composed(n) not in in_use)
+        found = [
+            each for each in map(self._attachments, unowned) if all(map(each.stored_name, listed))
+        ]
+        return found[0] if len(found) == 1 else own
+
+    def _read_file(self, note: Note, name: str) -> bytes:
+        own = self._attachments_of(note)
+        if note.task and not own.stored_name(name):
+            linked = self.files_of(self._card(note), Resolver(self._layout)).get(name)
+            if linked:
+                return files.read(self._layout.absolute(linked), self.root)
+        return own.read(name)
 
     def _refuse_losing_text(self) -> None:
         manifest, broken = self.index_file.read()

@@ -20,18 +20,19 @@ from dibs.vault import ids
 from dibs.vault.attachments import attachments_folder
 from dibs.vault.declared import declared_id
 from dibs.vault.index_file import IndexFile
-from dibs.vault.issuing import issue_id
-from dibs.vault.layout import VaultTree, join, stem_of
+from dibs.vault.issuing import issue_id, slugs_in_use
+from dibs.vault.layout import ORDER_FILE, VaultTree, join, stem_of
 from dibs.vault.notes import Note, NoteFolder
 from dibs.vault.task import Task
 
 if TYPE_CHECKING:
     from dibs.formats.yaml import editor as yaml_editor
-    from dibs.vault import links
+    from dibs.vault import links, order_file
     from dibs.vault import merge as task_merge
 else:
     yaml_editor = Later("dibs.formats.yaml.editor")
     links = Later("dibs.vault.links")
+    order_file = Later("dibs.vault.order_file")
     task_merge = Later("dibs.vault.merge")
 
 
@@ -155,12 +156,19 @@ class TaskRecords:
 
     def merge_patterns(self) -> Sequence[str]:
         folder = re.sub(r"[*?[\\]", r"\\\g<0>", self._prefix)
-        return [f"{folder}**/*{ids.SUFFIX}"]
+        return [f"{folder}**/*{ids.SUFFIX}", f"{folder}**/{ORDER_FILE}"]
 
     def merge(self, path: str, sides: Sides) -> Merged | None:
+        folder, _, name = self._in_vault(path).rpartition("/")
+        if (
+            name == ORDER_FILE
+            and path.startswith(self._prefix)
+            and self._layout.admits_folder(folder)
+        ):
+            return order_file.merge_orders(sides)
         if not self.holds(path):
             return None
-        dialect, folder = self._layout.dialect, posixpath.dirname(self._in_vault(path))
+        dialect = self._layout.dialect
         manifest, _ = IndexFile(self._layout, folder).read()
         stated = [column for column in manifest.columns if column.name in manifest.stages]
         return task_merge.merge_tasks(sides, dialect, [*stated, *dialect.columns])
@@ -193,10 +201,12 @@ class TaskRecords:
         used = {ids.caseless(key) for key in (*taken, *planned)}
         used.update(ids.caseless(join(folder, key)) for key in (*here, task.id))
 
+        scheme = self._settings.get("new_ids")
+        used.update(slugs_in_use(self._layout) if scheme == "slug" else ())
+
         def is_taken(new: str) -> bool:
             return ids.caseless(join(folder, new)) in used or ids.caseless(new) in used
 
-        scheme = self._settings.get("new_ids")
         return issue_id(self.home, scheme, task.title, is_taken, keep=not dry_run)
 
     def _plan_attachments(

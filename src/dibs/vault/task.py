@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import date
 from typing import Any
 
 from dibs.formats import dates
-from dibs.formats.markdown import first_title
+from dibs.formats.markdown import first_title, without_code
 from dibs.formats.yaml import frontmatter
 from dibs.formats.yaml.scalars import Raw, typed
 from dibs.model.card import DETAILS
@@ -15,9 +16,8 @@ from dibs.model.fields import Field
 from dibs.vault import keys
 from dibs.vault.dialect import USUAL, Dialect
 from dibs.vault.ids import composed
-from dibs.vault.keys import DEFAULT_POSITION, KNOWN_KEYS
+from dibs.vault.keys import DEFAULT_POSITION, KNOWN_KEYS, Reference
 
-_CODE = r"(?ms)^(```|~~~).*?(?:^\1|\Z)|`[^`\n]*+`"
 _DETAILS = [(field.name, field.many) for field in DETAILS if field.note]
 
 
@@ -75,6 +75,15 @@ class Task:
         """What the note has for a field, as typed, under whichever key."""
         return self.dialect.raw(self.values, name)
 
+    def references(self, name: str) -> list[Reference]:
+        """The notes that a field names, under any of its keys."""
+        found = []
+        for raw in filter(None, map(self.values.get, self.dialect.spellings(name))):
+            for item in filter(None, keys.items_of("blocked_by", raw)):
+                with suppress(ValueError):
+                    found.append(keys.reference(item))
+        return found
+
     def meets(self, requirement: str) -> bool:
         """Whether the note has a key or, after `#`, a tag: among its keys, or in its text."""
         if not requirement.startswith("#"):
@@ -83,7 +92,7 @@ class Task:
         if any(each == tag or each.startswith(tag + "/") for each in self.tags):
             return True
         written = rf"(?i)(?<!\S)#{re.escape(tag)}(?![-\w])"
-        return "#" in self.body and bool(re.search(written, re.sub(_CODE, "", composed(self.body))))
+        return "#" in self.body and bool(re.search(written, without_code(composed(self.body))))
 
     def has_unusable(self, key: str) -> bool:
         """Such a value is somebody's text, as in `position: Engineer`, and must stay."""

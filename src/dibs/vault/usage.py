@@ -6,10 +6,13 @@ from functools import cached_property
 from itertools import islice
 from typing import Any, TypeVar
 
+from dibs.core.paths import TreePath
+from dibs.formats.yaml.scalars import Raw
 from dibs.vault import keys
 from dibs.vault.dialect import Dialect
 from dibs.vault.notes import Note
 from dibs.vault.spellings import BEANS, BEANS_SEPARATOR, TK, Program
+from dibs.vault.targets import Targets
 
 Vote = TypeVar("Vote")
 
@@ -18,12 +21,23 @@ _ENOUGH = 50
 
 
 class Usage:
-    """`notes` gives the project's notes that hold any of some words, or else all of them."""
+    """`notes` gives the project's notes that hold any of some words, or else all of them.
+
+    `path` and `task_id` are those of the note that is being written.
+    """
 
     def __init__(
-        self, dialect: Dialect, notes: Callable[[Sequence[str]], Iterator[Note]] | None = None
+        self,
+        dialect: Dialect,
+        notes: Callable[[Sequence[str]], Iterator[Note]] | None = None,
+        targets: Targets | None = None,
+        path: TreePath = "",
+        task_id: str = "",
     ) -> None:
         self.dialect = dialect
+        self.targets = targets
+        self.path = path
+        self.task_id = task_id
         self._notes = notes or (lambda _: iter(()))
 
     def key(self, values: Mapping[str, Any], name: str) -> str:
@@ -46,6 +60,18 @@ class Usage:
         """The key under which most of the project's notes have a field, if any has it."""
         tasks = (note.task for note in self._notes(self.dialect.spellings(name)) if note.task)
         return _commonest(task.key(name) for task in tasks if not task.has_unusable(name))
+
+    def shown_item(self, name: str) -> Raw:
+        """An item of one of the project's lists of blockers, as an example for a new one."""
+        tasks = (note.task for note in self._notes(self.dialect.spellings(name)) if note.task)
+        items = (item for task in tasks for item in keys.items_of(name, task.raw(name)))
+        return next((item for item in items if item and keys.usable_item(name, item)), None)
+
+    @cached_property
+    def blocked_by_others(self) -> list[str]:
+        """The ids of the notes that have this one under `blocking`."""
+        notes = self._notes(self.dialect.spellings("blocking"))
+        return self.targets.blocked_by_others(notes).get(self.path, []) if self.targets else []
 
     def priority(self, level: str) -> str:
         """The project's word, or number, for one of our priorities."""

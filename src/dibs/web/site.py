@@ -15,7 +15,6 @@ from dibs.core.problems import Problem
 from dibs.model.board import Board
 from dibs.model.search import search_text
 from dibs.rfds.sites.serials import all_registers
-from dibs.vault.layout import ATTACHMENTS
 from dibs.web.pages import ASSETS
 from dibs.web.pages.catalog import Catalog
 from dibs.web.pages.finding import index_files
@@ -135,11 +134,11 @@ class _Contents:
             yield self._page("ticket/index.html", partial(Pages.board, view="list"), board)
         for card in cards:
             yield self._page(paths.card(board.name, card.id), Pages.card, board, card)
-            for name in card.details.get("attachments", ()):
-                path = os.path.join(board.path, ATTACHMENTS, card.id, name)
-                if os.path.exists(path) and path not in self._catalog.ignored:
-                    read = partial(_read_inside, path, board.root)
-                    yield paths.attachment(board.name, card.id, name), read
+            for name, file in self._catalog.files_of(card).items():
+                yield (
+                    paths.attachment(board.name, card.id, name),
+                    partial(_read_inside, file, board.root),
+                )
 
     def _page(self, path: str, view: Callable[..., bytes], *subjects: object) -> _File:
         return path, partial(view, self._pages[path.count("/")], *subjects)

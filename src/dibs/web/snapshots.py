@@ -3,7 +3,7 @@
 import os
 import threading
 import time
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from functools import cached_property
 from typing import Any, TypeVar, cast
 
@@ -29,10 +29,21 @@ class Snapshot:
         self.board = board
         self.cards = cards
         self.columns = with_undeclared(board.columns(), (card.column for card in cards))
+        self.elsewhere: Sequence[str] = ()
+        self.started = 0
         self._wholes: dict[object, Any] = {}
         self._parts: dict[object, dict[str, tuple[FullCard, Any]]] = (
             dict(earlier._parts) if earlier else {}
         )
+
+    def holds_elsewhere(self) -> bool:
+        """Whether the other projects' files that it read had settled by then, and still have."""
+        try:
+            times = (os.stat(file) for file in self.elsewhere)
+            newest = max((max(each.st_mtime_ns, each.st_ctime_ns) for each in times), default=0)
+        except OSError:
+            return False
+        return not self.elsewhere or newest < self.started - _COARSE_NS
 
     @cached_property
     def by_id(self) -> dict[str, FullCard]:
@@ -78,9 +89,11 @@ class Snapshots:
             claims = tuple(cards.claims.shown().items()) if "claims" in board.supports else ()
             state = stats and (stats, claims, clock.today())
             known_state, snapshot = self._known.get(board.name, (None, None))
-            if not (snapshot and state and state == known_state):
-                found = cast(list[FullCard], cards.scan(board, full=True).cards)
-                snapshot = Snapshot(board, found, snapshot)
+            # A blocker in another project may have closed, though nothing here has changed.
+            if not (snapshot and state and state == known_state and snapshot.holds_elsewhere()):
+                started, listing = time.time_ns(), cards.scan(board, full=True)
+                snapshot = Snapshot(board, cast(list[FullCard], listing.cards), snapshot)
+                snapshot.elsewhere, snapshot.started = listing.read_elsewhere, started
                 self._known[board.name] = state, snapshot
             self._orders[board.name] = folder_time, snapshot
             return snapshot

@@ -199,6 +199,8 @@ class Cards:
                 card = _warned(card, warnings)
             else:
                 board.delete(card_id, if_version)
+                if self.stores.vault and "attachments" in board.supports:
+                    card = _warned(card, self.stores.vault.project(board.name).left_behind(card))
         return self.with_news(card)
 
     def taking(

@@ -88,8 +88,12 @@ class Editor:
             head = clean(head.rstrip())
         elif not self.body and not head.endswith("\n\n"):
             head += "\n"
-        self.values, self.body = frontmatter.read(head + body)
-        self.text = head + body
+        self.replace_text(head + body)
+
+    def replace_text(self, text: str) -> None:
+        """Take a text that was edited some other way. Raises if its front matter is broken."""
+        self.values, self.body = frontmatter.read(text)
+        self.text = text
 
     def _append(self, key: str, value: Any) -> None:
         expected = typed(self.values)

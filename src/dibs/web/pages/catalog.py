@@ -11,7 +11,6 @@ from urllib.parse import unquote
 from dibs.core.errors import DibsError
 from dibs.core.files import MAX_FILE_SIZE
 from dibs.core.paths import DiskPath, TreePath, absolute, is_inside
-from dibs.core.text import searchable
 from dibs.formats.citations import ticket_citations
 from dibs.formats.links import markdown_targets, wiki_links, wiki_names
 from dibs.model.board import Board
@@ -23,6 +22,9 @@ from dibs.rfds.layout import Layout
 from dibs.rfds.sites.serials import Registers, all_registers
 from dibs.rfds.values import Link, Results, Rfd, Serial
 from dibs.tickets import old_ids
+from dibs.vault.ids import caseless
+from dibs.vault.project import Project
+from dibs.vault.resolver import Resolver
 from dibs.web.pages.published import Ignored
 from dibs.web.snapshots import Snapshot, Snapshots
 
@@ -158,9 +160,39 @@ class Catalog:
         return found
 
     def note(self, target: str, project: str | None) -> FullCard | None:
-        """The note that `[[target]]` means, looking in `project` first."""
+        """The note that `[[target]]` means in `project`: by Obsidian's rules, or else by its id."""
+        if path := self.vault_file(target, project):
+            found = self.by_file.get(posixpath.join(self._vault_root, path))
+            return found if isinstance(found, FullCard) else None
         by_project = self._notes.get(note_key(target), {})
         return by_project.get(project) or next(iter(by_project.values()), None)
+
+    def vault_file(
+        self, target: str, project: str | None, *, relative: bool = False
+    ) -> TreePath | None:
+        """The vault's file that a link in one of `project`'s cards leads to."""
+        folder = self._projects[project].folder if project in self._projects else ""
+        return self._resolver.resolve(target, folder, relative=relative) if self._resolver else None
+
+    def files_of(self, card: FullCard) -> dict[str, DiskPath]:
+        """By name, a task's attachments and the other files that it links to."""
+        if not (self._resolver and card.project in self._projects):
+            return {}
+        root, paths = self._vault_root, self._projects[card.project].files_of(card, self._resolver)
+        found = {name: os.path.join(root, path) for name, path in paths.items()}
+        return {
+            name: file
+            for name, file in found.items()
+            if file not in self.ignored and _is_plain_file(file, root)
+        }
+
+    @cached_property
+    def _resolver(self) -> Resolver | None:
+        return Resolver(self.stores.vault.layout) if self.stores.vault else None
+
+    @cached_property
+    def _projects(self) -> dict[str | None, Project]:
+        return {board.name: board for board in self.boards if isinstance(board, Project)}
 
     def citing(self, record: FullCard | Rfd) -> list[FullCard | Rfd]:
         if isinstance(record, Rfd):
@@ -184,13 +216,11 @@ class Catalog:
 
     @cached_property
     def _notes(self) -> dict[str, dict[str | None, FullCard]]:
-        """Each project's first note for each name: an id, or any tail of a path."""
+        """Each project's first note with each id."""
         notes: dict[str, dict[str | None, FullCard]] = defaultdict(dict)
         for board in self.boards:
             for card in () if board.noun == "ticket" else self.snapshot(board).cards:
-                parts = note_key(card.path).split("/")
-                for key in (note_key(card.id), *("/".join(parts[n:]) for n in range(len(parts)))):
-                    notes[key].setdefault(card.project, card)
+                notes[note_key(card.id)].setdefault(card.project, card)
         return notes
 
     @cached_property
@@ -241,7 +271,7 @@ def is_ticket(card: FullCard) -> bool:
 
 
 def note_key(target: str) -> str:
-    return searchable(target.strip().strip("/")).removesuffix(".md")
+    return caseless(target.strip()).removesuffix(".md")
 
 
 def _by_old_id(snapshot: Snapshot) -> dict[str, str]:

@@ -1,8 +1,10 @@
 """Where the names and addresses in one file's text lead."""
 
+import os
 import posixpath
 import re
 from collections.abc import Iterator
+from functools import cached_property
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 
@@ -17,7 +19,7 @@ from dibs.rfds.citations import find_citations
 from dibs.rfds.values import Rfd
 from dibs.tickets.old_ids import OLD_ID
 from dibs.vault.attachments import attachments_folder
-from dibs.web.pages.catalog import Catalog
+from dibs.web.pages.catalog import Catalog, is_ticket
 from dibs.web.pages.urls import LiveUrls, Urls
 from dibs.web.pictures import embedded
 
@@ -67,6 +69,7 @@ class Links:
         self._folder = posixpath.dirname(path)
         self._card = record if isinstance(record, FullCard) else None
         self._rfd = record if isinstance(record, Rfd) else None
+        self._project = self._card.project if self._card else None
         self._room_for_pictures = 2 * MAX_FILE_SIZE
 
     def linked(self, text: str) -> Markup:
@@ -87,30 +90,40 @@ class Links:
         return Target(self._urls.card(record.project, record.id), record.title)
 
     def wiki(self, inside: str) -> Target:
-        project = self._card.project if self._card else None
+        whole = wiki_names(inside)[0]
         for name in wiki_names(inside):
-            if note := self._catalog.note(name, project) if name else self._card:
-                return self.record(note)
-        return self._attachment(name) or Target(None, "There is no such note")
+            if note := self._catalog.note(name, self._project) if name else self._card:
+                # In `Note#Part#Detail` the last heading counts. A `^block` has no anchor.
+                heading = whole[len(name) :].rpartition("#")[2].strip()
+                return self.record(note).at("" if heading.startswith("^") else heading)
+        return self._attachment(name, self._in_vault(name)) or Target(None, "There is no such note")
 
     def file(self, address: str) -> Target:
         """Where a link to a file of the repository or vault leads."""
         path, _, heading = map(unquote, address.partition("#"))
-        for found in self._candidates(path):
+        for found in (
+            *self._candidates(path),
+            *filter(None, [self._in_vault(path, relative=True)]),
+        ):
             if record := self._catalog.by_file.get(posixpath.join(self._root, found)):
                 beside = isinstance(record, Rfd) and found != record.path and found.endswith(".md")
                 return self.record(record).at(heading, posixpath.basename(found) * beside)
             if self._rfd and found in self._catalog.files_beside(self._rfd):
                 return Target(self._urls.rfd_file(self._rfd, found), posixpath.basename(found))
-        return self._attachment(path) or Target(None, f"{path} has no page here")
+        return self._attachment(path, self._in_vault(path, relative=True)) or Target(
+            None, f"{path} has no page here"
+        )
 
-    def picture(self, path: str) -> str | None:
+    def picture(self, path: str, *, is_wiki: bool = False) -> str | None:
         name = posixpath.basename(path)
         nearby = [posixpath.join(folder, "attachments", name) for folder in (self._folder, "")]
         own = [f"{attachments_folder(self._folder, self._card.id)}/{name}"] if self._card else []
-        for found in (
-            [*self._candidates(path), *own, *nearby] if self._room_for_pictures > 0 else ()
-        ):
+        if listed := self._files.get(name):
+            own.append(os.path.relpath(listed, self._root))
+        # A task's own attachment comes before a namesake that is further away.
+        near = [*self._candidates(path)[:: -1 if is_wiki else 1], *own, *nearby]
+        anywhere = filter(None, [self._in_vault(path, relative=not is_wiki)])
+        for found in (*near, *anywhere) if self._room_for_pictures > 0 else ():
             is_ignored = posixpath.join(self._root, found) in self._catalog.ignored
             if not is_ignored and (data := embedded(self._root, found)):
                 self._room_for_pictures -= len(data)
@@ -177,8 +190,23 @@ class Links:
         starts = ("",) if path.startswith("/") else (self._folder, "")
         return [posixpath.normpath(posixpath.join(start, path.lstrip("/"))) for start in starts]
 
-    def _attachment(self, path: str) -> Target | None:
-        name, card = posixpath.basename(path), self._card
-        if card and name in card.details.get("attachments", ()):
-            return Target(self._urls.attachment(card.project, card.id, name), name)
-        return None
+    def _in_vault(self, target: str, *, relative: bool = False) -> str | None:
+        """Where a link leads, if it is in a note."""
+        if self._card is None or is_ticket(self._card):
+            return None
+        return self._catalog.vault_file(target, self._project, relative=relative)
+
+    @cached_property
+    def _files(self) -> dict[str, str]:
+        return self._catalog.files_of(self._card) if self._card else {}
+
+    def _attachment(self, typed: str, found: str | None) -> Target | None:
+        """`found` is the file that the link leads to. One that the task lists needs only a name."""
+        name, card = posixpath.basename(typed), self._card
+        if not card:
+            return None
+        if name not in card.details.get("attachments", ()):
+            name = posixpath.basename(found or "")
+            if not found or self._files.get(name) != os.path.join(self._root, found):
+                return None
+        return Target(self._urls.attachment(card.project, card.id, name), name)

@@ -243,7 +243,7 @@ def _joined(tokens: list[Token]) -> Iterator[Token]:
 
 def _wiki(token: Token, links: Links) -> str:
     name, _, label = token.content.partition("|")
-    if token.markup.startswith("!") and (data := links.picture(wiki_names(name)[0])):
+    if token.markup.startswith("!") and (data := links.picture(wiki_names(name)[0], is_wiki=True)):
         return Markup('<img src="{}" alt="{}">').format(data, name)
     return links.wiki(token.content).html(label or name)
 
