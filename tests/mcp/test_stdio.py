@@ -136,3 +136,33 @@ def test_the_server_ends_quietly(repo, end):
 def test_a_server_that_cant_start_says_why(repo):
     repo.write("dibs.toml", "bsae = 'main'\n")
     assert "did you mean base?" in repo.refused("mcp")
+
+
+def test_requests_that_were_read_are_answered_before_the_server_exits(repo, folder):
+    hello = {"protocolVersion": "2025-06-18", "capabilities": {"roots": {}}, "clientInfo": CLIENT}
+    call = {"name": "ticket_create", "arguments": {"title": "Same"}}
+    messages = [
+        {"id": "hi", "method": "initialize", "params": hello},
+        {"method": "notifications/initialized"},
+        *({"id": n, "method": "tools/call", "params": call} for n in range(10)),
+        {"method": "notifications/cancelled", "params": {"requestId": 9}},
+    ]
+    sent = "".join(f"{json.dumps(message | RPC)}\n" for message in messages)
+    # Outside a repository, the server's own questions about roots go unanswered too.
+    for place, is_error in ((repo, False), (folder, True)):
+        replies = map(json.loads, place.dibs("mcp", input=sent, timeout=60).stdout.splitlines())
+        results = {reply["id"]: reply["result"] for reply in replies if "result" in reply}
+        assert [results[n]["isError"] for n in range(9)] == [is_error] * 9
+    assert len(dibs.open(repo).list()) >= 9 and folder.snapshot() == {}
+
+
+@pytest.mark.parametrize("mode", ["auto", "legacy"])
+def test_outside_any_repository_the_clients_roots_say_where_to_work(repo, folder, mode):
+    roots, other = [], repo.clone("größe 2")
+    with over_stdio(folder, mode=mode, roots=roots) as agent:
+        assert "dibs -C /path/to/repository mcp" in agent.refused("ticket_create", title="Lost")
+        roots += [folder.path, repo.path, other.path]
+        assert "several repositories" in agent.refused("ticket_list")
+        there = agent.call("ticket_create", title="There", directory=str(other.path))
+        assert agent.call("ticket_show", id=there["id"])["file"] == str(other.path / there["path"])
+    assert folder.snapshot() == repo.snapshot() == {}

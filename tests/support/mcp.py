@@ -6,7 +6,7 @@ import sys
 from contextlib import contextmanager
 
 from anyio.from_thread import start_blocking_portal
-from mcp import Client, StdioServerParameters, stdio_client
+from mcp import Client, StdioServerParameters, stdio_client, types
 
 from dibs.mcp.server import build_server
 from dibs.mcp.worktrees import Worktrees
@@ -38,12 +38,17 @@ class Agent:
         return result.content[0].text
 
 
-def over_stdio(folder, *options, mode="auto"):
+def over_stdio(folder, *options, mode="auto", roots=None):
     """An agent that talks to the installed command, started in `folder`."""
+
+    async def list_roots(_):
+        return types.ListRootsResult(roots=[types.Root(uri=root.as_uri()) for root in roots])
+
+    asks = {} if roots is None else {"list_roots_callback": list_roots}
     server = StdioServerParameters(
         command=DIBS, args=["mcp", *options], cwd=os.fspath(folder), env=dict(os.environ)
     )
-    return _agent(lambda: Client(stdio_client(server, sys.__stderr__), mode=mode))
+    return _agent(lambda: Client(stdio_client(server, sys.__stderr__), mode=mode, **asks))
 
 
 def in_process(folder, **places):

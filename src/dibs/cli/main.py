@@ -41,7 +41,7 @@ SECTIONS = {
         "merge-driver": "driver",
     },
     "RFDs": {"rfd": "rfd", "promote": "promote"},
-    "Web and agents": {"serve": "serve", "site": "site", "mcp": "mcp"},
+    "Web and agents": {"serve": "serve", "site": "site", "mcp": "mcp", "prime": "prime"},
     "Moving in": {"import": "imports", "migrate": "repair"},
 }
 

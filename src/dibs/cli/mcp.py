@@ -22,7 +22,8 @@ else:
 @click.option("--json", is_flag=True, expose_value=False, help="No effect: all output is JSON.")
 def mcp(**places: Any) -> None:
     """Serve coding agents over MCP, on stdin and stdout."""
-    worktrees = Worktrees(start_folder(), **places)
+    is_chosen = bool(click.get_current_context().find_root().params.get("folder"))
+    worktrees = Worktrees(start_folder(), is_chosen=is_chosen, **places)
     # The SDK takes a second to load, so wrong options are refused before it.
     serve = server.serve
     # A server lives long enough to need the collector, which can pass over all that is imported.

@@ -26,12 +26,14 @@ class Home:
     def __init__(self, folder: DiskPath, project: DiskPath | None = None) -> None:
         self._folder = os.path.realpath(folder)
         root, git_dir = _find_repository(self._folder)
-        if project and not git_dir and is_inside(root, project):
+        store = _jj_store(root) if not git_dir and is_jj_workspace(root) else ""
+        if project and not git_dir and not store and is_inside(root, project):
             root = project
         #: The real path of the worktree's top; outside git, of the project or else the folder.
         self.root = root
         self.git_dir = git_dir
-        self.common_dir = git_dir and _common_dir(git_dir)
+        #: What the clone's worktrees share. A jj workspace has it too, though it is not `in_git`.
+        self.common_dir = _common_dir(git_dir) if git_dir else store
 
     @property
     def in_git(self) -> bool:
@@ -39,7 +41,14 @@ class Home:
 
     @property
     def git(self) -> "Git":
-        return command.Git(self.root, self.common_dir)
+        return command.Git(
+            self.root if self.in_git else self.common_dir or self.root, self.common_dir
+        )
+
+    @property
+    def repository(self) -> "Home":
+        """Where to ask for branches. For a jj workspace, that has no commit checked out."""
+        return self if self.in_git or not self.common_dir else _JjStore(self.common_dir)
 
     def require_git(self, job: str) -> "Git":
         if not self.in_git:
@@ -131,6 +140,31 @@ class Home:
         return self.common_dir or os.path.join(_user_state_dir(), "dibs", path_key(self._folder))
 
 
+class _JjStore(Home):
+    def __init__(self, git_dir: DiskPath) -> None:
+        self._folder = self.root = self.git_dir = self.common_dir = git_dir
+
+    def branch(self) -> None:
+        return None
+
+    def heads(self) -> tuple[str, ...]:
+        return ()
+
+
+def is_jj_workspace(root: DiskPath) -> bool:
+    return os.path.exists(os.path.join(root, ".jj", "repo"))
+
+
+def _jj_store(root: DiskPath) -> DiskPath:
+    """The git directory behind a jj workspace. In all but the first, `.jj/repo` is a pointer."""
+    repo = os.path.join(root, ".jj", "repo")
+    if os.path.isfile(repo):
+        repo = os.path.join(root, ".jj", _first_line(repo))
+    target = _first_line(os.path.join(repo, "store", "git_target"))
+    git_dir = os.path.realpath(os.path.join(repo, "store", target))
+    return _common_dir(git_dir) if target and os.path.isdir(git_dir) else ""
+
+
 def path_key(path: DiskPath) -> str:
     """A short file name that stands for a path."""
     return short_hash(os.fsencode(os.path.normcase(path)))
@@ -149,6 +183,8 @@ def _find_repository(folder: DiskPath) -> tuple[DiskPath, DiskPath]:
             return root, os.path.realpath(git_dir)
         if os.path.exists(os.path.join(dot_git, "HEAD")):
             return root, os.path.realpath(dot_git)
+        if is_jj_workspace(root) and _jj_store(root):
+            return root, ""
     return folder, ""
 
 

@@ -34,7 +34,7 @@ def _with_file(workspace: Workspace, rfd: Rfd) -> Answer:
 TOOLS = (
     Tool(
         rfd_create,
-        "adds",
+        "replaces",
         {
             "title": text("One line."),
             "body": text("The problem, in a few lines of Markdown."),

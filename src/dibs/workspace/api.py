@@ -35,12 +35,13 @@ if TYPE_CHECKING:
         rfd_tickets,
         week,
     )
+    from dibs.workspace import prime as briefing
     from dibs.workspace import projects as vault_library
     from dibs.workspace import rfds as rfd_library
     from dibs.workspace.clashes import refresh
-    from dibs.workspace.merging import install
     from dibs.workspace.planning import batch, cautions, family, filters, many
     from dibs.workspace.planning import graph as graphs
+    from dibs.workspace.setup import run as setup
     from dibs.workspace.team import all_branches as lines
     from dibs.workspace.team import events, history, log
     from dibs.workspace.team import next as next_card
@@ -50,12 +51,12 @@ else:
     many = Later("dibs.workspace.planning.many")
     agendas = Later("dibs.model.agenda")
     cautions = Later("dibs.workspace.planning.cautions")
+    briefing = Later("dibs.workspace.prime")
     check = Later("dibs.workspace.check")
     family = Later("dibs.workspace.planning.family")
     filters = Later("dibs.workspace.planning.filters")
     graphs = Later("dibs.workspace.planning.graph")
     history = Later("dibs.workspace.team.history")
-    install = Later("dibs.workspace.merging.install")
     lines = Later("dibs.workspace.team.all_branches")
     log = Later("dibs.workspace.team.log")
     mentions = Later("dibs.workspace.mentions")
@@ -70,6 +71,7 @@ else:
     rfd_library = Later("dibs.workspace.rfds")
     rfd_tickets = Later("dibs.workspace.rfd_tickets")
     standup = Later("dibs.workspace.team.status")
+    setup = Later("dibs.workspace.setup.run")
     vault_library = Later("dibs.workspace.projects")
     week = Later("dibs.workspace.week")
 
@@ -523,8 +525,9 @@ class Workspace:
 
     def claims(self, *, base: str | None = None, fetch: bool = False) -> tuple[Claim, ...]:
         """The claims that still hold; the others are dropped. `fetch` first reads the remote's."""
-        return tuple(self._cards.claims.current(base, fetch=fetch).values())
+        return tuple(self._cards.claims.current(base, fetch=fetch, tidy=True).values())
 
+    @says_where
     def claimed_elsewhere(self, id: str) -> Claim | None:
         """The claim that another worktree or clone has on a card."""
         board = self._stores.board_of(id, self._project)
@@ -551,9 +554,18 @@ class Workspace:
         """Give the loser of each clash, or the records at `paths`, a new id."""
         return refresh.refresh(self._stores, paths, base, dry_run=dry_run)
 
-    def init(self, *, undo: bool = False) -> tuple[str, ...]:
-        """Opt the clone in to the merge driver, and say what that changed."""
-        return install.install(self._stores, undo=undo)
+    def init(
+        self, *, team: bool = False, agents: bool = False, undo: bool = False
+    ) -> tuple[str, ...]:
+        """Opt the clone in to the merge driver, and say what that changed.
+
+        `team` also adds a team's settings. `agents` alone only writes AGENTS.md and .mcp.json.
+        """
+        return setup.set_up(self._stores, team=team, agents=agents, undo=undo)
+
+    def prime(self) -> briefing.Briefing:
+        """How to work here, what this worktree holds, what is ready and what is new."""
+        return briefing.prime(self._cards)
 
     @says_where
     def promote(

@@ -234,7 +234,7 @@ class Cards:
     def _moving(
         self, board: Board, card_id: str, status: object, force: bool
     ) -> Iterator[Sequence[Problem]]:
-        if not status or "claims" not in board.supports or not board.home.in_git:
+        if not status or "claims" not in board.supports or not board.home.common_dir:
             yield ()
             return
         stage = require_column(board.columns(), str(status)).stage

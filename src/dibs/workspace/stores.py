@@ -235,10 +235,12 @@ def _find_project(start: DiskPath) -> tuple[Home, Config]:
         folders = [folder for folder in upwards(start) if is_inside(folder, home.root)]
         return home, find_config(folders) or Config(home.root, {})
     for folder in upwards(start):
+        if home.common_dir and not is_inside(folder, home.root):
+            break
         config = find_config([folder])
         if config or os.path.isdir(os.path.join(folder, DEFAULT_TICKETS_DIR)):
             return Home(folder), config or Config(folder, {})
-    return home, Config(start, {})
+    return home, Config(home.root, {})
 
 
 def _choose(names: Sequence[str]) -> str:

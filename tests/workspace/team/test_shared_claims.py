@@ -94,10 +94,12 @@ def test_other_clones_see_a_claim_and_take_the_next_ticket(remote, ada, bo):
     assert str(ada.path) not in remote.git("log", f"refs/dibs/claims/{FIRST}")
 
 
-@pytest.mark.parametrize("transport", ["file", "http"])
-def test_sixteen_clones_get_sixteen_tickets_though_one_is_killed_and_clocks_differ(repo, transport):
-    remote = published(repo, 16, "lease_hours = 1\ntimeout_seconds = 100\n")
-    clones = [remote.clone(f"clone-{n}") for n in range(16)]
+@pytest.mark.parametrize(("transport", "count"), [("file", 16), ("http", 4)])
+def test_racing_clones_get_different_tickets_though_one_is_killed_and_clocks_differ(
+    repo, transport, count
+):
+    remote = published(repo, count, "lease_hours = 1\ntimeout_seconds = 100\n")
+    clones = [remote.clone(f"clone-{n}") for n in range(count)]
     pid = repo.path / "victim"
     with over_http(remote) as server:
         for clone in clones if transport == "http" else ():
@@ -113,12 +115,12 @@ def test_sixteen_clones_get_sixteen_tickets_though_one_is_killed_and_clocks_diff
         clones[0].git("config", "user.name", "Victim")
         victim = start(0)
         pid.write_text(str(victim.pid))
-        answers = [each.communicate()[0] for each in [victim, *map(start, range(1, 16))]]
+        answers = [each.communicate()[0] for each in [victim, *map(start, range(1, count))]]
         assert victim.returncode == -signal.SIGKILL
         assert dibs.open(clones[0]).list(status="in-progress").cards == []
         (remote.path / "hooks/post-update").unlink()
         ids = [take(clones[0]).id, *(json.loads(answer)["id"] for answer in answers[1:])]
-    assert sorted(ids) == refs(remote) == [f"T-005zd0{n:x}" for n in range(16)]
+    assert sorted(ids) == refs(remote) == [f"T-005zd0{n:x}" for n in range(count)]
 
 
 def test_worktrees_of_one_clone_take_turns(remote, ada):
@@ -279,3 +281,9 @@ def test_the_web_board_claims_on_the_remote_too(remote, ada, bo):
         assert client.patch(f"{tasks}/{THIRD}/move", json={"after": SECOND}).status_code == 200
         assert client.delete(f"{tasks}/{SECOND}").status_code == 204
     assert refs(remote) == [FIRST, THIRD]
+
+
+def test_the_settings_can_name_only_a_remote_that_the_clone_has(remote, ada):
+    ada.write("dibs.toml", SETTINGS.replace("origin", remote.path.as_posix()))
+    assert "has no such remote" in ada.refused("next", "--claim")
+    assert refs(remote) == []

@@ -91,7 +91,7 @@ class ClaimFile:
         self.home = self.folder.home
         settings = stores.config.claims
         #: Where claims are shared; "" if they stay in this clone.
-        self.remote: str = settings.get("remote", "") if self.home.in_git else ""
+        self.remote: str = settings.get("remote", "") if self.home.common_dir else ""
         self.lease_seconds: int = settings.get("lease_hours", _LEASE_HOURS) * 3600
         self.timeout: int = settings.get("timeout_seconds", _TIMEOUT_SECONDS)
         self._key = self.folder.name.replace("%", "%25").replace("/", "%2F")
@@ -127,7 +127,7 @@ class ClaimFile:
         return bool(self.remote and entry.token) and not (lease and lease.token == entry.token)
 
     def _load(self, name: str) -> Any:
-        data = files.read_state(self._path(name)) if self.home.in_git else b""
+        data = files.read_state(self._path(name)) if self.home.common_dir else b""
         return json.loads(data) if data else {}
 
     def _save(self, name: str, rows: Mapping[str, Any]) -> None:

@@ -53,15 +53,17 @@ class Claims(ClaimFile):
         }
         return view.of(live, others)
 
-    def current(self, base: str | None = None, *, fetch: bool = False) -> dict[str, Claim]:
-        """The claims that hold. Those that have ended are dropped, from the remote too."""
+    def current(
+        self, base: str | None = None, *, fetch: bool = False, tidy: bool = False
+    ) -> dict[str, Claim]:
+        """The claims that hold. With `fetch` or `tidy`, ended ones are removed from the remote."""
         remote = shared.SharedClaims(self, base)
-        if self.remote and (fetch or not self.home.is_locked()):
+        if self.remote and fetch:
             with remote.turn():
-                if fetch:
-                    remote.fetch()
-                with suppress(GitError):  # what is due stays due
-                    remote.settle(own_only=not fetch)
+                remote.fetch()
+        if self.remote and (fetch or (tidy and remote.has_ended_claims())):
+            with suppress(GitError), remote.turn():  # what is due stays due
+                remote.settle(own_only=not fetch)
         others = self.leases().of_other_clones()
         ended = remote.upkeep.ended_leases(others)
         others = {key: lease for key, lease in others.items() if key not in ended}

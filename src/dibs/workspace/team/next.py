@@ -32,12 +32,17 @@ class Readiness:
     """What the base and the claims say about the cards that are waiting on a board."""
 
     def __init__(
-        self, stores: Stores, board: Board, base: str | None, taken: Taken | None = None
+        self,
+        stores: Stores,
+        board: Board,
+        base: str | None,
+        taken: Taken | None = None,
+        upkeep: Upkeep | None = None,
     ) -> None:
         self._columns = board.columns()
         self._folder = stores.tickets.folder if "claims" in board.supports else None
         claims = ClaimFile(stores) if self._folder else None
-        self._claims = claims and (taken or Taken(claims, base), Upkeep(claims, base))
+        self._claims = claims and (taken or Taken(claims, base), upkeep or Upkeep(claims, base))
         #: Tickets that a base has changed since this branch left it; None if it deleted them.
         self._on_base: dict[str, Card | None] = {}
         self._new_on_base: set[str] = set()
@@ -85,9 +90,11 @@ class Readiness:
 
 def _changed_tickets(folder: TicketFolder, base: Base) -> Iterator[tuple[str, Card | None, bool]]:
     since = next(iter((*base.merge_bases, *base.heads)), None)
+    git = folder.home.git
+    if not folder.home.in_git:  # git doesn't know where a jj workspace left the base
+        since = git.text("hash-object", "-t", "tree", "--stdin")
     if since in (None, base.commit):
         return
-    git = folder.home.git
     changes = [
         (ticket_id, change)
         for change in diff_changes(git, str(since), base.commit, [pathspec(folder.name)])
@@ -135,7 +142,9 @@ def choose_next(
         else:
             taken = Taken(claims, base, takes_over=False) if claims else None
             readiness = Readiness(stores, board, base, taken)
-            with board.home.lock() if start or (claims and board.home.in_git) else nullcontext():
+            with (
+                board.home.lock() if start or (claims and board.home.common_dir) else nullcontext()
+            ):
                 more = _first_ready(board, readiness, query)
                 if start and more.card:
                     more = replace(more, card=start(more.card, local))
@@ -167,7 +176,7 @@ def _next_of_all_clones(
     board, remote, taken = claims.stores.tickets, SharedClaims(claims, base), Taken(claims, base)
 
     def look() -> Next:
-        readiness = Readiness(claims.stores, board, base, taken)
+        readiness = Readiness(claims.stores, board, base, taken, remote.upkeep)
         with board.home.lock():
             return _first_ready(board, readiness, query)
 

@@ -7,6 +7,7 @@ clone's that no worktree holds has ended, or was left by a killed process, and c
 
 import json
 import os
+import random
 import time
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -25,7 +26,8 @@ from dibs.workspace.team.standing import stage_in_worktree
 from dibs.workspace.team.upkeep import FETCHED, Upkeep, base_branch
 
 REFS = "refs/dibs/claims/"
-_ATTEMPTS = 4
+_ATTEMPTS = 3
+_LONGEST_PAUSE_SECONDS = 8
 # A push that was given up on may still arrive, and must then be known as ours.
 _TOKEN_SECONDS = 7 * 24 * 3600
 
@@ -44,6 +46,7 @@ class SharedClaims:
         self._git = claims.home.git
         self._base = base or claims.stores.config.base
         self._upkeep: Upkeep | None = None
+        self._losses = 0
 
     @property
     def upkeep(self) -> Upkeep:
@@ -56,6 +59,12 @@ class SharedClaims:
             raise RemoteError(
                 "the remote's claims can't be used while the workspace is locked",
                 "do this outside `locked()`",
+            )
+        # The settings come with the repository, so they may only name a remote that the user added.
+        if self._claims.remote not in self._git.text("remote").split():
+            raise RemoteError(
+                f"claims are shared on {self._claims.remote}, and this clone has no such remote",
+                "add it (git remote add NAME URL), or correct `remote` under [claims]",
             )
         with locked(self._home.state_path("remote-lock")):
             yield
@@ -122,6 +131,11 @@ class SharedClaims:
                     held[key] = held[key]._replace(claim=claim, token=lease.token)
             self._claims.write(held)
 
+    def has_ended_claims(self) -> bool:
+        """Whether the remote has a claim of this clone's that no longer holds."""
+        leases = self._claims.leases()
+        return bool(self._ended(self.upkeep.keep_up(), leases) - leases.of_other_clones().keys())
+
     def send(self, changes: Changes, *, tidy: bool = False) -> None:
         """Make each change, unless another clone has been at that ref. One trip, if none has."""
         before = self._claims.leases()
@@ -134,8 +148,11 @@ class SharedClaims:
         for attempt in range(_ATTEMPTS):
             # The ref of a rival that is still being written refuses us, but isn't listed yet.
             time.sleep(attempt * 0.1)
+            began = time.monotonic()
             done, said = self._swap(left if attempt else left | extra)
             if left.keys() - done:
+                if not attempt:
+                    self._stand_back(time.monotonic() - began)
                 self.fetch()
             there = self._claims.leases().by_id
             left = {
@@ -148,6 +165,12 @@ class SharedClaims:
             if not left:
                 return
         raise self._failure(f"refuses {REFS}{min(left)}", said)
+
+    def _stand_back(self, trip_seconds: float) -> None:
+        """Clones that keep losing wait for different times, or all would race for the next too."""
+        longest = min(trip_seconds * (2**self._losses - 1), _LONGEST_PAUSE_SECONDS)
+        time.sleep(random.uniform(0, longest))
+        self._losses += 1
 
     def _swap(self, changes: Changes) -> tuple[set[str], bytes]:
         there = self._claims.leases().by_id

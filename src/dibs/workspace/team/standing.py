@@ -51,7 +51,7 @@ class Standing:
         file = file_in_worktree(self._folder, ticket_id, home.root, path)
         changed = _time_of(file) if file else 0
         # A commit, merge or checkout writes HEAD's log after the files.
-        committed = _time_of(os.path.join(home.git_dir, "logs", "HEAD")) or changed
+        committed = _time_of(home.git_dir and os.path.join(home.git_dir, "logs", "HEAD")) or changed
         return since < changed <= committed and (
             stage_in_worktree(self._folder, ticket_id, home.root, path) == CLOSED
         )

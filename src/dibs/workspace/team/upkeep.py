@@ -24,7 +24,7 @@ class Upkeep:
         self._claims = claims
         self._folder = claims.folder
         named = base or claims.stores.config.base
-        self.bases = find_bases(claims.home, named)
+        self.bases = find_bases(claims.home.repository, named)
         #: A shared claim lasts until other clones can see that its ticket is closed.
         self.shared_bases = self.bases
         if claims.remote and (published := _published_bases(claims, named)):
@@ -75,12 +75,12 @@ def is_worked_on(folder: TicketFolder, entry: Held) -> bool:
 
 def base_branch(claims: ClaimFile, named: str | None) -> str:
     """What the remote calls the base."""
-    name = named or default_base_name(claims.home) or "main"
+    name = named or default_base_name(claims.home.repository) or "main"
     return name.removeprefix(f"{claims.remote}/").removeprefix("origin/")
 
 
 def _published_bases(claims: ClaimFile, named: str | None) -> list[Base]:
-    home, branch = claims.home, base_branch(claims, named)
+    home, branch = claims.home.repository, base_branch(claims, named)
     refs = (f"refs/remotes/{claims.remote}/{branch}", f"{FETCHED}heads/{branch}")
     rows = home.git.text("for-each-ref", "--format=%(refname) %(objectname)", *refs).splitlines()
     commits = {commit for ref, _, commit in (row.partition(" ") for row in rows) if ref in refs}

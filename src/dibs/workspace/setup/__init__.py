@@ -1,0 +1,1 @@
+"""What `dibs init` adds to a project for a team and its agents, and takes out again."""
