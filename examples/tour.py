@@ -34,7 +34,7 @@ def show(folder, *command, code=0):
 
 
 def git(folder, *args):
-    subprocess.run(["git", *args], cwd=folder, check=True, stdout=subprocess.DEVNULL)
+    subprocess.run(["git", *args], cwd=folder, check=True, capture_output=True)
 
 
 def commit(folder, message):
@@ -94,11 +94,26 @@ def repair_a_clash(main):
     show(main, "dibs", "list", "--where", f"blocked_by={id_of(main, 'mode')}")
 
 
-def claim(main):
-    heading("5. A worktree calls dibs on a ticket, and the main checkout sees it on the board.")
-    show(main.with_name("search"), "dibs", "start", id_of(main, "attachments"))
-    show(main, "dibs", "start", id_of(main, "uploads"))
-    show(main, "dibs", "board")
+def stand_up(main):
+    heading("5. Work goes on in two worktrees and a clone, and status sees all of it from main.")
+    search, docs, laptop = map(main.with_name, ("search", "docs", "laptop"))
+    git(docs, "merge", "main")
+    show(search, "dibs", "start", id_of(main, "attachments"))
+    show(docs, "dibs", "close", id_of(main, "quick"))
+    show(docs, "dibs", "add", "bug", "The install command is out of date")
+    commit(docs, "Rewrite the quick start")
+    git(laptop, "switch", "--quiet", "--create", "dark-mode")
+    show(laptop, "dibs", "start", id_of(laptop, "mode"))
+    commit(laptop, "Start on dark mode")
+    git(main, "remote", "add", "laptop", "../laptop")
+    show(main, "dibs", "status", "--fetch")
+    show(main, "dibs", "board", "--all-branches")
+
+    heading("6. After a squash, the log tells each event once, and writes the release notes.")
+    git(main, "merge", "--quiet", "--squash", "docs")
+    commit(main, "Rewrite the quick start")
+    show(main, "dibs", "log", "--all-branches", "--limit", "6")
+    show(main, "dibs", "log", "--format", "markdown")
 
 
 def tour(root):
@@ -118,7 +133,7 @@ def tour(root):
     file_in_parallel(main)
     comment_on_two_branches(main)
     repair_a_clash(main)
-    claim(main)
+    stand_up(main)
 
 
 if __name__ == "__main__":

@@ -51,7 +51,7 @@ def sections(status: Status, *, with_problems: bool = True) -> list[Section]:
         of("Overdue", status.overdue, _overdue, "--open --due-before yesterday"),
         of("Ready", status.ready, _ready, "--ready"),
         Section("Stale claims", stale, "dibs claims"),
-        Section("Problems", problems, "dibs status | cat"),
+        Section("Problems", problems, "dibs status --json"),
     ]
     return [section for section in found if section.rows]
 

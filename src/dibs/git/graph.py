@@ -49,7 +49,7 @@ class Graph:
         seen = set(waiting)
         while waiting:
             commit = waiting.pop()
-            is_own = not self.has(others, commit)
+            is_own = commit in self.parents and not self.has(others, commit)
             yield commit, is_own
             if is_own:
                 waiting += (parent for parent in self.parents[commit] if parent not in seen)

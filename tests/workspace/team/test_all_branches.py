@@ -112,6 +112,22 @@ def test_a_clash_shows_as_two_cards(repo, ticket):
     assert (shown.title, shown.warnings) == ("Sign in", (problem,))
 
 
+def test_a_clash_between_the_base_and_a_branch_names_the_branch(repo, ticket):
+    clone = repo.clone("clone")
+    theirs = on_branch(clone, "dark", lambda w: w.add("Dark mode", kind="feature"))
+    assert filed(repo, "Sign in") == [theirs.id]
+    repo.git("fetch", "--quiet", clone.path, "dark:dark")
+    assert [problem.message for problem in everywhere(repo).problems] == [
+        f"{theirs.id} names two tickets: 'Sign in' here, 'Dark mode' on dark"
+    ]
+
+
+def test_a_branch_with_no_commit_yet_sees_the_others(repo, ticket):
+    on_branch(repo, "fix", lambda w: w.start(ticket))
+    repo.git("switch", "--quiet", "--orphan", "new")
+    assert rows(repo) == {("Retry", "in-progress", False, ("main", "added"), ("fix", "changed"))}
+
+
 def test_nothing_is_fetched_unless_asked_and_a_failed_fetch_warns(repo, ticket):
     clone = repo.clone("clone")
     on_branch(repo, "fix", lambda w: w.start(ticket))
@@ -230,4 +246,4 @@ def test_the_number_of_git_processes_does_not_grow_with_the_branches(repo, monke
         dibs.open(repo).log(all_branches=True)
         return len(started)
 
-    assert count_after_adding(0) >= count_after_adding(1, 2, 3)
+    assert count_after_adding(0, 1) >= count_after_adding(2, 3)

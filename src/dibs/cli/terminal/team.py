@@ -1,7 +1,8 @@
 """The stand-up on one screen, and the log by day."""
 
+import textwrap
 from collections.abc import Sequence
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 from itertools import groupby
 
 from rich.cells import cell_len
@@ -46,16 +47,22 @@ def print_status(sections: Sequence[Section]) -> None:
     counts = _shares(wanted, room - (len(sections) - 1) * is_airy)
     shown = [section.rows[:count] for section, count in zip(sections, counts, strict=True)]
     widths = _widths([row for rows in shown for row in rows if row.id], width - 2, title=1)
+    spare = room - (len(sections) - 1) * is_airy - sum(counts)
     for section, rows in zip(sections, shown, strict=True):
         if is_airy and section is not sections[0]:
             console.print()
         console.print(_cut(_heading(section, len(rows)), width))
         for row in rows:
             if row.id:
-                line = _line(row, widths, (theme.ID, "", "bold", "dim", "dim"))
-            else:
-                line = Text(safe_line(row.title))
-            console.print(_cut(Text("  ") + line, width))
+                lines = [_line(row, widths, (theme.ID, "", "bold", "dim", "dim"))]
+            else:  # a problem, which runs on for as many lines as are left
+                first, *rest = textwrap.wrap(safe_line(row.title), width - 4) or [""]
+                rest = rest if len(rest) <= spare else []
+                spare -= len(rest)
+                texts = [first, *(f"  {part}" for part in rest)] if rest else [safe_line(row.title)]
+                lines = list(map(Text, texts))
+            for line in lines:
+                console.print(_cut(Text("  ") + line, width))
 
 
 def _heading(section: Section, shown: int) -> Text:
@@ -81,17 +88,16 @@ def print_log(events: Sequence[Event]) -> None:
         return
     has_branches = len({event.branch for event in events}) > 1
     times = [dates.moment(event.time).astimezone() for event in events]
-    rows = [
-        (f"{time:%H:%M}", e.event, e.id, e.title, e.author, (has_branches and e.branch) or "")
-        for time, e in zip(times, events, strict=True)
-    ]
     is_one_card = len({event.id for event in events}) == 1
-    rows = [
-        (*row[:3], (e.detail or e.title) if is_one_card else _with_detail(e), *row[4:])
-        for row, e in zip(rows, events, strict=True)
-    ]
+
+    def cells(event: Event, time: datetime, room: int | None = None) -> Sequence[str]:
+        words = (event.detail or event.title) if is_one_card else _with_detail(event, room)
+        branch = event.branch if has_branches else None
+        return f"{time:%H:%M}", event.event, event.id, words, event.author, branch or ""
+
     width = min(console.width, _WIDEST)
-    widths = _widths(rows, width - 2, title=3)
+    widths = _widths(list(map(cells, events, times)), width - 2, title=3)
+    rows = [cells(event, time, widths[3]) for event, time in zip(events, times, strict=True)]
     lines: list[Text] = []
     for day, entries in groupby(zip(times, rows, strict=True), lambda pair: pair[0].date()):
         lines += [Text()] * bool(lines) + [Text(_day_name(day), "bold")]
@@ -101,9 +107,14 @@ def print_log(events: Sequence[Event]) -> None:
     console.print(Text("\n").join(lines), soft_wrap=True)
 
 
-def _with_detail(event: Event) -> str:
-    is_short = event.detail and event.event != "commented"
-    return f"{event.title} ({event.detail})" if is_short else event.title
+def _with_detail(event: Event, room: int | None) -> str:
+    """What was changed is the news, so the title gives up as much as half the room to it."""
+    if not event.detail or event.event == "commented":
+        return event.title
+    title, detail = Text(event.title), f" ({event.detail})"
+    if room:
+        title.truncate(max(room - cell_len(detail), room // 2), overflow="ellipsis")
+    return title.plain + detail
 
 
 def _day_name(day: date) -> str:

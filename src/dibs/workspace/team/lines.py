@@ -87,7 +87,9 @@ class Lines:
         if not (survey := self.survey):
             return []
         found = [*survey.from_base, *survey.from_others]
-        records = [r for each in found for r in (each.before, each.after, each.own) if r]
+        records = [
+            r for each in found for r in (each.before, each.after, each.own, each.rival) if r
+        ]
         records += (record for outcome in survey.with_base for record in outcome.match.versions)
         self.reader.contents.load(record.files[MAIN] for record in records)
         return [each for each in found if not survey.is_here_already(each)]

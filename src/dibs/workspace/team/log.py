@@ -21,7 +21,6 @@ from dibs.model.card import FullCard
 from dibs.model.query import parse_query, typed_day
 from dibs.model.records import RecordKind
 from dibs.tickets.ids import parse_id
-from dibs.workspace.cards import Cards
 from dibs.workspace.merging.records import MAIN, Contents, Reader, Record, bare
 from dibs.workspace.stores import Stores
 from dibs.workspace.team.copies import Told, once_each
@@ -58,7 +57,7 @@ def read_log(
         if len(events) >= (limit or 0):
             break
     if card_id and not events and not cards.has_seen:
-        Cards(stores, project).get(card_id)  # raises, unless it only has nothing to tell
+        stores.board_of(card_id, project).get(card_id)  # raises, unless it only has nothing to tell
     if git.is_shallow():
         message = "this clone is shallow, so its oldest commit seems to have done all before it"
         problems.append(Problem("shallow-clone", "warning", "", None, message, DEEPEN))

@@ -97,16 +97,21 @@ class _Merging:
     def _merge(self, pending: Pending) -> tuple[MergedRecord, Outcome | None]:
         """The record that a change is to. There is no outcome if nothing else has changed it."""
         if before := pending.before:
-            record = self._by_landed_path.get(before.path)
-            record = record or self._keep(MergedRecord(before, before, before))
+            record = self._of_base(before)
             match = self._match(record, pending) if record.now != before else None
             if isinstance(match, Rivals):
                 match = Match(before, record.now, pending.after)
             return record, self._survey.merger.outcome(match) if match else None
+        if pending.rival:
+            self._of_base(pending.rival)
         for record in self._by_id.get(pending.record.id, ()):
             if not isinstance(match := self._match(record, pending), Rivals):
                 return record, self._survey.merger.outcome(match)
         return self._keep(MergedRecord(None, None, pending.after)), None
+
+    def _of_base(self, landed: Record) -> MergedRecord:
+        known = self._by_landed_path.get(landed.path)
+        return known or self._keep(MergedRecord(landed, landed, landed))
 
     def _match(self, record: MergedRecord, pending: Pending) -> Match:
         versions = (pending.before, record.now, pending.after)

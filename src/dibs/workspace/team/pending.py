@@ -44,6 +44,8 @@ class Pending:
     uncommitted: bool = False
     #: Whether the merge would stop at it.
     conflicted: bool = False
+    #: Another record that has its id where it is merged in.
+    rival: Record | None = None
 
     @property
     def record(self) -> Record:
@@ -288,6 +290,7 @@ class Survey:
                 history.touching({p: b for record in theirs for p, b in record.tree.items()}),
                 any(record.path in on_disk for record in theirs),
                 isinstance(outcome, Conflicted),
+                match.ours if is_rival else None,
             )
 
     def _load(self, blobs: Iterable[str]) -> None:
