@@ -4,15 +4,17 @@ import json
 import os
 import pty
 import random
+import resource
+import statistics
 import subprocess
+import sys
 import time
 from contextlib import suppress
 from itertools import count
 
-from bench.measure import DIBS, git, median_of, peak_mib, report, report_ratio, run
+from bench.measure import DIBS, Comparison, git, report, report_ratio, run
 
 SMALL, LARGE = 1_000, 10_000
-ROUNDS = 3
 WORDS = ("export", "sheet", "retry", "upload", "parser", "stalls", "empty", "board", "naïve", "✅")
 
 
@@ -91,12 +93,19 @@ def figures(scratch):
         return folder
 
     large, small = (write_export(scratch / f"{size}.jsonl", size) for size in (LARGE, SMALL))
-    runs = [[on_terminal(each, new_repo()) for each in (large, small)] for _ in range(ROUNDS)]
-    times = median_of([(mine[0], other[0]) for mine, other in runs])
+    # The large import runs once, between the small ones, since each ticket waits for the disk.
+    before, (seconds, shown), *after = [
+        on_terminal(command, new_repo()) for command in (small, large, small, small)
+    ]
+    reference = statistics.median(each[0] for each in (before, *after))
+    times = Comparison(seconds, reference, seconds / reference)
     yield report_ratio("import beads: 10,000 issues against 1,000", times, 12)
-    bars = {part for part in runs[0][0][1].split("\r") if part.startswith("[")}
+    bars = {part for part in shown.split("\r") if part.startswith("[")}
     yield report("states of its progress bar", len(bars), 20, unit="", at_least=True)
-    yield report("its peak memory", peak_mib(large, new_repo()), 300, unit="MiB")
+    peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
+    yield report(
+        "its peak memory", peak / 2 ** (20 if sys.platform == "darwin" else 10), 300, unit="MiB"
+    )
     faults = faults_after_kill(large, new_repo())
     yield report("tickets missing or wrong after a kill and a rerun", faults, 0, unit="")
 

@@ -6,6 +6,7 @@ the start, and a run that is cut short leaves all that the next one needs to fin
 
 import re
 from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from dibs.core.text import fold, split_commas
@@ -110,12 +111,16 @@ class Linker(NamedTuple):
         return found[0] if len(found) == 1 and found[0] != old else None
 
 
-def _lines(text: str, key: str) -> list[FieldLine]:
-    return [field for field in parse_head(text).fields if field.name == fold(key)]
+@lru_cache(maxsize=1)
+def _fields(text: str) -> list[FieldLine]:
+    return parse_head(text).fields
 
 
 def _items(text: str, key: str) -> list[str]:
-    return [item for field in _lines(text, key) for item in split_commas(field.value)]
+    name = fold(key)
+    return [
+        item for line in _fields(text) if line.name == name for item in split_commas(line.value)
+    ]
 
 
 def _with_items(text: str, key: str, items: list[str]) -> str:
