@@ -1,7 +1,7 @@
 """`dibs graph`."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from operator import attrgetter
 
 import click
 
@@ -39,75 +39,65 @@ def graph(workspace: Workspace, out: Output, id: str | None, format: str | None)
     out.problems(found.problems)
 
 
-class _Row(NamedTuple):
-    node: GraphNode
-    is_blocker: bool = False
-    depth: int = 0
-    #: What stands before this row, and before those under it.
-    margin: str = ""
-    margin_below: str = ""
-
-
 class _Tree:
     """Each card is opened once: under its parent or else under the first card that waits on it."""
 
     def __init__(self, graph: Graph, focus: str | None, is_terminal: bool) -> None:
         self._focus = focus
-        self._nodes = {node.id: node for node in graph.nodes}
         self._paint = paint if is_terminal else lambda text, _: text
-        self._under: dict[str, list[tuple[str, bool]]] = {}
-        for source, target, kind in sorted(graph.edges, key=lambda edge: edge.kind != "blocks"):
-            self._under.setdefault(target, []).append((source, kind == "blocks"))
+        self._labels = {node.id: self._label(node) for node in graph.nodes}
+        closed = {node.id for node in graph.nodes if node.card and node.card.stage == CLOSED}
+        waits, waited = self._paint("waits on ", "red"), self._paint("waited on ", "dim")
+        #: What stands under each card, blockers first: its id, and the words before a blocker's.
+        self._under: dict[str, list[tuple[str, str]]] = {}
+        for source, target, kind in sorted(graph.edges, key=attrgetter("kind")):
+            words = "" if kind == "child" else waited if source in closed else waits
+            self._under.setdefault(target, []).append((source, words))
         self._needed = {edge.source for edge in graph.edges}
         self._children = {edge.source for edge in graph.edges if edge.kind == "child"}
         self._opened: set[str] = set()
 
     def lines(self) -> Iterator[str]:
         # Plans come before loose cards. What is left after them is on a circle, and has no top.
-        def turn(key: str) -> tuple[bool, bool, bool]:
-            return key in self._needed, key in self._children, key not in self._under
-
-        for key in sorted(self._nodes, key=turn):
+        tops = [key for key in self._labels if key not in self._needed]
+        tops.sort(key=lambda key: key not in self._under)
+        for key in (*tops, *sorted(self._labels, key=self._children.__contains__)):
             if key not in self._opened:
-                yield from self._branch(self._nodes[key])
+                yield from self._branch(key)
 
-    def _branch(self, top: GraphNode) -> Iterator[str]:
-        stack = [_Row(top)]
+    def _branch(self, top: str) -> Iterator[str]:
+        # A card, the words and the margin before it, the margin for those under it, and its depth.
+        stack = [(top, "", "", "", 0)]
         while stack:
-            row = stack.pop()
-            key = row.node.id
+            key, words, margin, below, depth = stack.pop()
+            line = margin + words + self._labels[key]
             under = self._under.get(key, ())
-            if row.is_blocker and key in self._children:
-                yield self._line(row)
+            if words and key in self._children:
+                yield line
             elif key in self._opened:
-                yield self._line(row) + (self._paint("  (see above)", "dim") if under else "")
+                yield line + self._paint("  (see above)", "dim") * bool(under)
             else:
                 self._opened.add(key)
-                yield self._line(row) + " ◀" * (key == self._focus)
-                for n, (source, is_blocker) in enumerate(reversed(under)):
-                    stack.append(self._below(row, source, is_blocker, is_last=n == 0))
+                yield line + " ◀" * (key == self._focus)
+                fork, stem = "└─ ", "   "
+                for source, words in reversed(under):
+                    if depth < _DEEPEST:
+                        stack.append((source, words, below + fork, below + stem, depth + 1))
+                    else:
+                        stack.append(
+                            (source, words, f"{below}{fork}({depth + 1}) ", below, depth + 1)
+                        )
+                    fork, stem = "├─ ", "│  "
 
-    def _below(self, row: _Row, key: str, is_blocker: bool, *, is_last: bool) -> _Row:
-        above, depth = row.margin_below, row.depth + 1
-        margin = above + ("└─ " if is_last else "├─ ")
-        if depth < _DEEPEST:
-            below = above + ("   " if is_last else "│  ")
-            return _Row(self._nodes[key], is_blocker, depth, margin, below)
-        return _Row(self._nodes[key], is_blocker, depth, f"{margin}({depth}) ", above)
-
-    def _line(self, row: _Row) -> str:
-        node, card, paint = row.node, row.node.card, self._paint
-        start = paint(row.margin, "dim") if row.margin else ""
-        if row.is_blocker:
-            is_over = card and card.stage == CLOSED
-            start += paint("waited on ", "dim") if is_over else paint("waits on ", "red")
+    def _label(self, node: GraphNode) -> str:
+        card, paint = node.card, self._paint
         if card is None:
-            return start + safe_line(node.title)
-        facts = [paint(safe_line(standing(card)), _COLOURS[card.stage])]
-        if not row.is_blocker and node.progress.total:
-            facts.append(f"{node.progress.done}/{node.progress.total} closed")
-        if card.stage != CLOSED:
-            facts += [paint(f"!{card.priority}", "magenta")] if card.priority else ()
-            facts += map(safe_line, card.assignees)
-        name = paint(safe_line(node.id), "cyan")
-        return f"{start}{name} {safe_line(node.title)} [{', '.join(facts)}]"
+            return safe_line(node.title)
+        facts = paint(safe_line(standing(card)), _COLOURS[card.stage])
+        if node.progress.total:
+            facts += f", {node.progress.done}/{node.progress.total} closed"
+        if card.stage != CLOSED and card.priority:
+            facts += ", " + paint(f"!{card.priority}", "magenta")
+        if card.stage != CLOSED and card.ties.assignees:
+            facts += ", " + safe_line(", ".join(card.assignees))
+        return f"{paint(safe_line(node.id), 'cyan')} {safe_line(node.title)} [{facts}]"

@@ -12,7 +12,7 @@ from dibs.cli.output import Output, paint
 from dibs.cli.plain import card_page, safe_line
 from dibs.core.errors import did_you_mean
 from dibs.core.later import Later
-from dibs.model.card import blockers_json, standing
+from dibs.model.card import standing
 
 if TYPE_CHECKING:
     from dibs.cli.terminal import page as terminal
@@ -47,7 +47,7 @@ def show(
     around = workspace.project(card.project).related(card) if is_wanted and card.is_here else None
     if out.as_json:
         more = (around.to_json() if around else {}) | (past.to_json() if past else {})
-        out.json(card.to_json() | blockers_json(card) | more)
+        out.json(card.to_json() | more)
     else:
         print_card(out, card)
         _print_relatives(out, card, around)

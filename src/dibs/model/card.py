@@ -157,12 +157,13 @@ class Card:
             "parent": self.ties.parent,
             "assignees": list(self.ties.assignees),
             "resolution": self.resolution,
-            "duplicate_of": self.duplicate_of,
             "checklist": {"done": self.checklist.done, "total": self.checklist.total},
             "claimed_by": self.claimed_by and self.claimed_by.to_json(),
             "path": self.path,
             "extra": dict(self.extra),
         }
+        if original := self.duplicate_of:
+            json["duplicate_of"] = original
         for name in _LISTED_DETAILS:
             json[name] = self.details.get(name)
         if self.on_lines:
@@ -262,10 +263,8 @@ AnyCard = TypeVar("AnyCard", bound=Card)
 
 
 def copy_with(card: AnyCard, **changes: Any) -> AnyCard:
-    """As `dataclasses.replace`, which takes ten times as long, and hashes a whole card's file."""
-    copy = object.__new__(type(card))
-    vars(copy).update(vars(card), **changes)
-    return copy
+    """As `dataclasses.replace`, which is slower, and hashes a whole card's file."""
+    return type(card)(**(vars(card) | changes))
 
 
 class _LazyHash:
@@ -313,6 +312,7 @@ class FullCard(Card):
             "body": self.body,
             "comments": [comment.to_json() for comment in self.comments],
             "version": self.version,
+            **(blockers_json(self) if self.blockers else {}),
             **({"boxes": numbered} if numbered else {}),
             **({"next_date": self.next_date} if self.next_date else {}),
         }

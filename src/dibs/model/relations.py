@@ -34,7 +34,8 @@ class Relations:
         return {normalize("NFC", name): card for name, card in (stems | self._by_id).items()}
 
     def parent(self, card: Card) -> Card | None:
-        return self.find(card.ties.parent)
+        name = card.ties.parent
+        return (self._by_id.get(name) or self.find(name)) if name else None
 
     def ancestors(self, card: Card) -> Iterator[Card]:
         """Its parent first. A card on a circle of parents is its own last ancestor."""
@@ -65,6 +66,8 @@ class Relations:
         """The ids and free text that a card comes after, whether or not they are done."""
         if not card.blocked_by:
             return []
+        if card.blocked_by == card.waiting_on and all(map(self._by_id.get, card.blocked_by)):
+            return list(card.blocked_by)  # all are open cards, so none is a duplicate
         return list(dict.fromkeys(map(self._id_of, self._blockers.of(card))))
 
     def waiting_on(self, card: Card) -> tuple[str, ...]:

@@ -53,10 +53,10 @@ def planning_field(key: object) -> Field | None:
 
 def ties_in(extra: Mapping[str, Any], read_id: Callable[[str], str | None]) -> Ties:
     """`read_id` gives the id that a piece of text names, as that kind of file writes them."""
-    ties = NO_TIES
+    parent = resolution = original = None
+    assignees: tuple[str, ...] = ()
     for key, value in extra.items():
         if (field := planning_field(key)) and (text := _text(value)):
-            parent, assignees, resolution, original = ties
             if field is ASSIGNEES:
                 assignees = tuple(dict.fromkeys((*assignees, *split_commas(text))))
             elif field is PARENT:
@@ -65,8 +65,8 @@ def ties_in(extra: Mapping[str, Any], read_id: Callable[[str], str | None]) -> T
                 resolution = resolution or resolution_named(text)
             elif field is DUPLICATE_OF:
                 original = original or read_id(text) or text
-            ties = Ties(parent, assignees, resolution, original)
-    return ties
+    is_tied = parent or assignees or resolution or original
+    return Ties(parent, assignees, resolution, original) if is_tied else NO_TIES
 
 
 def resolution_named(text: str) -> str | None:
@@ -90,6 +90,8 @@ def person(name: str) -> str:
 
 def _text(value: object) -> str:
     """A note's value may be a number or a list. A mapping is some other program's."""
+    if isinstance(value, str):
+        return value.strip()
     if isinstance(value, list):
         return ", ".join(filter(None, map(_text, value)))
     return "" if value is None or isinstance(value, dict | bool) else str(value).strip()

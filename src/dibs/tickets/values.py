@@ -8,7 +8,7 @@ from dibs.model.fields import FIELDS, Field
 from dibs.tickets.escaping import unescape_label
 from dibs.tickets.field_lines import REPEATABLE
 from dibs.tickets.format import KEYS
-from dibs.tickets.ids import TicketId, parse_id
+from dibs.tickets.ids import ALPHABET, WIDTH, TicketId, parse_id
 from dibs.tickets.scheme import KINDS
 
 PROJECT = "tickets"
@@ -33,8 +33,15 @@ def kind_label(tags: Iterable[str]) -> str | None:
     return min(labels, key=lambda tag: tag[len(KIND_LABEL) :].lower() not in KINDS, default=None)
 
 
+def _is_as_written(text: str) -> bool:
+    """Whether it is one id as dibs writes them, which most are, and needs no parsing."""
+    return len(text) == WIDTH + 2 and text[:2] == "T-" and not text[2:].strip(ALPHABET)
+
+
 def blockers(value: str) -> list[str]:
     """The ids and free text of a `Blocked by` value."""
+    if _is_as_written(value):
+        return [TicketId(value)]
     return [blocker_id(part) or part for part in blocker_parts(value)]
 
 
@@ -49,6 +56,8 @@ def blocker_parts(value: str) -> list[str]:
 
 def blocker_id(text: str) -> TicketId | None:
     """The id in `T-02wt0kx`, which may be a path, in backticks, a link, or before (a note)."""
+    if _is_as_written(text):
+        return TicketId(text)
     if text.endswith(")"):
         text = text.partition("(")[0]
     text = text.strip(" `[]")

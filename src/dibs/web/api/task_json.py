@@ -24,6 +24,8 @@ _ONLY_IN_NOTES: dict[str, Any] = {
 
 def task_json(card: Card) -> dict[str, Any]:
     task = card.to_json()
+    # Tasks in lists don't have them, and a task is the same wherever it is found.
+    task.pop("blockers", None)
     task["project_id"], task["bucket"] = card.project, card.column
     return task
 

@@ -89,8 +89,11 @@ _NO_CHILDREN = Progress(0, 0)
 def _open_work(relations: Relations) -> Iterable[str]:
     """The open cards, all that they need, and their parents."""
     cards = [card for card in relations.cards if card.stage != CLOSED]
-    needed = _reach(relations, (card.id for card in cards), _needs)
-    return {*needed, *(parent.id for card in cards if (parent := relations.parent(card)))}
+    ids = {card.id for card in cards}
+    leaning = (card for card in cards if card.blocked_by or relations.children(card))
+    others = {name for card in leaning for name in _needs(relations, card)} - ids
+    parents = filter(None, map(relations.find, {card.ties.parent for card in cards}))
+    return {*_reach(relations, others, _needs, ids), *(parent.id for parent in parents)}
 
 
 def _around(card: Card) -> Choice:
@@ -144,7 +147,7 @@ def graph(listing: Listing, card: Card | None, cards: Iterable[Card] | None) -> 
 
 
 def _needs(relations: Relations, card: Card) -> list[str]:
-    return [*relations.blockers(card), *(child.id for child in relations.children(card))]
+    return relations.blockers(card) + [child.id for child in relations.children(card)]
 
 
 def _needed_by(relations: Relations, card: Card) -> list[str]:
@@ -152,10 +155,14 @@ def _needed_by(relations: Relations, card: Card) -> list[str]:
 
 
 def _reach(
-    relations: Relations, starts: Iterable[str], step: Callable[[Relations, Card], list[str]]
+    relations: Relations,
+    starts: Iterable[str],
+    step: Callable[[Relations, Card], list[str]],
+    known: Iterable[str] = (),
 ) -> set[str]:
-    found = set(starts)
-    waiting = list(found)
+    """All that steps lead to from `starts`, with `known`, from which no step is taken."""
+    waiting = list(starts)
+    found = {*waiting, *known}
     while waiting:
         card = relations.find(waiting.pop())
         for name in step(relations, card) if card else ():
