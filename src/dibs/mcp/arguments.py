@@ -24,6 +24,16 @@ def texts(description: str) -> Argument:
     return Argument(schema, "an array of strings", _texts)
 
 
+def numbers(description: str) -> Argument:
+    schema = {"type": "array", "items": {"type": "integer"}, "description": description}
+    return Argument(schema, "an array of whole numbers", lambda value: [*map(int, _texts(value))])
+
+
+def objects(description: str) -> Argument:
+    schema = {"type": "array", "items": {"type": "object"}, "description": description}
+    return Argument(schema, "an array of objects", _objects)
+
+
 def flag(description: str) -> Argument:
     return Argument({"type": "boolean", "description": description}, "true or false", _flag)
 
@@ -92,6 +102,13 @@ def _pairs(value: Any) -> dict[str, Any]:
     if not isinstance(value, dict):
         raise ValueError
     return value
+
+
+def _objects(value: Any) -> list[dict[str, Any]]:
+    value = _unquoted(value, list)
+    if not isinstance(value, list):
+        raise ValueError
+    return list(map(_pairs, value))
 
 
 def _unquoted(value: Any, kind: type) -> Any:

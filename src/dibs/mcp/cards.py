@@ -1,12 +1,12 @@
 """The tools for tickets and tasks."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from dibs.core.errors import InvalidInputError
 from dibs.core.text import split_commas
-from dibs.mcp.arguments import flag, number, pairs, text, texts
+from dibs.mcp.arguments import flag, number, numbers, objects, pairs, text, texts
 from dibs.mcp.team import ALL_BRANCHES
 from dibs.mcp.tool import DIRECTORY, PAGE_SIZE, PAGING, PROJECT, Answer, Tool, page, warnings
 from dibs.model.arguments import ARGUMENTS, typed_items
@@ -41,6 +41,16 @@ def ticket_create(workspace: Workspace, title: str, **fields: Any) -> Answer:
     """File a ticket for work that you find or plan. Search with ticket_list first, so as not to
     file it twice. The id is final, and safe to cite at once."""
     return _written(workspace, workspace.add(title, **_changes(fields)))
+
+
+def ticket_create_many(workspace: Workspace, tickets: list[Any]) -> Answer:
+    """File a whole plan in one call: all of it or, if any item is wrong, none."""
+    return _all_written(workspace.add_all(tickets))
+
+
+def ticket_tick(workspace: Workspace, id: str, boxes: list[int], undo: bool = False) -> Answer:
+    """Tick checklist boxes. Use it as you finish each step."""
+    return _written(workspace, workspace.tick(id, *boxes, undo=undo))
 
 
 def ticket_list(
@@ -89,11 +99,13 @@ def ticket_close(
     return _written(workspace, workspace.close(id, comment=message, **options)[0])
 
 
-def ticket_edit(workspace: Workspace, id: str, **changes: Any) -> Answer:
+def ticket_edit(workspace: Workspace, id: str, also: Sequence[str] = (), **changes: Any) -> Answer:
     """Change the given parts of a ticket, and nothing else. Use status to start (and claim) a
     particular ticket, or to reopen one. body replaces the whole description."""
     if not changes.keys() - {"force", "if_version"}:
         raise InvalidInputError("there is nothing to change", "give a title, body, status or field")
+    if also:
+        return _all_written(workspace.edit([id, *also], **_changes(changes)))
     return _written(workspace, workspace.edit(id, **_changes(changes)))
 
 
@@ -132,7 +144,13 @@ def _written(workspace: Workspace, card: FullCard) -> Answer:
     """The card less its text, which the agent has already and would pay for again."""
     answer = card.to_json() | _file(workspace, card)
     del answer["body"], answer["comments"]
+    answer.pop("boxes", None)
     return answer | warnings(card.warnings)
+
+
+def _all_written(cards: Sequence[FullCard]) -> Answer:
+    problems = [problem for card in cards for problem in card.warnings]
+    return {"cards": list(map(Card.to_json, cards))} | warnings(problems)
 
 
 def _file(workspace: Workspace, card: FullCard) -> Answer:
@@ -177,6 +195,23 @@ TOOLS = (
         "adds",
         {**_FIELDS, "quick": flag("Read #tag p1 friday !due in title."), **_PLACE},
         ("title",),
+    ),
+    Tool(
+        ticket_create_many,
+        "adds",
+        {
+            "tickets": objects(
+                "ticket_create's arguments; a ref names one for parent, blocked_by."
+            ),
+            **_PLACE,
+        },
+        ("tickets",),
+    ),
+    Tool(
+        ticket_tick,
+        "adds",
+        {**_ID, "boxes": numbers("Their n in ticket_show."), "undo": flag("Clear them."), **_PLACE},
+        ("id", "boxes"),
     ),
     Tool(
         ticket_list,
@@ -232,6 +267,7 @@ TOOLS = (
         {
             **_ID,
             **_FIELDS,
+            "also": texts("More ids to change alike."),
             "block_on": texts("Blockers to add."),
             "unblock": texts("Blockers to remove."),
             "untag": texts("Tags to remove."),

@@ -9,7 +9,7 @@ from starlette.staticfiles import StaticFiles
 
 from dibs.core.errors import DibsError
 from dibs.web import page_routes
-from dibs.web.api import attachments, planning, projects, system, tasks, team, week
+from dibs.web.api import attachments, many, planning, projects, system, tasks, team, week
 from dibs.web.guard import Guard
 from dibs.web.pages import ASSETS
 from dibs.web.responses import answer, refusal, status_of
@@ -34,7 +34,7 @@ def create_app(stores: Stores, project: str | None = None, token: str | None = N
     app.state.snapshots = Snapshots(stores)
     app.state.watcher = Watcher(stores)
     app.state.project = project
-    for module in (projects, tasks, planning, week, attachments, team, system, page_routes):
+    for module in (projects, tasks, many, planning, week, attachments, team, system, page_routes):
         # `include_router` would build every route a second time, and delay the first answer.
         app.router.routes += module.router.routes
     app.mount("/assets", StaticFiles(directory=ASSETS))

@@ -148,6 +148,17 @@ class Elsewhere(BaseModel):
     time: str
 
 
+class Checklist(BaseModel):
+    done: int
+    total: int
+
+
+class Box(BaseModel):
+    n: int
+    done: bool
+    text: str
+
+
 class _Task(BaseModel):
     id: str
     project: str
@@ -168,6 +179,8 @@ class _Task(BaseModel):
     path: str
     body: str
     comments: list[Comment]
+    checklist: Checklist
+    boxes: list[Box] = Field([], description="The checklist's, if it has any.")
     extra: dict[str, Any]
     version: str = Field(description="The `ETag`, without its quotes.")
     next_date: str | None = Field(None, description="When it comes back, if a write finished it.")

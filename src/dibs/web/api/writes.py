@@ -36,7 +36,7 @@ def given_values(request: Input) -> dict[str, Any]:
 def create(served: ServedBoard, values: dict[str, Any]) -> FullCard:
     values = {key: value for key, value in values.items() if value is not None}
     card_id, position = values.pop("id", None), _ticket_position(served, values)
-    card = served.workspace.add(id=card_id, **_arguments(served.board, values))
+    card = served.workspace.add(id=card_id, **arguments(served.board, values))
     return card if position is None else _place_ticket(served, card, None, position)
 
 
@@ -63,8 +63,8 @@ def update(
             )
         target = other.name
     position = _ticket_position(served, changed)
-    arguments = _arguments(served.board, changed)
-    card = served.workspace.edit(card.id, to_project=target, if_version=if_version, **arguments)
+    given = arguments(served.board, changed)
+    card = served.workspace.edit(card.id, to_project=target, if_version=if_version, **given)
     return card if position is None else _place_ticket(served, card, None, position)
 
 
@@ -110,7 +110,7 @@ def _place_ticket(
     return served.workspace.move(card.id, column, top=not above, after=above[-1] if above else None)
 
 
-def _arguments(board: Board, values: dict[str, Any]) -> dict[str, Any]:
+def arguments(board: Board, values: dict[str, Any]) -> dict[str, Any]:
     """Those of `Workspace.add` and `edit`."""
     fields = dict(values)
     extra = fields.pop("extra", None) or {}
