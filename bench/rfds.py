@@ -1,11 +1,25 @@
-"""`rfd list`, `rfd new` and `check` on a site of 1,000 RFDs with 100 branches."""
+"""`rfd list`, `rfd new` and `check` on a site of 1,000 RFDs with 100 branches, and
+`rfd search` on 1,000 long ADRs."""
 
+import random
 import shutil
 
-from bench.measure import DIBS, IMPORT_CLICK, compare, git, report_aim, report_ratio, run, seconds
+from bench.generate import WORDS
+from bench.measure import (
+    DIBS,
+    IMPORT_CLICK,
+    compare,
+    git,
+    read_floor,
+    report_aim,
+    report_ratio,
+    run,
+    seconds,
+)
 from dibs.rfds.register.edit import new_register
 
 BRANCHES = 100
+ADR_BYTES, RARE_WORD = 20_000, "sphygmograph"
 PARAGRAPH = "The uploader gives up after one failure, and the user has to start again by hand.\n"
 
 
@@ -71,7 +85,31 @@ def last_serial(folder):
     return command
 
 
+def make_adrs(folder, size):
+    """As adr-tools writes them. Every fourth is not all ASCII, and ten have the rare word."""
+    (folder / "doc/adr").mkdir(parents=True)
+    chance = random.Random(0)
+    for n in range(1, size + 1):
+        text = f"# {n}. Decision {n}\n\nDate: 2026-01-05\n\n## Status\n\nAccepted\n"
+        text += f"\nAmends [{n - 1}. Decision {n - 1}]({n - 1:04}-decision.md)\n" * (n % 5 == 0)
+        while len(text) < ADR_BYTES:
+            lines = (" ".join(chance.choices(WORDS, k=12)) for _ in range(20))
+            text += f"\n## {chance.choice(WORDS).title()}\n\n" + "\n".join(lines) + "\n"
+        text += "It’s decided.\n" * (n % 4 == 0) + f"{RARE_WORD}\n" * (n % 100 == 0)
+        (folder / f"doc/adr/{n:04}-decision.md").write_text(text, encoding="utf-8")
+    git(folder, "init", "--quiet")
+    return folder
+
+
+def searches(scratch):
+    adrs = make_adrs(scratch / "adrs", 1000)
+    for name, word in (("a rare word", RARE_WORD), ("a word in all", WORDS[0])):
+        found = compare([DIBS, "rfd", "search", word], read_floor(adrs / "doc/adr"), adrs)
+        yield report_ratio(f"rfd search, {name}, 1,000 of 20 KB / floor", found, 2.5)
+
+
 def figures(scratch):
+    yield from searches(scratch)
     full = make_site(scratch / "full", 1000)
     nearly = make_site(scratch / "nearly", 999 - BRANCHES)
     listing = compare([DIBS, "rfd", "list"], IMPORT_CLICK, full)

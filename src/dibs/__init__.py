@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from dibs.model.card import Card, Claim, Comment, FullCard, Listing, Relative
     from dibs.model.elsewhere import Elsewhere
     from dibs.model.quick import QuickAdd
+    from dibs.rfds.overview import RfdGraph
     from dibs.rfds.values import (
         FoundRfd,
         FullRfd,
@@ -112,6 +113,7 @@ __all__ = [
     "Repair",
     "Results",
     "Rfd",
+    "RfdGraph",
     "Rfds",
     "Serial",
     "Site",
@@ -138,6 +140,7 @@ _LATER = {
     "model.card": "Card Claim Comment FullCard Listing Relative",
     "model.quick": "QuickAdd",
     "model.elsewhere": "Elsewhere",
+    "rfds.overview": "RfdGraph",
     "rfds.values": "FoundRfd FullRfd Link Mention Results Rfd Serial Site SiteChange",
     "workspace.api": "Workspace",
     "workspace.planning.family": "Progress Related TreeRow",

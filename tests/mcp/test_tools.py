@@ -15,7 +15,7 @@ def test_the_definitions_are_valid_and_stay_under_16_kb(agent):
     tools = agent.tools()
     assert {tool.name for tool in tools} == {
         *(f"ticket_{verb}" for verb in ("create", "list", "show", "comment", "close", "edit")),
-        *("ticket_next", "rfd_create", "rfd_list", "rfd_show", "check"),
+        *("ticket_next", "rfd_create", "rfd_list", "rfd_show", "rfd_link", "check"),
     }
     sent = [tool.model_dump(by_alias=True, exclude_none=True) for tool in tools]
     assert len(json.dumps(sent)) < 16_000

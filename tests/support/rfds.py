@@ -128,7 +128,7 @@ def dibs_rows(register):
 
 
 @contextmanager
-def serving(pages):
+def serving(pages, tls=None):
     """A server on loopback. A page is text, or a function that answers the request itself."""
     asked = []
 
@@ -147,9 +147,11 @@ def serving(pages):
             pass
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        if tls:
+            server.socket = tls.wrap_socket(server.socket, server_side=True)
         server.handle_error = lambda *_: None  # a client that hangs up is what some tests want
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         try:
-            yield f"http://127.0.0.1:{server.server_port}", asked
+            yield f"{'https' if tls else 'http'}://127.0.0.1:{server.server_port}", asked
         finally:
             server.shutdown()

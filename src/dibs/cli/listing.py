@@ -1,6 +1,6 @@
 """`dibs list` and `dibs search`."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -8,7 +8,15 @@ from dibs import Workspace
 from dibs.cli.filters import filter_options
 from dibs.cli.options import board_options, examples
 from dibs.cli.output import Output
+from dibs.core.errors import shell_word
+from dibs.core.later import Later
 from dibs.model.card import Card, copy_with
+from dibs.workspace.api import stores_of
+
+if TYPE_CHECKING:
+    from dibs.workspace import rfd_matches
+else:
+    rfd_matches = Later("dibs.workspace.rfd_matches")
 
 #: Deeper rows give their depth as a number, or a long chain would be mostly margin.
 _DEEPEST = 8
@@ -55,3 +63,7 @@ def _indented(card: Card, depth: int) -> Card:
 def search(workspace: Workspace, out: Output, words: tuple[str, ...], **filters: Any) -> None:
     """List cards with all the words in their title, tags, text or comments."""
     out.listing(workspace.search(words, **filters), "No card holds all those words.")
+    if noun := rfd_matches.matching_noun(stores_of(workspace)[0], " ".join(words).split()):
+        options_end = ["--"] * any(word.startswith("-") for word in words)
+        typed = " ".join(map(shell_word, (*options_end, *words)))
+        out.note(f"{noun}s match too", f"see them: dibs rfd search {typed}")

@@ -136,10 +136,13 @@ def title_at(text: str, start: int) -> Heading | None:
 
 
 def _outside_fences(pattern: str, text: str, start: int) -> Iterator[re.Match[str]]:
-    fences = None
+    fences, looked_at = None, 0
     for match in re.compile(pattern).finditer(text, start):
-        fences = fences or Fences(text)
-        if match.start() not in fences:
+        # Most callers want one of the first few, and the rest of the text may be long.
+        if fences is None:
+            above, looked_at = text[looked_at : match.end()], match.end()
+            fences = Fences(text) if "```" in above or "~~~" in above else None
+        if fences is None or match.start() not in fences:
             yield match
 
 

@@ -7,10 +7,11 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
 from itertools import pairwise
-from urllib.parse import unquote
+from typing import TYPE_CHECKING
 
 from dibs.core import clock, files
 from dibs.core.errors import FileError
+from dibs.core.later import Later
 from dibs.core.paths import TreePath
 from dibs.core.text import slugify
 from dibs.formats.links import markdown_targets
@@ -21,6 +22,11 @@ from dibs.rfds.names import Entry as Entry
 from dibs.rfds.names import join as join
 from dibs.rfds.names import parent as parent
 from dibs.rfds.tree import Tree
+
+if TYPE_CHECKING:
+    from urllib import parse as urls
+else:
+    urls = Later("urllib.parse")
 
 DETAILS, SKILL = "DETAILS.md", "SKILL.md"
 _DRAFTS = ("draft", "drafts", "_drafts", "wip")
@@ -49,7 +55,7 @@ class Layout(Tree):
 
     def _plain_documents(self) -> list[Entry]:
         subfolders = self.subfolders(self.folder)
-        found = [entry for entry in self._files if not self.is_beside_its_document(entry)]
+        found = [e for e in self._files if e.is_usual or not self.is_beside_its_document(e)]
         for name in subfolders:
             entry = names.plain_folder(self.folder, name)
             if entry and not self.is_beside_its_document(entry) and self._is_document(entry):
@@ -64,7 +70,7 @@ class Layout(Tree):
         subfolders = set(self.subfolders(self.folder))
         held = (name for name in self.names_in(self.folder) if name not in subfolders)
         found = filter(None, (names.plain_file(self.folder, name) for name in held))
-        return [entry for entry in found if entry.prefix[:1].isalpha() or not self._is_shared]
+        return [e for e in found if e.prefix[:1].isalpha()] if self._is_shared else list(found)
 
     @property
     def _is_shared(self) -> bool:
@@ -105,7 +111,8 @@ class Layout(Tree):
     def strays(self) -> dict[TreePath, int]:
         """What has a number in a plain folder, under a name that dibs doesn't read."""
         held = self.names_in(self.folder) if self.plain else []
-        unlisted = (name for name in held if join(self.folder, name) not in self._by_path)
+        start, listed = join(self.folder, ""), self._by_path
+        unlisted = (name for name in held if start + name not in listed)
         return {join(self.folder, name): n for name in unlisted if (n := names.stray_number(name))}
 
     def number_taken_by(self, name: str) -> int | None:
@@ -311,6 +318,6 @@ def link_target(address: str, path: TreePath) -> TreePath | None:
     """Where a link in the file at `path` leads; None if that is on another host."""
     if ":" in address or address.startswith("//"):
         return None
-    target = unquote(address.partition("?")[0])
+    target = urls.unquote(address.partition("?")[0])
     start = "" if target.startswith("/") else parent(path)
     return posixpath.normpath(posixpath.join(start, target.lstrip("/")))

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
 
 from dibs.core.errors import FileError, InvalidInputError, shell_word
 from dibs.core.paths import DiskPath, TreePath, is_inside, relative
@@ -17,7 +19,7 @@ from dibs.rfds.document.additions import address
 from dibs.rfds.document.relations import FORWARD, REVERSE, SUPERSEDES
 from dibs.rfds.layout import Layout, join
 from dibs.rfds.store import RfdStore
-from dibs.rfds.values import Rfd
+from dibs.rfds.values import Results, Rfd
 
 OPENING, CLOSING = "<!-- dibs rfd index -->", "<!-- /dibs rfd index -->"
 
@@ -59,7 +61,7 @@ def index(store: RfdStore, file: DiskPath | None) -> str:
 
 
 def _table_of(store: RfdStore, layout: Layout, path: TreePath) -> str:
-    rfds = store.scan()
+    rfds = store.scan(brief=True)
     # An index that silently lacked a document would be believed.
     if error := next((p for p in rfds.problems if p.severity == "error"), None):
         raise FileError(error.path, error.message, error.hint, error.line, error.code)
@@ -101,30 +103,50 @@ def stale_indexes(store: RfdStore, layout: Layout) -> Iterator[Problem]:
         except FileError as error:
             yield Problem("stale-index", "warning", path, error.line, error.cause, error.hint)
             continue
-        if place and not _is_same(place.of(text), table(store.scan(), layout.noun, path)):
+        if place and not _is_same(place.of(text), table(store.scan(brief=True), layout.noun, path)):
             message = f"the index of {layout.noun}s is out of date"
             hint = f"write it again: dibs rfd index --write {shell_word(path)}"
             line = line_at(text, place.start - 1)
             yield Problem("stale-index", "warning", path, line, message, hint)
 
 
-def graph(rfds: Sequence[Rfd], format: str) -> str:
-    """An arrow leads from the document that supersedes, amends, extends or requires another."""
-    if format not in diagrams.FORMATS:
-        hint = f"use {' or '.join(diagrams.FORMATS)}"
-        raise InvalidInputError(f"{format!r:.80} is not a format for a graph", hint)
+@dataclass(frozen=True)
+class RfdGraph:
+    """Each edge leads from the document that supersedes, amends, extends or requires another."""
+
+    nodes: tuple[Rfd, ...]
+    #: A source's number, a target's, and the relation.
+    edges: tuple[tuple[str, str, str], ...]
+    problems: tuple[Problem, ...]
+
+    def to_json(self) -> dict[str, Any]:
+        keys = ("source", "target", "relation")
+        edges = [dict(zip(keys, edge, strict=True)) for edge in self.edges]
+        return {"nodes": [rfd.to_json() for rfd in self.nodes], "edges": edges}
+
+    def to_mermaid(self) -> str:
+        return self._drawn("mermaid")
+
+    def to_dot(self) -> str:
+        return self._drawn("dot")
+
+    def _drawn(self, format: str) -> str:
+        superseded = {target for _, target, relation in self.edges if relation == SUPERSEDES}
+        nodes = [
+            diagrams.Node(rfd.number, f"{rfd.label}: {rfd.title}", rfd.number in superseded)
+            for rfd in self.nodes
+        ]
+        return diagrams.draw(format, nodes, [diagrams.Edge(*edge) for edge in self.edges])
+
+
+def graph(rfds: Results[Rfd]) -> RfdGraph:
     numbers = {rfd.number for rfd in rfds}
-    edges = dict.fromkeys(
-        diagrams.Edge(rfd.number, number, relation)
+    edges = (
+        (rfd.number, other, relation)
         if relation in FORWARD
-        else diagrams.Edge(number, rfd.number, REVERSE[relation])
+        else (other, rfd.number, REVERSE[relation])
         for rfd in rfds
-        for relation, number in rfd.links
-        if number in numbers
+        for relation, other in rfd.links
+        if other in numbers
     )
-    superseded = {edge.target for edge in edges if edge.label == SUPERSEDES}
-    nodes = [
-        diagrams.Node(rfd.number, f"{rfd.label}: {rfd.title}", rfd.number in superseded)
-        for rfd in rfds
-    ]
-    return diagrams.draw(format, nodes, edges)
+    return RfdGraph(tuple(rfds), tuple(dict.fromkeys(edges)), tuple(rfds.problems))

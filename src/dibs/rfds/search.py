@@ -1,15 +1,18 @@
 """Which documents hold some words. It reads no heads, so that `dibs search` can ask cheaply."""
 
-import re
 from collections.abc import Iterator, Sequence
+from itertools import filterfalse
 
 from dibs.core.errors import FileError
 from dibs.core.problems import Problem, unreadable
 from dibs.core.text import searchable
 from dibs.formats.markdown import unescaped
-from dibs.rfds.layout import Entry, Layout
+from dibs.rfds.layout import Entry
+from dibs.rfds.layout import Layout as Layout
 
 _BEFORE, _LONGEST_PASSAGE = 40, 160
+# A passage is looked for in about this many characters at a time, since most are near the top.
+_STEP = 1000
 
 
 def matching(
@@ -28,8 +31,7 @@ def matching(
                 problems.append(unreadable(error))
         missing = wanted
         for text in (entry.stem, *texts.values()):
-            compared = searchable(text) if missing else ""
-            missing = [word for word in missing if word not in compared]
+            missing = missing and _not_in(text, missing)
         if not all(map(str.isalnum, missing)):
             # What is shown as `ask_user` may be written `ask\_user`.
             shown = [searchable(unescaped(text)) for text in texts.values() if "\\" in text]
@@ -38,20 +40,40 @@ def matching(
             yield entry, texts
 
 
+def _not_in(text: str, words: list[str]) -> list[str]:
+    if not text.isascii():
+        # Folding all of Unicode is slow, and few of a document's lines need it.
+        lines = text.split("\n")
+        odd = searchable("\n".join(filterfalse(str.isascii, lines)))
+        words = [word for word in words if word not in odd]
+        text = "\n".join(filter(str.isascii, lines))
+    lowered = text.lower()
+    return [word for word in words if word not in lowered]
+
+
 def passage(texts: Sequence[str], words: Sequence[str]) -> str:
     """The first line that has one of the words, other than a title, cut to fit a row."""
-    for word in words:
+    for word in map(searchable, words):
         for text in texts:
-            for found in re.finditer(re.escape(word), text, re.IGNORECASE):
-                start = text.rfind("\n", 0, found.start()) + 1
-                if not text.startswith(("# ", "title:"), start):
-                    return _around(text, start, found.start())
+            start = 0
+            while start < len(text):
+                end = text.find("\n", start + _STEP) + 1 or len(text)
+                if word in searchable(text[start:end]) and (
+                    line := _line_with(word, text[start:end])
+                ):
+                    return _around(line, max(searchable(line).find(word), 0))
+                start = end
     return ""
 
 
-def _around(text: str, line_start: int, offset: int) -> str:
-    start, line_end = line_start, text.index("\n", offset)
-    if offset - start > _BEFORE:
-        start = text.find(" ", offset - _BEFORE, offset) + 1 or offset - _BEFORE
-    end = min(line_end, start + _LONGEST_PASSAGE)
-    return "…" * (start > line_start) + " ".join(text[start:end].split()) + "…" * (end < line_end)
+def _line_with(word: str, text: str) -> str:
+    lines = (line for line in text.split("\n") if word in searchable(line))
+    return next((line for line in lines if not line.startswith(("# ", "title:"))), "")
+
+
+def _around(line: str, offset: int) -> str:
+    start = (
+        0 if offset <= _BEFORE else line.find(" ", offset - _BEFORE, offset) + 1 or offset - _BEFORE
+    )
+    end = start + _LONGEST_PASSAGE
+    return "…" * (start > 0) + " ".join(line[start:end].split()) + "…" * (end < len(line))

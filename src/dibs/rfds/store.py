@@ -1,10 +1,11 @@
 """Reading a repository's RFDs. Changes are in `commands`, and the rules in `check`."""
 
+from __future__ import annotations
+
 import os
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from typing import TypeVar
-from urllib.parse import quote
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from dibs.core.config import Config
 from dibs.core.errors import (
@@ -14,6 +15,7 @@ from dibs.core.errors import (
     NotFoundError,
     did_you_mean,
 )
+from dibs.core.later import Later
 from dibs.core.paths import TreePath
 from dibs.core.problems import Problem, duplicate_id, unreadable
 from dibs.core.text import fold
@@ -25,8 +27,16 @@ from dibs.rfds.document import fields, relations, states
 from dibs.rfds.document import head as document
 from dibs.rfds.layout import Entry, Layout, link_target, parent
 from dibs.rfds.places import Places
-from dibs.rfds.register.reading import ALLOCATED, Register, read_register
 from dibs.rfds.values import FoundRfd, Link, Results, Rfd
+
+if TYPE_CHECKING:
+    from urllib import parse as urls
+
+    from dibs.rfds.register import reading
+    from dibs.rfds.register.reading import Register
+else:
+    urls = Later("urllib.parse")
+    reading = Later("dibs.rfds.register.reading")
 
 RENUMBER_HINT = "give the newer one a fresh number: dibs refresh"
 
@@ -62,14 +72,14 @@ class RfdStore:
         url: str = source.get("url", "") if numbers.is_site_number(number) else ""
         if not url or ("{slug}" in url and not slug):
             return None
-        return url.replace("{number}", number).replace("{slug}", quote(slug or "", safe=""))
+        return url.replace("{number}", number).replace("{slug}", urls.quote(slug or "", safe=""))
 
     def registers(self, layout: Layout, problems: list[Problem] | None = None) -> list[Register]:
         """This repository's registers. One with a fault raises, unless `problems` takes it."""
         found: list[Register] = []
         for path in layout.registers:
             try:
-                register = read_register(layout.read(path), path)
+                register = reading.read_register(layout.read(path), path)
                 refuse_second_author(found, register)
                 found.append(register)
             except FileError as error:
@@ -78,14 +88,14 @@ class RfdStore:
                 problems.append(unreadable(error))
         return sorted(found, key=lambda register: register.site)
 
-    def scan(self, developed: Collection[int] = ()) -> Results[Rfd]:
+    def scan(self, developed: Collection[int] = (), *, brief: bool = False) -> Results[Rfd]:
         """Every RFD that can be read, by number. `developed` are those in development."""
         layout = self.layout()
         results: Results[Rfd] = Results()
-        arcs = self._arcs(layout, results.problems)
+        reader = _Reader(layout, self._arcs(layout, results.problems), developed, brief)
         for entry in layout.documents:
             try:
-                results.append(describe(layout, entry, layout.read_main(entry), arcs, developed))
+                results.append(Rfd(**reader.values(entry, *layout.read_main(entry))))
             except FileError as error:
                 results.problems.append(unreadable(error))
         results.problems += duplicates(layout, layout.entries()) + strays(layout)
@@ -93,35 +103,37 @@ class RfdStore:
             results.problems.append(unreadable(unregistered))
         return results
 
-    def search(self, words: Sequence[str], developed: Collection[int] = ()) -> Results[FoundRfd]:
+    def search(
+        self, words: Sequence[str], developed: Collection[int] = (), *, brief: bool = False
+    ) -> Results[FoundRfd]:
         layout = self.layout()
         results: Results[FoundRfd] = Results()
-        arcs = self._arcs(layout, results.problems)
+        reader = _Reader(layout, self._arcs(layout, results.problems), developed, brief)
         for entry, texts in search.matching(layout, words, results.problems):
             path = layout.main_file(entry)
             try:
-                main = (path, texts[path]) if path in texts else layout.read_main(entry)
-                rfd = describe(layout, entry, main, arcs, developed)
+                text = texts.pop(path, None) or layout.read_main(entry)[1]
+                passage = search.passage([text, *texts.values()], words)
+                results.append(FoundRfd(**reader.values(entry, path, text), passage=passage))
             except FileError as error:
                 results.problems.append(unreadable(error))
-                continue
-            passage = search.passage([main[1], *texts.values()], words)
-            results.append(FoundRfd(**vars(rfd), passage=passage))
         results.problems = [*dict.fromkeys(results.problems), *strays(layout)]
         return results
 
     def get(self, reference: int | str, developed: Collection[int] = ()) -> tuple[Rfd, str]:
         """One RFD, and the text of its main file."""
         layout = self.layout()
-        entry = self.find(layout, reference)
-        main = layout.read_main(entry)
-        return describe(layout, entry, main, self._arcs(layout, []), developed), main[1]
+        return self._one(layout, self.find(layout, reference), developed)
 
     def at(self, path: TreePath) -> Rfd:
         """The RFD whose main file was just written, even if another has its number."""
         layout = self.layout()
-        entry = layout.entry_holding(path) or self.find(layout, path)
-        return describe(layout, entry, layout.read_main(entry), self._arcs(layout, []), ())
+        return self._one(layout, layout.entry_holding(path) or self.find(layout, path), ())[0]
+
+    def _one(self, layout: Layout, entry: Entry, developed: Collection[int]) -> tuple[Rfd, str]:
+        path, text = layout.read_main(entry)
+        reader = _Reader(layout, self._arcs(layout, []), developed, brief=False)
+        return Rfd(**reader.values(entry, path, text)), text
 
     def other_folders(self) -> list[Problem]:
         """A warning, if documents are in more folders than the one that is read."""
@@ -169,7 +181,7 @@ class RfdStore:
     def _not_found(self, layout: Layout, digits: str) -> NotFoundError:
         registers = self.registers(layout, [])
         row = next((r.rows[int(digits)] for r in registers if int(digits) in r.rows), None)
-        if row and row.state == ALLOCATED:
+        if row and row.state == reading.ALLOCATED:
             return NotFoundError(f"RFD {digits} has a row but no folder", "see why: dibs check")
         if row and row.recorded_in:
             message = f"RFD {digits} was deleted, and RFD {row.recorded_in} records why"
@@ -185,33 +197,35 @@ class RfdStore:
         )
 
 
-def describe(
-    layout: Layout,
-    entry: Entry,
-    main: tuple[TreePath, str],
-    arcs: dict[int, str],
-    developed: Collection[int],
-) -> Rfd:
-    path, text = main
-    refuse_conflict_markers(text, path)
-    title, state = document.title_and_state(text, entry.digits, entry.slug)
-    arc = arcs.get(numbers.site_of(entry.number)) if arcs else None
-    if state and not layout.plain:
-        state = state.lower()
-    date, authors = fields.date_and_authors(text)
-    return Rfd(
-        entry.id,
-        title or entry.slug or entry.stem,
-        state or ("Draft" if entry.is_draft else None),
-        numbers.urn(arc, entry.number) if arc else None,
-        path,
-        bool(entry.digits) and entry.number in developed,
-        date=date or entry.day,
-        authors=authors,
-        links=tuple(stated_links(layout, text, path)),
-        noun=layout.noun,
-        draft=entry.is_draft,
-    )
+class _Reader(NamedTuple):
+    layout: Layout
+    arcs: dict[int, str]
+    developed: Collection[int]
+    #: Whether to leave out the date, the authors and the links, which take longest to read.
+    brief: bool
+
+    def values(self, entry: Entry, path: TreePath, text: str) -> dict[str, Any]:
+        """Those of an `Rfd`, from its main file."""
+        refuse_conflict_markers(text, path)
+        title, state = document.title_and_state(text, entry.digits, entry.slug)
+        arc = self.arcs.get(numbers.site_of(entry.number)) if self.arcs else None
+        if state and not self.layout.plain:
+            state = state.lower()
+        values: dict[str, Any] = {
+            "number": entry.id,
+            "title": title or entry.slug or entry.stem,
+            "state": state or ("Draft" if entry.is_draft else None),
+            "oid": numbers.urn(arc, entry.number) if arc else None,
+            "path": path,
+            "in_development": bool(entry.digits) and entry.number in self.developed,
+            "noun": self.layout.noun,
+            "draft": entry.is_draft,
+        }
+        if not self.brief:
+            date, authors = fields.date_and_authors(text)
+            links = tuple(stated_links(self.layout, text, path))
+            values.update(date=date or entry.day, authors=authors, links=links)
+        return values
 
 
 def stated_links(layout: Layout, text: str, path: TreePath) -> dict[Link, relations.Stated]:

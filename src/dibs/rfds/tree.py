@@ -42,6 +42,7 @@ class Tree:
         inner = join(self.top, "rfd") if self.chosen_folder is None else self.chosen_folder
         self.register_folders = list(dict.fromkeys([self.top, inner]))
         self._names: dict[str, list[str]] = {}
+        self._subfolders: dict[str, list[str]] = {}
         self.registers = [
             join(folder, name)
             for folder in self.register_folders
@@ -65,8 +66,11 @@ class Tree:
     def subfolders(self, folder: TreePath) -> list[str]:
         if not self.names_in(folder):
             return []
-        with os.scandir(self.absolute(folder)) as listing:
-            return sorted(item.name for item in listing if item.is_dir(follow_symlinks=False))
+        if folder not in self._subfolders:
+            with os.scandir(self.absolute(folder)) as listing:
+                found = (item.name for item in listing if item.is_dir(follow_symlinks=False))
+                self._subfolders[folder] = sorted(found)
+        return self._subfolders[folder]
 
     def read(self, path: TreePath) -> str:
         """A file's clean text. A missing one raises FileNotFoundError."""

@@ -102,7 +102,8 @@ class Watcher:
         if tickets.home.in_git:
             yield os.path.dirname(tickets.home.state_path("claims")), tickets.home.common_dir
         layout = self._stores.rfds.layout()
-        for name in (layout.folder, *layout.register_folders, *(e.path for e in layout.entries())):
+        inner = (e.path.rpartition("/")[0] if e.is_draft else e.path for e in layout.documents)
+        for name in (layout.folder, *layout.register_folders, *inner):
             yield os.path.normpath(layout.absolute(name)), layout.root
 
 

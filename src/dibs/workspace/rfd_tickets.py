@@ -4,20 +4,26 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from dibs.core.errors import FileError, NotFoundError
+from dibs.core.later import Later
 from dibs.core.text import fold
 from dibs.model.board import Patch
 from dibs.model.card import Card, FullCard
 from dibs.model.columns import ACTIVE
 from dibs.rfds import citations
 from dibs.rfds.document import head as document
-from dibs.rfds.document import relinking
-from dibs.rfds.document.phases import Phase, find_phases
 from dibs.rfds.layout import DETAILS, Entry, Layout
 from dibs.rfds.values import FullRfd, Mention, Rfd
 from dibs.workspace.stores import Stores
+
+if TYPE_CHECKING:
+    from dibs.rfds.document import phases as plans
+    from dibs.rfds.document import relinking
+else:
+    plans = Later("dibs.rfds.document.phases")
+    relinking = Later("dibs.rfds.document.relinking")
 
 
 @dataclass(frozen=True)
@@ -72,7 +78,7 @@ def file_phases(stores: Stores, reference: int | str, *, dry_run: bool) -> tuple
     layout = stores.rfds.layout()
     entry = stores.rfds.find(layout, reference)
     rfd, text = stores.rfds.get(entry.path)
-    phases = find_phases(text) or find_phases(
+    phases = plans.find_phases(text) or plans.find_phases(
         _other_files(layout, entry, rfd.path).get(DETAILS, "")
     )
     if not phases:
@@ -99,7 +105,7 @@ def file_phases(stores: Stores, reference: int | str, *, dry_run: bool) -> tuple
     return tuple(results)
 
 
-def _filed_tickets(phases: list[Phase], cards: list[Card]) -> list[Card | None]:
+def _filed_tickets(phases: "list[plans.Phase]", cards: list[Card]) -> list[Card | None]:
     """Each phase's ticket. Titles go first, since a phase that is put in renumbers the rest."""
     free = list(cards)
     filed: list[Card | None] = [None] * len(phases)

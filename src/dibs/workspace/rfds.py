@@ -66,18 +66,22 @@ class Rfds:
         draft = create.NewRfd(title, body or "", details, skill, tuple(older), site, None, template)
         return create.create(self._store, draft, reserve=reserve)
 
-    def list(self, *, state: Texts = ()) -> Results[Rfd]:
-        """Every RFD, by number. Those that can't be read are in the result's `problems`."""
-        return self._narrowed(self._store.scan(developed(self._stores)), state)
+    def list(self, *, state: Texts = (), brief: bool = False) -> Results[Rfd]:
+        """Every RFD, by number. Those that can't be read are in the result's `problems`.
 
-    def search(self, words: Texts, *, state: Texts = ()) -> Results[FoundRfd]:
+        `brief` is quicker, and leaves `date`, `authors` and `links` empty.
+        """
+        return self._narrowed(self._store.scan(developed(self._stores), brief=brief), state)
+
+    def search(self, words: Texts, *, state: Texts = (), brief: bool = False) -> Results[FoundRfd]:
         """The RFDs that have all the words, in any case, anywhere in their name or their files."""
         wanted = " ".join(several(words)).split()
         if not wanted:
             raise InvalidInputError(
                 "there is no word to search for", "list them all: dibs rfd list"
             )
-        return self._narrowed(self._store.search(wanted, developed(self._stores)), state)
+        found = self._store.search(wanted, developed(self._stores), brief=brief)
+        return self._narrowed(found, state)
 
     def link(self, number: Reference, relation: str, other: Reference) -> Rfd:
         """Say in both documents that one supersedes, amends, extends or requires the other."""
@@ -88,9 +92,9 @@ class Rfds:
         file = None if write is None else os.path.realpath(self._located(os.fspath(write)))
         return overview.index(self._store, file)
 
-    def graph(self, *, format: str = "mermaid") -> str:
-        """The RFDs and their relations, as `mermaid` or `dot`."""
-        return overview.graph(self._store.scan(), format)
+    def graph(self) -> overview.RfdGraph:
+        """The RFDs and the relations between them."""
+        return overview.graph(self.list())
 
     def show(self, number: Reference) -> FullRfd:
         """One RFD with its text, its tickets, and the tickets and RFDs that cite it."""

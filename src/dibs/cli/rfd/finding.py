@@ -23,7 +23,7 @@ _state_option = click.option(
 @boardless_options
 def list_rfds(workspace: Workspace, out: Output, state: tuple[str, ...]) -> None:
     """List the RFDs by number."""
-    rfds = workspace.rfds.list(state=state)
+    rfds = workspace.rfds.list(state=state, brief=not out.as_json)
     if out.as_json:
         out.json([rfd.to_json() for rfd in rfds])
     elif rfds:
@@ -45,7 +45,7 @@ def search(
     workspace: Workspace, out: Output, words: tuple[str, ...], state: tuple[str, ...]
 ) -> None:
     """List the RFDs that have all the words anywhere in their text."""
-    rfds = workspace.rfds.search(words, state=state)
+    rfds = workspace.rfds.search(words, state=state, brief=not out.as_json)
     if out.as_json:
         out.json([rfd.to_json() for rfd in rfds])
     elif not out.is_terminal:
@@ -73,16 +73,20 @@ def index(workspace: Workspace, out: Output, write: str | None) -> None:
 
 
 @click.command(epilog=examples("dibs rfd graph", "dibs rfd graph --format dot | dot -Tsvg"))
-@click.option("--format", type=click.Choice(FORMATS), default=FORMATS[0], help="Its language.")
+@click.option(
+    "--format", type=click.Choice(FORMATS), help="The diagram's language; by default, Mermaid."
+)
 @boardless_options
-def graph(workspace: Workspace, out: Output, format: str) -> None:
+def graph(workspace: Workspace, out: Output, format: str | None) -> None:
     """Draw which RFD supersedes, amends, extends or requires which."""
-    drawn = workspace.rfds.graph(format=format)
+    if format and out.as_json:
+        raise click.UsageError("give --format or --json, not both")
+    found = workspace.rfds.graph()
     if out.as_json:
-        out.json({"format": format, "text": drawn})
+        out.json(found.to_json())
     else:
-        out.write(safe(drawn.rstrip("\n")))
-    out.problems(workspace.rfds.list().problems)
+        out.write(safe((found.to_dot() if format == "dot" else found.to_mermaid()).rstrip()))
+    out.problems(found.problems)
 
 
 def _state(rfd: "Rfd") -> str:

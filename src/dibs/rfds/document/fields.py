@@ -6,17 +6,18 @@ from typing import NamedTuple
 from dibs.formats.markdown import Fences, Span, front_matter, visible_from
 from dibs.formats.yaml.keys import find_key
 
-#: What a heading says when it opens a section, and so is no title.
-SECTION_NAMES = (
-    r"(?i:summary|abstract|overview|introduction|background|motivation|context|status|state"
-    r"|problem(?: statement)?|context and problem statement|decision|proposal|rationale|goals?"
-    r"|(?:detailed )?design|drawbacks|alternatives|consequences|changelog|meta(?:data)?"
-    r"|(?:table of )?contents|description|purpose|scope|basic example|tl;dr)"
+# What a heading says when it opens a section, and so is no title.
+_SECTION_NAMES = frozenset(
+    {"summary", "abstract", "overview", "introduction", "background", "motivation", "context"}
+    | {"status", "state", "problem", "problem statement", "context and problem statement"}
+    | {"decision", "proposal", "rationale", "goal", "goals", "design", "detailed design"}
+    | {"drawbacks", "alternatives", "consequences", "changelog", "meta", "metadata", "contents"}
+    | {"table of contents", "description", "purpose", "scope", "basic example", "tl;dr"}
 )
 DATE, AUTHORS = "date|start[-_ ]date|created|creation[-_ ]date", r"authors?|author\(s\)"
 _DECIDERS = "deciders|decision[-_ ]makers"
 
-_FIRST_SECTION = rf"\n(?:##|# ++{SECTION_NAMES}:?[ \t]*+\n)"
+_HEADING = re.compile(r"\n(#.*+)")
 _BOLD_LABEL = r"\*\*[\w ]{1,30}+(?:\*\*:|:\*\*)"
 # A field starts its line, or follows another one on it.
 _FIELD = (
@@ -38,18 +39,25 @@ class Field(NamedTuple):
 
 def content_start(text: str) -> int:
     """Where the text that a reader sees begins: after front matter and HTML comments."""
+    if text.startswith("#"):
+        return 0
     return visible_from(text, front_matter(text, pandoc=True).rest)
+
+
+def names_a_section(heading: str) -> bool:
+    return heading.strip("#*_: \t").lower() in _SECTION_NAMES
 
 
 def head_of(text: str) -> Span:
     """All above the first section, and below any front matter."""
     start = content_start(text)
-    if text.startswith("##", start):  # it may be the title, a level too low
-        is_section = re.compile(rf"#++ ++{SECTION_NAMES}\b").match(text, start)
-        if is_section:
-            return Span(start, start)
-    section = re.compile(_FIRST_SECTION).search(text, start)
-    return Span(start, section.start() + 1 if section else len(text))
+    # A first line of `## Use queues` is the title, a level too low.
+    if text.startswith("##", start) and names_a_section(text[start : text.find("\n", start)]):
+        return Span(start, start)
+    for heading in _HEADING.finditer(text, start):
+        if heading[1].startswith("##") or names_a_section(heading[1]):
+            return Span(start, heading.start(1))
+    return Span(start, len(text))
 
 
 def find_field(text: str, names: str) -> Field | None:
@@ -127,7 +135,9 @@ def written(text: str, names: str) -> str:
 
 def date_and_authors(text: str) -> tuple[str | None, tuple[str, ...]]:
     head = text[: head_of(text).end]
-    return date_of(head), authors_of(head)
+    lowered = head.lower()
+    has_names = "author" in lowered or "deci" in lowered
+    return date_of(head), authors_of(head) if has_names else ()
 
 
 def date_of(text: str) -> str | None:

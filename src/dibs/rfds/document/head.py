@@ -7,7 +7,7 @@ from dibs.core.text import slugify
 from dibs.formats.markdown import Heading, Span, headings
 from dibs.formats.yaml.keys import find_key, with_value
 from dibs.rfds.document import states
-from dibs.rfds.document.fields import SECTION_NAMES, content_start
+from dibs.rfds.document.fields import content_start, names_a_section
 
 _USUAL_HEAD = re.compile(r"# RFD [0-9]++: (\S.*+)\n\n\*\*State:\*\* ([a-z]++)\n")
 _NUMBERED = (
@@ -61,7 +61,7 @@ def find_heading(text: str, digits: str = "", slug: str = "") -> TopHeading | No
         is_numbered = bool(number.of(words)) and (
             words[0].isalpha() or not digits or number.of(words).lstrip("0") == digits.lstrip("0")
         )
-        is_section = re.fullmatch(rf"[*_]*+{SECTION_NAMES}[*_:# ]*+", title.of(words))
+        is_section = names_a_section(title.of(words))
         if is_section and not is_numbered and slugify(title.of(words)) != slug:
             return None
         # A line above a rule is an underlined heading only by accident.

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from dibs.core import clock
 from dibs.formats.markdown import HIDDEN, Heading, Span, headings, title_at
 from dibs.formats.yaml.keys import WrittenKey, find_key, with_value
-from dibs.rfds.document.fields import content_start, find_field, wrapped_end
+from dibs.rfds.document.fields import content_start, find_field, head_of, wrapped_end
 
 #: The states of a site's RFDs.
 STATES = (
@@ -68,8 +68,11 @@ def find_state(text: str) -> State | None:
 
 def _all_states(text: str) -> Iterator[State]:
     """Each place that gives the state. The first one counts."""
-    yield from _named(text, "state|status")
-    stages = list(_named(text, "stage"))
+    head = text[: head_of(text).end]
+    lowered = head.lower()
+    if "stat" in lowered:
+        yield from _named(head, "state|status")
+    stages = list(_named(head, "stage")) if "stage" in lowered else []
     yield from (stage for stage in stages if stage.word.lower() in USUAL_STATES)
     if (section := status_section(text)) and (state := _in_section(text, *section)):
         yield state

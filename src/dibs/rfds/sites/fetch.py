@@ -79,7 +79,9 @@ def _download(location: Location, name: str) -> bytes:
                 # The size limit is of use only if a small answer can't unpack into a huge one.
                 headers={"Accept-Encoding": "identity"},
                 timeout=max(deadline - time.monotonic(), 0.01),
+                # No proxy can reach this machine, but SSL_CERT_FILE holds for it too.
                 trust_env=not _is_loopback(url.host),
+                verify=httpx.create_ssl_context(),
             ) as response:
                 if not response.next_request:
                     return _content(response, name, deadline)
