@@ -62,7 +62,7 @@ def run_check(stores: Stores, base: str | None, *, all_branches: bool, strict: b
             problems += branch_problems(branch)
             if all_branches and branch.base is bases[0]:
                 problems += unmerged_clashes(branch)
-    if all_branches and stores.vault_is_here and stores.has_tickets:
+    if all_branches and (stores.has_tickets or not stores.vault):
         problems += titles.duplicate_titles(_all_tickets(stores, base))
     problems = sorted(
         dict.fromkeys(problems), key=lambda problem: (problem.path, problem.line or 0)
