@@ -77,3 +77,10 @@ def test_outside_git_there_is_no_other_directory(folder):
     with in_process(folder) as agent:
         assert agent.call("ticket_create", title="Here", directory=".")["path"]
         assert "not a worktree" in agent.refused("ticket_create", title="There", directory="..")
+
+
+def test_the_tools_that_can_overwrite_are_marked(repo):
+    with in_process(repo) as agent:
+        marks = {tool.name: tool.annotations.destructive_hint for tool in agent.tools()}
+    assert all(marks[name] for name in ("ticket_edit", "ticket_close", "ticket_next", "rfd_create"))
+    assert not any(marks[name] for name in ("ticket_create", "ticket_comment", "ticket_list"))

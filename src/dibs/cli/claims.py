@@ -18,6 +18,9 @@ from dibs.cli.options import (
 )
 from dibs.cli.output import Output
 from dibs.cli.show import print_card
+from dibs.workspace.api import stores_of
+from dibs.workspace.team.claim_file import ClaimFile
+from dibs.workspace.team.notices import lost_claims
 
 _MOST_NAMED = 5
 
@@ -88,6 +91,8 @@ def claims(
         out.note("this worktree holds no claim", "see who holds what: dibs claims")
     elif out.is_terminal:
         out.lines(["No ticket is claimed."])
+    if renew:
+        out.problems(lost_claims(ClaimFile(stores_of(workspace)[0])))
 
 
 def _release(workspace: Workspace, out: Output, ids: Iterable[str], local: bool) -> None:

@@ -51,6 +51,11 @@ class Home:
         return self if self.in_git or not self.common_dir else _JjStore(self.common_dir)
 
     def require_git(self, job: str) -> "Git":
+        if not self.in_git and self.common_dir:
+            raise GitError(
+                f"{job} needs a git worktree, and {self.root} is a jj workspace without one",
+                "run it in a workspace that is colocated with git",
+            )
         if not self.in_git:
             raise GitError(
                 f"{job} needs a git repository, and {self.root} is not in one",

@@ -190,6 +190,8 @@ class Cards:
 
     def delete(self, card_id: str, if_version: str | None) -> FullCard:
         board = self.stores.board_of(card_id, self.project)
+        if "claims" in board.supports:
+            self.claims.look_before([card_id], None)
         with board.home.lock():
             card = board.get(card_id)
             if "claims" in board.supports:
@@ -209,9 +211,11 @@ class Cards:
         """Wraps moves to `status`, outside the lock: shared claims are taken on the remote."""
         if status and card_ids and self.stores.config.claims:
             board = self.stores.board_of(card_ids[0], self.project)
-            claims = "claims" in board.supports
-            if claims and require_column(board.columns(), str(status)).stage == ACTIVE:
-                return self.claims.taking(card_ids, force=force, local=local)
+            if "claims" in board.supports:
+                stage = require_column(board.columns(), str(status)).stage
+                if stage == ACTIVE:
+                    return self.claims.taking(card_ids, force=force, local=local)
+                self.claims.look_before(card_ids, stage)
         return nullcontext()
 
     def with_news(self, card: FullCard) -> FullCard:

@@ -31,6 +31,7 @@ def test_workspaces_share_their_claims_and_ids(workspaces):
     assert [card.title for card in taken] == ["One", "Two", "Three"]
     holders = [claim.worktree for claim in dibs.open(workspaces[1]).claims()]
     assert holders == [str(each.path) for each in workspaces]
+    assert dibs.open(workspaces[1]).status().ready == ()
     with pytest.raises(dibs.ClaimedError):
         dibs.open(workspaces[1].path / "docs").start(taken[0].id)
     added = [dibs.open(each).add("Same").id for each in workspaces * 3]

@@ -238,8 +238,8 @@ def test_and_when_its_claim_ends_in_any_other_way(remote, ada, bo, end):
 def test_a_slip_in_another_clone_leaves_the_claim_and_force_takes_it(remote, ada, bo):
     take(ada)
     workspace = dibs.open(bo)
-    workspace.claims(fetch=True)
-    for card in (*workspace.close(FIRST), *workspace.reopen(FIRST)):
+    unaware = dibs.open(remote.clone("cy")).delete(FIRST)
+    for card in (unaware, *workspace.close(FIRST), *workspace.reopen(FIRST)):
         assert "claimed by Ada on main in another clone, and the claim stays" in said(card)
     assert dibs.open(ada).comment(FIRST, "Mine.").warnings == ()
     assert workspace.start(FIRST, force=True)[0].claimed_by.holder == "Bo"
@@ -253,6 +253,13 @@ def test_renewing_shares_a_local_claim(remote, ada):
     assert refs(remote) == []
     assert [claim.expires for claim in dibs.open(ada).renew()] == ["2026-12-02T09:15:00Z"]
     assert refs(remote) == [FIRST]
+
+
+def test_unless_another_clone_has_taken_the_ticket_meanwhile(ada, bo):
+    take(ada, local=True)
+    take(bo)
+    done = ada.dibs("claims", "--renew")
+    assert done.stdout == "" and "taken over by Bo" in done.stderr
 
 
 def test_a_refreshed_id_takes_its_claim_along(remote, ada):

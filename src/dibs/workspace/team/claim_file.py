@@ -122,9 +122,13 @@ class ClaimFile:
         self._save("leases", {"by_id": by_id, "sent": leases.sent})
 
     def is_lost(self, entry: Held, leases: Leases) -> bool:
-        """Whether the remote had this claim, and now has another or none."""
+        """Whether the remote has dropped this claim, or has another's in its place."""
         lease = leases.by_id.get(entry.claim.id)
-        return bool(self.remote and entry.token) and not (lease and lease.token == entry.token)
+        if not (self.remote and entry.shared):
+            return False
+        if entry.token:
+            return not lease or lease.token != entry.token
+        return bool(lease and lease.token not in leases.sent)
 
     def _load(self, name: str) -> Any:
         data = files.read_state(self._path(name)) if self.home.common_dir else b""

@@ -113,6 +113,16 @@ class Claims(ClaimFile):
                         raise self._lost_race(min(lost))
                     yield
 
+    def look_before(self, ids: Sequence[str], stage: Stage | None) -> None:
+        """Before closing, reopening or deleting tickets: read the remote, to warn of holders."""
+        if not self.remote or self.home.is_locked():
+            return
+        held = self.read()
+        cards = [card for card in map(self.stores.tickets.get, ids) if card.id not in held]
+        # Closing from Todo makes a claim, and hears of a holder when that is sent.
+        if any(card.stage != stage and (card.stage, stage) != (OPEN, CLOSED) for card in cards):
+            taking.read_if_possible(shared.SharedClaims(self))
+
     def moving(self, card: Card, stage: Stage, *, force: bool) -> Wrapper:
         """Wraps the write that moves a ticket."""
         if stage == OPEN:

@@ -64,7 +64,9 @@ def lost_claims(
             taker = entry.claim
         if key in problems or stages[key] == OPEN:
             continue
-        if taker:
+        if taker and entry.shared and not entry.token and stages[key] == CLOSED:
+            problems[key] = left_alone(taker)  # it was theirs all along, unknown to this clone
+        elif taker:
             hint = f"agree who goes on; to take it back: dibs start {key} --force"
             problems[key] = _lost(entry, f"was taken over by {_in_full(taker)}", hint)
         elif key in at_work and claims.is_lost(entry, leases):

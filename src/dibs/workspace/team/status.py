@@ -108,7 +108,7 @@ def _urgency(card: Card, work: Underway) -> tuple[bool, bool, str]:
 def _claims(
     stores: AllBranches, board: Board, base: str | None, fetch: bool, problems: list[Problem]
 ) -> dict[str, Claim]:
-    if not board.home.in_git:
+    if not board.home.common_dir:
         return {}
     claims = Claims(stores.real)
     try:
