@@ -49,6 +49,7 @@ if TYPE_CHECKING:
     from dibs.workspace.api import Workspace
     from dibs.workspace.planning.family import Progress, Related, TreeRow
     from dibs.workspace.planning.graph import Graph, GraphEdge, GraphNode
+    from dibs.workspace.prime import Briefing, BriefingRow
     from dibs.workspace.results import (
         BoardColumn,
         CheckReport,
@@ -72,6 +73,8 @@ else:
 __all__ = [
     "Agenda",
     "BoardColumn",
+    "Briefing",
+    "BriefingRow",
     "Card",
     "CheckReport",
     "Claim",
@@ -150,6 +153,7 @@ _LATER = {
     ),
     "workspace.rfd_tickets": "PhaseTicket Promotion",
     "workspace.rfds": "Rfds",
+    "workspace.prime": "Briefing BriefingRow",
     "workspace.team.events": "Event Log",
     "workspace.team.status": "Status",
     "workspace.team.underway": "Underway",
