@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, TypeVar
 
+from dibs.core import journal
 from dibs.core.errors import ChangedMeanwhileError, FileError, shell_word
 from dibs.core.later import Later
 from dibs.core.paths import DiskPath, ShownPath, TreePath, confined, is_inside, relative, shown
@@ -132,6 +133,7 @@ def replace(
             if new_path != path:
                 move(new_path, path)
             raise
+    journal.note(journal.Written(new_path, seen, data))
 
 
 def redoing(change: Callable[[], Result]) -> Result:
@@ -160,6 +162,7 @@ def create(path: DiskPath, data: bytes) -> None:
             _refuse_existing(path)
             os.rename(temporary, path)
         _sync_folder(path)
+    journal.note(journal.Written(path, None, data))
 
 
 def create_all(contents: Mapping[DiskPath, bytes]) -> None:
@@ -186,16 +189,20 @@ def move(path: DiskPath, new_path: DiskPath, *, seen: bytes | None = None) -> No
         os.makedirs(os.path.dirname(new_path), exist_ok=True)
         _patiently(lambda: os.rename(path, new_path))
         _sync_folder(new_path)
+    journal.note(journal.Renamed(path, new_path))
 
 
 def remove(path: DiskPath, *, seen: bytes | None = None) -> None:
     """Remove a file if it is there; with `seen`, only if it still holds that."""
+    if seen is None and journal.is_recording():
+        seen = read_if_present(path)
     with writing(path), suppress(FileNotFoundError):
         if seen is None:
             _patiently(lambda: os.unlink(path))
             _sync_folder(path)
         else:
             _if_unchanged(path, seen, lambda: os.unlink(path))
+            journal.note(journal.Written(path, seen, None))
 
 
 def make_folder(folder: DiskPath) -> None:

@@ -41,6 +41,8 @@ class Patch(NamedTuple):
     remove_blockers: Sequence[str] = ()
     #: Whether each of these boxes of the checklist is to be ticked, by its number.
     ticks: Mapping[int, bool] = {}
+    #: Let a task take a status that its project has no column for yet.
+    any_status: bool = False
     #: A task's rule as a user typed it, or `none`.
     repeat: str | None = None
     #: Close a repeating task for good, instead of moving it on.

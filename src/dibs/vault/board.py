@@ -399,7 +399,9 @@ class TaskBoard:
         patch, statuses = changes.lift_fields(patch), self._statuses()
         if patch.status is None:
             return patch
-        status = patch.status if patch.status == task.status else statuses.named(patch.status)
+        status = patch.status
+        if status != task.status:
+            status = statuses.named(status, or_new=patch.any_status)
         is_given_up = patch.fields.get("resolution") == WONT_FIX
         if is_given_up and (word := statuses.word_for(CANCELLED)):  # which says it all
             status, patch = word, patch._replace(fields={**patch.fields, "resolution": None})

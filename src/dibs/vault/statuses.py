@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 
-from dibs.core.text import fold
+from dibs.core.text import fold, typed_line
 from dibs.model.columns import (
     CANCELLED,
     OPEN,
@@ -52,7 +52,7 @@ class Statuses:
     def is_same(self, status: str, other: str) -> bool:
         return len({fold(column_for(self.columns, each).name) for each in (status, other)}) == 1
 
-    def named(self, typed: str) -> str:
+    def named(self, typed: str, *, or_new: bool = False) -> str:
         """The status to write for one that a user gave: declared, or in use in the project."""
         is_declared = bool(self._manifest.places)
         if found := find_column(self.columns, typed):
@@ -65,7 +65,10 @@ class Statuses:
         own = sorted(one_spelling(self.used).values())
         own += () if is_declared else self._programs_words().values()
         own = [name for name in own if not find_column(self.columns, name)]
-        return require_column(with_undeclared(self.columns, own), typed).name
+        columns = with_undeclared(self.columns, own)
+        if or_new and fold(typed) and not find_column(columns, typed):
+            return typed_line(typed, "status")
+        return require_column(columns, typed).name
 
     def word_for(self, meaning: str) -> str | None:
         """The project's status for a stage, or for `cancelled`, if anything shows one."""

@@ -8,7 +8,7 @@ from starlette.responses import Response
 from starlette.staticfiles import StaticFiles
 
 from dibs.core.errors import DibsError
-from dibs.web import page_routes
+from dibs.web import board_routes, page_routes, undoing
 from dibs.web.api import attachments, many, planning, projects, system, tasks, team, week
 from dibs.web.guard import Guard
 from dibs.web.pages import ASSETS
@@ -34,10 +34,24 @@ def create_app(stores: Stores, project: str | None = None, token: str | None = N
     app.state.snapshots = Snapshots(stores)
     app.state.watcher = Watcher(stores)
     app.state.project = project
-    for module in (projects, tasks, many, planning, week, attachments, team, system, page_routes):
+    for module in (
+        projects,
+        tasks,
+        many,
+        planning,
+        week,
+        attachments,
+        team,
+        system,
+        board_routes,
+        undoing,
+        page_routes,
+    ):
         # `include_router` would build every route a second time, and delay the first answer.
         app.router.routes += module.router.routes
     app.mount("/assets", StaticFiles(directory=ASSETS))
+    app.state.writes = {}
+    app.add_middleware(undoing.Undoable, writes=app.state.writes)
     app.add_middleware(Guard, token=token)
     return app
 

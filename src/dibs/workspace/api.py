@@ -390,7 +390,7 @@ class Workspace:
         )
         planning |= _given(block_on=several(block_on) or None, unblock=several(unblock) or None)
         patch = Patch(title, body, status, several(tags), several(untag), changes, rename, planning)
-        patch = patch._replace(repeat=repeat, end_series=end_series)
+        patch = patch._replace(repeat=repeat, end_series=end_series, any_status=force)
         if not isinstance(id, str):
             cards = many.edit_all(self._cards, id, patch, to_project, force, if_version)
             return self._cautioned(cards, patch)

@@ -9,6 +9,7 @@
   // Elements last from one drawing to the next, and so do their scrolling and focus.
   let kept = new Map();
   let used = new Map();
+  let filled = new Set();
   let lanesShown = LANE_BATCH;
 
   const keep = (parts, create) => {
@@ -38,17 +39,25 @@
         "header",
         {},
         board.marks.status(column),
-        make("h2", {}, column.title),
+        make("h2", { title: column.title }, column.title),
         make(
           `span.count${over ? ".over" : ""}`,
           { title: column.limit && `${over ? "Over the" : "The"} limit of ${column.limit}` },
           shown.toLocaleString("en") + (column.limit ? ` / ${column.limit}` : ""),
         ),
         make("small", {}, column.subtitle),
+        board.columnActions.map((action) => action(column)),
         dibs.isLive &&
+          !column.fixed &&
           make("button.quiet.square", { "aria-label": label, title: label, click: () => board.add(column.name) }, icon("plus")),
       ),
     );
+  };
+
+  const face = (card) => {
+    const element = board.face(card);
+    element.append(board.checkbox?.(card) || "");
+    return element;
   };
 
   /** The list of one column in one lane. Its `cards` are all of them, drawn or not. */
@@ -61,7 +70,7 @@
     list.dataset.empty = board.isNarrowed() ? "No matches" : `No ${board.data.noun}s`;
     const wanted = cards.findIndex((card) => card.path === board.focusedPath());
     list.room = Math.max(list.room, wanted + 2);
-    const faces = cards.slice(0, list.room).map((card) => keep([lane, board.look(card)], () => board.face(card)));
+    const faces = cards.slice(0, list.room).map((card) => keep([lane, board.look(card)], () => face(card)));
     const rest = cards.length - list.room;
     const grow = () => {
       list.room += BATCH;
@@ -77,6 +86,7 @@
     const element = keep(["row", name], () => make(`div.columns${classes}`));
     const sections = board.data.columns.map((column) => {
       const section = keep(["column", name, column.name], () => make("div.column"));
+      section.classList.toggle("vacant", !filled.has(column.name));
       arrange(section, contents(column, cards.filter((card) => card.column === column.name)));
       return section;
     });
@@ -107,6 +117,7 @@
   };
 
   board.drawColumns = (cards) => {
+    filled = new Set(cards.map((card) => card.column));
     const plain = (column, own) => [header(column, own.length), cell(null, column, own)];
     arrange(board.element, board.view.group ? withLanes(cards) : [row("plain", "", cards, plain)]);
     for (const [key, element] of kept) if (!used.has(key)) nearing.unobserve(element);

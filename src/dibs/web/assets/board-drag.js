@@ -20,8 +20,9 @@
     ghost.inert = true;
     ghost.style.width = `${box.width}px`;
     slot.style.height = `${box.height}px`;
-    // A card stays in its lane, which it has from a field that dragging doesn't change.
-    const lists = [...item.closest(".columns").querySelectorAll(".cards")];
+    const lists = board.targetsOf(item);
+    const count = board.selectedWith(board.cardOf(item)).length;
+    if (count > 1) ghost.dataset.count = count;
     drag = { item, ghost, slot, lists, x, y, grip: { x: x - box.left, y: y - box.top } };
     item.after(slot);
     item.hidden = true;
@@ -53,8 +54,8 @@
 
   const aim = () => {
     const gap = (list) => {
-      const { left, right } = list.getBoundingClientRect();
-      return Math.max(left - drag.x, drag.x - right);
+      const { left, right, top, bottom } = list.getBoundingClientRect();
+      return Math.hypot(Math.max(left - drag.x, drag.x - right, 0), Math.max(top - drag.y, drag.y - bottom, 0));
     };
     const list = drag.lists.reduce((nearest, other) => (gap(other) < gap(nearest) ? other : nearest));
     placeSlot(list);
@@ -98,7 +99,7 @@
 
   board.element.addEventListener("pointerdown", (event) => {
     const item = event.target.closest(".card");
-    if (!item || event.button !== 0 || !event.isPrimary) return;
+    if (!item || event.button !== 0 || !event.isPrimary || board.cardOf(item)?.fixed) return;
     const timer = event.pointerType === "touch" ? setTimeout(lift, LONG_TOUCH_MS) : null;
     press = { item, x: event.clientX, y: event.clientY, timer };
   });

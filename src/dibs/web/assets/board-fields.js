@@ -3,6 +3,10 @@
 "use strict";
 
 const board = { data: JSON.parse(dibs.byId("board-data").textContent), element: dibs.byId("board") };
+/** Functions that give a column's header a further button, and those to run after each drawing. */
+board.columnActions = [];
+board.drawListeners = [];
+board.afterDraw = (listener) => board.drawListeners.push(listener);
 
 {
   const { capitalised, searchable } = dibs;
@@ -18,7 +22,7 @@ const board = { data: JSON.parse(dibs.byId("board-data").textContent), element: 
   const stored = (field) => {
     const [key] = field.spellings;
     const under = (values = {}) => (Object.hasOwn(values, key) ? values[key] : []);
-    return { ...field, read: (card) => under(card.fields), unsplit: (card) => under(card.unsplit) };
+    return { ...field, isStored: true, read: (card) => under(card.fields), unsplit: (card) => under(card.unsplit) };
   };
   const offered = () => [
     builtIn("status", "Status", (card) => [card.column], {
@@ -37,6 +41,8 @@ const board = { data: JSON.parse(dibs.byId("board-data").textContent), element: 
   ];
   const tagName = (tag) => searchable(tag).replace(/^#+/, "") || tag;
 
+  const parentsOf = (tag) => [...tag.matchAll(/\//g)].map(({ index }) => tag.slice(0, index));
+
   board.column = (name) => board.data.columns.find((column) => column.name === name);
 
   /** The field that `name` means in any spelling. `same` gives one text for a value's spellings. */
@@ -49,6 +55,13 @@ const board = { data: JSON.parse(dibs.byId("board-data").textContent), element: 
       return [place < 0 ? field.choices.length : place, ...natural(field.same(value))];
     };
     return field;
+  };
+
+  /** A card as it will be once it has left one value of a field and joined another. */
+  board.inLane = (card, { key, leave, join }) => {
+    const { read, same, spellings } = board.field(key);
+    const kept = read(card).filter((value) => ![same(leave), same(join)].includes(same(value)));
+    return { ...card, fields: { ...card.fields, [spellings[0]]: [...kept, ...one(join)] } };
   };
 
   /** The names of the fields that some card has. */
@@ -77,6 +90,8 @@ const board = { data: JSON.parse(dibs.byId("board-data").textContent), element: 
     const asksForNoChoice = field.choices.length > 0 && wanted.has("none");
     return cards.filter((card) => {
       const held = [...field.read(card), ...field.unsplit(card)].map(field.same);
+      // In Obsidian, `inbox` stands for `inbox/to-read` too.
+      if (field.name === "tags" && board.data.noun === "task") held.push(...held.flatMap(parentsOf));
       if (asksForNoChoice && !held.some((value) => field.choices.includes(value))) return true;
       return held.length ? held.some((value) => wanted.has(value)) : wanted.has("");
     });

@@ -58,6 +58,7 @@
     const clear = view.filters.size > 1 ? [make("button.quiet", { click: board.clearFilters }, "Clear")] : [];
     byId("active-filters").replaceChildren(...[...view.filters].map(activeFilter), ...clear);
     byId("grouping").hidden = view.layout === "list";
+    byId("columns").hidden = view.layout !== "list";
     const fields = [...new Set(["", ...board.fields().filter((field) => field !== "status"), view.group])];
     if (group.dataset.fields !== fields.join("\n")) {
       group.dataset.fields = fields.join("\n");

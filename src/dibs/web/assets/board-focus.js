@@ -7,6 +7,9 @@
   let keeping = null;
 
   board.focusedItem = () => document.activeElement.closest(ITEM);
+  /** An element's card. If it was retitled since it was drawn, its id still finds it. */
+  board.cardOf = ({ dataset: { path, id } }) =>
+    board.data.cards.find((card) => card.path === path) ?? board.data.cards.find((card) => card.id === id && !card.fixed);
   board.focusedPath = () => keeping;
 
   board.focus = (item) => {

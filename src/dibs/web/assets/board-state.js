@@ -12,6 +12,8 @@
     words: query.get("q") ?? "",
     group: query.get("group") ?? "",
     sort: query.get("sort") ?? "",
+    /** The list's columns, between commas, if they aren't the usual ones. */
+    columns: query.get("columns") ?? "",
     /** For each field, the values of which a card must have one. "" stands for having none. */
     filters: new Map(
       [...query.keys()]
@@ -23,8 +25,8 @@
   board.found = { words: "", paths: new Set() };
 
   board.changeView = (changes) => {
-    const { layout, words, group, sort, filters } = Object.assign(board.view, changes);
-    const simple = { view: layout === board.data.view ? "" : layout, q: words, group, sort };
+    const { layout, words, group, sort, columns, filters } = Object.assign(board.view, changes);
+    const simple = { view: layout === board.data.view ? "" : layout, q: words, group, sort, columns };
     const saved = new URLSearchParams(Object.entries(simple).filter(([, value]) => value));
     for (const [field, values] of filters) for (const value of values) saved.append(FILTER + field, value);
     history.replaceState(null, "", location.pathname + (saved.size ? `?${saved}` : ""));

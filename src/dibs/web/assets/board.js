@@ -43,6 +43,7 @@
       else if (board.view.layout === "list") board.drawList(cards);
       else board.drawColumns(cards);
     });
+    for (const listener of board.drawListeners) listener();
   };
 
   // A page opened from a file may load scripts, but may not fetch.

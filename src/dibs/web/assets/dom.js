@@ -49,7 +49,7 @@ dibs.announce = (text) => {
   dibs.byId("announcer").textContent = text;
 };
 
-dibs.toast = (text, { href, failed } = {}) => {
+dibs.toast = (text, { href, failed, undo } = {}) => {
   const { make, icon } = dibs;
   const dismiss = () => toast.remove();
   const toast = make(
@@ -58,10 +58,12 @@ dibs.toast = (text, { href, failed } = {}) => {
     failed && icon("warning"),
     make("span", {}, text),
     href && make("a", { href }, "Open"),
+    undo && make("button", { click: undo, title: "Undo (Ctrl+Z)" }, "Undo"),
     make("button.quiet.square", { "aria-label": "Dismiss", click: dismiss }, icon("close")),
   );
   dibs.byId("toasts").append(toast);
-  setTimeout(dismiss, failed ? 15000 : 5000);
+  setTimeout(dismiss, failed || undo ? 15000 : 5000);
+  return dismiss;
 };
 
 dibs.complain = (error) => dibs.toast(error.message, { failed: true });

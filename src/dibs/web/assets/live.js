@@ -7,16 +7,20 @@
   /** Joins the parts of a path, each percent-encoded once. */
   dibs.path = (...parts) => `/${parts.map(encodeURIComponent).join("/")}`;
 
+  /** For the answer to a write, the name under which the server can undo it. */
+  dibs.undoNames = new WeakMap();
+
   dibs.request = async (method, url, value) => {
-    const options = { method, body: value };
+    const options = { method, body: value, headers: method === "GET" ? {} : { "Dibs-Undo": "yes" } };
     if (value && !(value instanceof FormData)) {
       options.body = JSON.stringify(value);
-      options.headers = { "Content-Type": "application/json" };
+      options.headers["Content-Type"] = "application/json";
     }
     const response = await fetch(url, options).catch(() => {
-      throw new Error(UNREACHABLE);
+      throw Object.assign(new Error(UNREACHABLE), { isUnreachable: true });
     });
-    const answer = await response.json().catch(() => null);
+    const answer = await response.json().catch(() => ({}));
+    if (response.headers.has("Dibs-Undo")) dibs.undoNames.set(answer, response.headers.get("Dibs-Undo"));
     if (response.ok) return answer;
     const detail = answer?.detail ?? `The server answered ${response.status}.`;
     const faults = Array.isArray(detail) && detail.map((fault) => `${fault.loc.at(-1)}: ${fault.msg}`);
