@@ -24,7 +24,7 @@ class History:
         self.root = root
         self.stream = []
         self.marks = 0
-        self.main = git(root, "rev-parse", "main")
+        self.main = self.earlier = git(root, "rev-parse", "main")
 
     def commit(self, branch, parent, days_ago, files, merged=None):
         self.marks += 1
@@ -37,13 +37,20 @@ class History:
             data = text.encode()
             self.stream.append(f"M 644 inline {path}\ndata {len(data)}\n".encode() + data + b"\n")
         if branch == "main":
-            self.main = f":{self.marks}"
+            self.earlier, self.main = self.main, f":{self.marks}"
         return f":{self.marks}"
 
     def write(self):
         git(self.root, "fast-import", "--quiet", stdin=b"".join(self.stream))
         git(self.root, "reset", "--quiet", "--hard", "main")
         git(self.root, "pack-refs", "--all")
+        settle(self.root)
+
+
+def settle(root):
+    """Or git reads every file again, since it may have changed in the second that it was made."""
+    time.sleep(1.1)
+    git(root, "update-index", "--really-refresh", "--force-write-index")
 
 
 def start(root, days):
@@ -69,7 +76,9 @@ def add_branches(root, folder, words, live, over, days=DAYS_OF_HISTORY):
     for days_ago, fate, n in sorted([*ended, *cut], reverse=True):
         path, text = next(cards)
         name, when = f"{fate}-{n}", days_ago + 31 * (fate == "old")
-        tip = history.commit(name, history.main, when, {path: text.replace(todo, started)})
+        # Half of them were cut before the last change to main, so that they land among others.
+        start_at = history.earlier if n % 2 else history.main
+        tip = history.commit(name, start_at, when, {path: text.replace(todo, started)})
         goes_on = fate == "live" and n % 3
         last = {
             path: text.replace(todo, started) + "More.\n" if goes_on else text.replace(todo, done)
@@ -114,9 +123,7 @@ def many_branches(scratch):
     measure.report_aim("log of a week", measure.compare(command, floor, root, runs=3), 8)
     for n in range(5):
         git(root, "worktree", "add", "--quiet", scratch / f"worktree-{n}", f"live-{n}")
-    time.sleep(1)  # or git reads every file again, as one that may have changed in the same second
-    for n in range(5):
-        git(scratch / f"worktree-{n}", "update-index", "--really-refresh", "--force-write-index")
+        settle(scratch / f"worktree-{n}")
     comparison = measure.compare(COMMANDS["status"], floor, root, runs=3)
     measure.report_aim("status, with 5 of the branches in worktrees", comparison, 8)
 

@@ -1,7 +1,9 @@
 """How many commits are related, read once, so that no question about one of them starts git."""
 
+import os
 from collections.abc import Collection, Iterable, Iterator, Mapping
 
+from dibs.core.paths import TreePath
 from dibs.git.command import Git
 
 
@@ -57,6 +59,15 @@ class Graph:
 
     def _rank(self, commit: str) -> int:
         return self._ranks.get(commit, len(self._ranks))
+
+
+def folder_ids(git: Git, commits: Iterable[str], folder: TreePath) -> dict[str, str]:
+    """The id of each commit's version of a folder. It is empty where there is no such folder."""
+    wanted = list(dict.fromkeys(commits))
+    request = os.fsencode("".join(f"{commit}:{folder}\n" for commit in wanted))
+    rows = git.text("cat-file", "--batch-check=%(objectname)", "--buffer", stdin=request)
+    ids = (row if row.isalnum() else "" for row in rows.split("\n"))
+    return dict(zip(wanted, ids, strict=False))
 
 
 class Ancestry:

@@ -13,7 +13,7 @@ _PLACE = {**PROJECT, **DIRECTORY}
 
 
 def status(workspace: Workspace, limit: int = _HEAD, **options: Any) -> Answer:
-    """Who is on what on all branches, and what awaits a merge. Use it before you plan work."""
+    """Who is on what, on all branches. Use it before you plan work."""
     found = workspace.status(**options)
     answer = found.to_json(limit)
     return answer | {"totals": {name: len(getattr(found, name)) for name in answer}}

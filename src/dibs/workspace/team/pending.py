@@ -17,7 +17,7 @@ from dibs.core.problems import Problem
 from dibs.git.author import git_user_name
 from dibs.git.base import DEEPEN, Base
 from dibs.git.command import pathspec
-from dibs.git.graph import Graph
+from dibs.git.graph import Graph, folder_ids
 from dibs.git.home import Home
 from dibs.git.log import Change, Commit, changes_since, commits_named
 from dibs.workspace.merging.by_id import Clashed, Conflicted, Merger, Outcome
@@ -80,10 +80,30 @@ class Survey:
         others = [*self.bases[1:], *found.others()]
         self.graph = Graph(self._git, [self._base, *self.heads, *(tip.commit for tip in others)])
         self._forks = {tip: self.graph.fork(tip.commit, self._base) for tip in others}
-        self.tips = [tip for tip in others if self._forks[tip]]
-        if len(self.tips) < len(others) and self._git.is_shallow():
+        related = [tip for tip in others if self._forks[tip]]
+        self.tips = self._with_other_folders(related)
+        if len(related) < len(others) and self._git.is_shallow():
             message = "this clone is too shallow to compare some branches with the base"
             self.problems.append(Problem("shallow-clone", "warning", "", None, message, DEEPEN))
+
+    def _with_other_folders(self, tips: Sequence[Tip]) -> list[Tip]:
+        """Leaves out a branch whose folder is as it found it, or as the base has had it since.
+
+        Most branches change no card, and a folder's id tells so far sooner than a diff.
+        """
+        later = self.graph.lacked_by([tip.commit for tip in tips], self._base)
+        ends = (str(commit) for tip in tips for commit in (tip.commit, self._forks[tip]))
+        folders = folder_ids(self._git, [*later, *ends], self.reader.kind.folder)
+        landed: dict[str, list[str]] = {}
+        for commit in later:
+            landed.setdefault(folders[commit], []).append(commit)
+
+        def is_taken(tip: Tip) -> bool:
+            folder = folders[tip.commit]
+            lacks = (not self.graph.has([tip.commit], each) for each in landed.get(folder, ()))
+            return folder == folders[str(self._forks[tip])] or any(lacks)
+
+        return [tip for tip in tips if tip.worktree or not is_taken(tip)]
 
     @cached_property
     def with_base(self) -> list[Outcome]:
