@@ -1,16 +1,19 @@
 """`dibs list` and `dibs search`."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import click
 
+import dibs
 from dibs import Workspace
 from dibs.cli.filters import filter_options
 from dibs.cli.options import board_options, examples
 from dibs.cli.output import Output
+from dibs.cli.plain import card_lines
 from dibs.core.errors import shell_word
 from dibs.core.later import Later
-from dibs.model.card import Card, copy_with
+from dibs.model.card import copy_with
 from dibs.workspace.api import stores_of
 
 if TYPE_CHECKING:
@@ -39,21 +42,27 @@ def list_cards(workspace: Workspace, out: Output, tree: bool, **filters: Any) ->
     filtered = any(value for name, value in filters.items() if name not in _WIDENING)
     if_empty = "No card matches." if filtered else 'No cards yet. File one: dibs add "TITLE"'
     listing = workspace.list(**filters)
-    if tree and out.as_json:
-        out.json([row.to_json() for row in workspace.tree(listing)])
+    if tree and listing.cards:
+        _print_tree(out, workspace.tree(listing))
         out.problems(listing.problems)
-        return
-    if tree:
-        listing.cards = [_indented(*row) for row in workspace.tree(listing)]
-    out.listing(listing, if_empty)
+    else:
+        out.listing(listing, if_empty)
 
 
-def _indented(card: Card, depth: int) -> Card:
-    """The title moves in, so that every other field keeps its place."""
-    if not depth:
-        return card
-    margin = "  " * min(depth, _DEEPEST) + (f"({depth}) " if depth > _DEEPEST else "")
-    return copy_with(card, title=margin + card.title)
+def _print_tree(out: Output, rows: "Sequence[dibs.TreeRow]") -> None:
+    """Only the title moves in, so that every other field keeps its place."""
+    if out.as_json:
+        out.json([row.to_json() for row in rows])
+    elif out.is_terminal:
+        out.rows([copy_with(card, title=_margin(depth) + card.title) for card, depth in rows])
+    else:
+        out.write(
+            "\n".join(card_lines([row.card for row in rows], [_margin(row.depth) for row in rows]))
+        )
+
+
+def _margin(depth: int) -> str:
+    return "  " * depth if depth <= _DEEPEST else f"{'  ' * _DEEPEST}({depth}) "
 
 
 @click.command(epilog=examples("dibs search empty sheet --open"))

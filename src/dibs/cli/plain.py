@@ -1,6 +1,7 @@
 """Cards as plain text: all that a pipe gets, and the words that a terminal is given."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import repeat
 
 from dibs.formats.checklists import Box
 from dibs.model.card import DETAILS, Card, Comment, FullCard, as_texts
@@ -49,11 +50,11 @@ def safe_line(text: str) -> str:
     return text if text.isprintable() else text.translate(_UNSAFE_IN_LINE)
 
 
-def card_lines(cards: Sequence[Card]) -> Iterator[str]:
-    """Id, column, kind, title and any badges, between tabs."""
+def card_lines(cards: Sequence[Card], margins: Sequence[str] = ()) -> Iterator[str]:
+    """Id, column, kind, title and any badges, between tabs. `margins` go before the titles."""
     several = spans_projects(cards)
-    for card in cards:
-        cells = [card.id, card.column, card.kind or "-", card.title]
+    for card, margin in zip(cards, margins or repeat(""), strict=False):
+        cells = [card.id, card.column, card.kind or "-", margin + card.title]
         if marks := badges(card, with_project=several):
             cells.append(" ".join([text for text, _ in marks]))
         yield "\t".join(cells if "".join(cells).isprintable() else map(safe_line, cells))

@@ -10,7 +10,7 @@ from dibs.mcp.arguments import flag, number, numbers, objects, pairs, text, text
 from dibs.mcp.team import ALL_BRANCHES
 from dibs.mcp.tool import DIRECTORY, PAGE_SIZE, PAGING, PROJECT, Answer, Tool, page, warnings
 from dibs.model.arguments import ARGUMENTS, typed_items
-from dibs.model.card import Card, FullCard, as_texts, blockers_json
+from dibs.model.card import Card, FullCard, as_texts
 from dibs.workspace.api import Workspace, stores_of
 
 _MOST_NAMED = 5
@@ -73,8 +73,7 @@ def ticket_show(
     """Read one ticket with its description and comments. Use it before you work on or edit one."""
     card = workspace.show(id, all_branches=all_branches)
     family = workspace.related(card).to_json() if related and card.is_here else {}
-    around = blockers_json(card) | family
-    return card.to_json() | around | _file(workspace, card) | warnings(card.warnings)
+    return card.to_json() | family | _file(workspace, card) | warnings(card.warnings)
 
 
 def ticket_graph(workspace: Workspace, id: str | None = None, offset: int = 0) -> Answer:

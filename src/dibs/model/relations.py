@@ -63,16 +63,16 @@ class Relations:
         return self._id_of(self._blockers.original(name))
 
     def blockers(self, card: Card) -> list[str]:
-        """The ids and free text that a card comes after, whether or not they are done."""
-        if not card.blocked_by:
+        """The board's cards that a card comes after, closed or not, and all else it waits on."""
+        if not (card.blocked_by or card.waiting_on):
             return []
-        if card.blocked_by == card.waiting_on and all(map(self._by_id.get, card.blocked_by)):
-            return list(card.blocked_by)  # all are open cards, so none is a duplicate
-        return list(dict.fromkeys(map(self._id_of, self._blockers.of(card))))
+        names = card.waiting_on
+        if names != card.blocked_by:
+            names = (*filter(self.find, self._blockers.of(card)), *names)
+        return list(dict.fromkeys(map(self._id_of, names)))
 
-    def waiting_on(self, card: Card) -> tuple[str, ...]:
-        """The blockers that aren't closed. Free text and unknown ids block until removed."""
-        return tuple(map(self._id_of, self._blockers.waiting_on(card)))
+    def waiting_on(self, card: Card) -> list[str]:
+        return list(map(self._id_of, card.waiting_on))
 
     def _id_of(self, name: str) -> str:
         return card.id if (card := self.find(name)) else name
@@ -98,7 +98,7 @@ class Relations:
                 holder = self._holders[card.id]
                 break
             path[card.id] = None
-            if parent.blocked_by and self.waiting_on(parent):
+            if parent.blocked:
                 holder = parent
                 break
             card = parent

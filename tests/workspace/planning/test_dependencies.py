@@ -1,6 +1,8 @@
 import pytest
 
+import dibs
 from tests.support.tickets import put_ticket
+from tests.support.vaults import note
 
 A, B, C = "T-0aaaaaa", "T-0bbbbbb", "T-0cccccc"
 
@@ -105,3 +107,16 @@ def test_a_graph_has_what_a_card_needs_and_what_needs_it(board):
     }
     assert {n.id for n in board.graph().nodes} == {sibling, *(n.id for n in graph.nodes)}
     assert board.graph(cards=board.search("later")).edges == ((card, later, "blocks"),)
+
+
+def test_a_parents_blocker_may_be_in_another_project(folder):
+    folder.write("home/gate.md", note("status: todo"))
+    folder.write("work/epic.md", note('blocked_by: "[[home/gate]]"'))
+    folder.write("work/part.md", note("parent: epic"))
+    vault = dibs.open(folder, vault=".")
+    work = vault.project("work")
+    assert len(work.list(ready=True)) == 0
+    assert [edge.kind for edge in work.graph().edges] == ["blocks", "child"]
+    vault.close("gate")
+    assert [card.id for card in work.list(ready=True)] == ["part"]
+    assert work.graph().edges == (("part", "epic", "child"),)

@@ -172,7 +172,7 @@ class _Task(BaseModel):
     parent: str | None
     assignees: list[str]
     resolution: Literal["completed", "wont-fix", "duplicate"] | None
-    duplicate_of: str | None
+    duplicate_of: str | None = Field(None, description="Only a duplicate has this key.")
     claimed_by: Claim | None
     elsewhere: list[Elsewhere] = Field([], description="Only with `all_branches`.")
     awaiting_merge: bool = Field(False, description="Only with `all_branches`.")

@@ -90,7 +90,9 @@ def _open_work(relations: Relations) -> Iterable[str]:
     """The open cards, all that they need, and their parents."""
     cards = [card for card in relations.cards if card.stage != CLOSED]
     ids = {card.id for card in cards}
-    leaning = (card for card in cards if card.blocked_by or relations.children(card))
+    leaning = (
+        card for card in cards if card.blocked_by or card.blocked or relations.children(card)
+    )
     others = {name for card in leaning for name in _needs(relations, card)} - ids
     parents = filter(None, map(relations.find, {card.ties.parent for card in cards}))
     return {*_reach(relations, others, _needs, ids), *(parent.id for parent in parents)}

@@ -9,8 +9,9 @@ from dibs.core.text import decode
 from dibs.git.base import Base
 from dibs.git.command import pathspec
 from dibs.git.log import diff_changes
+from dibs.model.blockers import Blockers
 from dibs.model.board import Board, refuse_shared_ids
-from dibs.model.card import Card, FullCard, Listing
+from dibs.model.card import Card, FullCard, Listing, copy_with
 from dibs.model.columns import CLOSED, OPEN
 from dibs.model.query import Query
 from dibs.model.readiness import is_held_by_family, ready_cards
@@ -47,7 +48,7 @@ class Readiness:
         self._on_base: dict[str, Card | None] = {}
         self._new_on_base: set[str] = set()
         self._taken: set[str] = set()
-        self._merged = Relations(())
+        self._once_merged = Blockers.among(lambda _: None)
         for each in self._claims[1].bases if self._claims else ():
             self._read_base(each)
 
@@ -56,9 +57,17 @@ class Readiness:
         taken: set[str] = set()
         if self._on_base:
             on_base = {key: card for key, card in self._on_base.items() if card}
-            merged = self._merged = Relations(({c.id: c for c in listing} | on_base).values())
+            cards = {card.id: card for card in listing} | on_base
+            self._once_merged = Blockers.among(cards.get)
+            waiting = {
+                c.id for c in cards.values() if c.blocked_by and self._once_merged.waiting_on(c)
+            }
+            merged = Relations(
+                c if c.blocked == (c.id in waiting) else copy_with(c, blocked=not c.blocked)
+                for c in cards.values()
+            )
             taken = self._on_base.keys() - on_base.keys()
-            taken |= {key for key, c in on_base.items() if c.stage != OPEN or merged.waiting_on(c)}
+            taken |= {key for key, c in on_base.items() if c.stage != OPEN or key in waiting}
             taken |= {card.id for card in merged.cards if is_held_by_family(card, merged)}
         if self._claims:
             taken |= self._claims[0].ids(self._claims[1], keep_up=upkeep)
@@ -72,7 +81,7 @@ class Readiness:
         new = self._new_on_base - self._taken - {card.id for card in listing}
         done = {card.id for card in listing if card.stage == CLOSED}
         blocked = (card for card in listing if card.blocked and card.stage == OPEN)
-        freed = (card for card in blocked if done.issuperset(self._merged.waiting_on(card)))
+        freed = (card for card in blocked if done.issuperset(self._once_merged.waiting_on(card)))
         return [
             *(card for key in sorted(new) if (card := self._on_base[key])),
             *(card for card in freed if card.id not in self._taken),
