@@ -15,7 +15,8 @@ def test_the_definitions_are_valid_and_stay_under_16_kb(agent):
     tools = agent.tools()
     assert {tool.name for tool in tools} == {
         *(f"ticket_{verb}" for verb in ("create", "list", "show", "comment", "close", "edit")),
-        *("ticket_next", "rfd_create", "rfd_list", "rfd_show", "rfd_link", "check"),
+        *("ticket_create_many", "ticket_tick", "ticket_graph", "ticket_next", "status", "log"),
+        *("rfd_create", "rfd_list", "rfd_show", "rfd_link", "check"),
     }
     sent = [tool.model_dump(by_alias=True, exclude_none=True) for tool in tools]
     assert len(json.dumps(sent)) < 16_000
@@ -24,7 +25,16 @@ def test_the_definitions_are_valid_and_stay_under_16_kb(agent):
         assert 40 < len(tool.description) < 200
         assert "directory" in tool.input_schema["properties"]
     readers = {tool.name for tool in tools if tool.annotations.read_only_hint}
-    assert readers == {"ticket_list", "ticket_show", "rfd_list", "rfd_show", "check"}
+    assert readers == {
+        "ticket_list",
+        "ticket_show",
+        "ticket_graph",
+        "status",
+        "log",
+        "rfd_list",
+        "rfd_show",
+        "check",
+    }
 
 
 def test_every_argument_of_every_tool_reaches_the_library(repo, agent):

@@ -17,29 +17,29 @@ _MOST_NAMED = 5
 _NODES_A_PAGE = 100
 
 _PLACE = {**PROJECT, **DIRECTORY}
-_ID = {"id": text("The whole id, like T-02wt0kx.")}
+_ID = {"id": text("Like T-02wt0kx.")}
 _FIELDS = {
     "title": text("One line."),
-    "body": text("The description, in Markdown."),
+    "body": text("Markdown."),
     **{name: (texts if field.many else text)(field.help) for name, field in ARGUMENTS.items()},
-    "set": pairs("Other fields, by key."),
+    "set": pairs("Other fields."),
 }
 _FILTERS = {
-    "kind": texts("Any of these kinds."),
-    "tag": texts("All of these tags."),
-    "where": pairs('Like {"team": "web"}; a list means any.'),
-    "priority": texts("Any of these priorities."),
-    "parent": text("Children of this id."),
+    "kind": texts("Any of these."),
+    "tag": texts("All of these."),
+    "where": pairs("Key to value or values."),
+    "priority": texts("Any of these."),
+    "parent": text("Its children."),
     "assignee": texts("Names, me or none."),
     "due_before": text("This day or earlier."),
     "due_after": text("This day or later."),
-    "sort": texts("Keys, like priority; -due reverses."),
+    "sort": texts("Like priority; -due reverses."),
 }
 
 
 def ticket_create(workspace: Workspace, title: str, **fields: Any) -> Answer:
-    """File a ticket for work that you find or plan. Search with ticket_list first, so as not to
-    file it twice. The id is final, and safe to cite at once."""
+    """File a ticket. Search with ticket_list first, so as not to file it twice. The id is final,
+    and safe to cite at once."""
     return _written(workspace, workspace.add(title, **_changes(fields)))
 
 
@@ -56,8 +56,7 @@ def ticket_tick(workspace: Workspace, id: str, boxes: list[int], undo: bool = Fa
 def ticket_list(
     workspace: Workspace, search: str = "", limit: int = PAGE_SIZE, offset: int = 0, **given: Any
 ) -> Answer:
-    """List or search tickets in board order, a page at a time and without their text. Use it to
-    see what exists; to take work, use ticket_next."""
+    """List or search tickets in board order, without their text. To take work, use ticket_next."""
     if given.get("agenda"):
         return _agenda(workspace, given | ({"search": search} if search else {}), limit, offset)
     given.pop("agenda", None)
@@ -70,14 +69,14 @@ def ticket_list(
 def ticket_show(
     workspace: Workspace, id: str, related: bool = False, all_branches: bool = False
 ) -> Answer:
-    """Read one ticket with its description and comments. Use it before you work on or edit one."""
+    """Read one ticket with its text and comments. Use it before you work on or edit one."""
     card = workspace.show(id, all_branches=all_branches)
     family = workspace.related(card).to_json() if related and card.is_here else {}
     return card.to_json() | family | _file(workspace, card) | warnings(card.warnings)
 
 
 def ticket_graph(workspace: Workspace, id: str | None = None, offset: int = 0) -> Answer:
-    """Parents and blockers of the open work, or around one ticket. Use it to see what is stuck."""
+    """What waits on what, in the open work or around one ticket."""
     graph = workspace.graph(id)
     answer = page("nodes", graph.nodes, lambda node: node.to_json(), _NODES_A_PAGE, offset)
     ids = {node["id"] for node in answer["nodes"]}
@@ -86,7 +85,7 @@ def ticket_graph(workspace: Workspace, id: str | None = None, offset: int = 0) -
 
 
 def ticket_comment(workspace: Workspace, id: str, body: str, **options: Any) -> Answer:
-    """Add a comment to a ticket. Use it to record progress, findings and decisions."""
+    """Add a comment to a ticket. Use it to record progress and findings."""
     card = workspace.comment(id, body, **options)
     return _written(workspace, card) | {"comment": len(card.comments)}
 
@@ -99,8 +98,8 @@ def ticket_close(
 
 
 def ticket_edit(workspace: Workspace, id: str, also: Sequence[str] = (), **changes: Any) -> Answer:
-    """Change the given parts of a ticket, and nothing else. Use status to start (and claim) a
-    particular ticket, or to reopen one. body replaces the whole description."""
+    """Change only the given parts of a ticket. Use status to start (and claim) or reopen it. body
+    replaces the whole description."""
     if not changes.keys() - {"force", "if_version"}:
         raise InvalidInputError("there is nothing to change", "give a title, body, status or field")
     if also:
@@ -109,8 +108,8 @@ def ticket_edit(workspace: Workspace, id: str, also: Sequence[str] = (), **chang
 
 
 def ticket_next(workspace: Workspace, claim: bool = True, **given: Any) -> Answer:
-    """Claim and start the first ticket that is ready, and read it. Use it to pick up work: no
-    other worktree gets the same one. The id is null if nothing is ready."""
+    """Claim and start the first ticket that is ready, and read it. No other worktree gets the
+    same one. The id is null if nothing is ready."""
     found = workspace.next(claim=claim, **_filters(given))
     answer = found.card.to_json() | _file(workspace, found.card) if found.card else {"id": None}
     notes = [] if found.card else ["nothing is ready; ticket_list shows what is blocked or claimed"]
@@ -216,13 +215,13 @@ TOOLS = (
         ticket_list,
         "reads",
         {
-            "search": text("Words that the title, tags, text or comments must hold."),
-            "status": texts("Any of these columns."),
+            "search": text("Words to find, in comments too."),
+            "status": texts("Any of these."),
             **_FILTERS,
-            "open": flag("Leave out what is closed."),
+            "open": flag("Not closed."),
             "agenda": text("today, tomorrow, week or month."),
             "closed_since": text("A day."),
-            "ready": flag("Only what ticket_next could choose."),
+            "ready": flag("What ticket_next could choose."),
             **ALL_BRANCHES,
             **PAGING,
             **_PLACE,
@@ -231,7 +230,7 @@ TOOLS = (
     Tool(
         ticket_show,
         "reads",
-        {**_ID, **ALL_BRANCHES, "related": flag("Add children, and what it blocks."), **_PLACE},
+        {**_ID, **ALL_BRANCHES, "related": flag("Add children and blocks."), **_PLACE},
         ("id",),
     ),
     Tool(ticket_graph, "reads", {"id": text("A ticket."), "offset": PAGING["offset"], **_PLACE}),
@@ -241,7 +240,7 @@ TOOLS = (
         {
             **_ID,
             "body": text("Markdown."),
-            "re": number("The n of the comment that this answers.", 1),
+            "re": number("The n of the comment it answers.", 1),
             "author": _FIELDS["author"],
             **_PLACE,
         },
@@ -272,8 +271,8 @@ TOOLS = (
             "untag": texts("Tags to remove."),
             "unset": texts("Fields to remove."),
             "rename": flag("Name the file after the title."),
-            "if_version": text("The version that you read; refuses if it has changed."),
-            "force": flag("Take over another worktree's claim."),
+            "if_version": text("The version you read; refuses any other."),
+            "force": flag("Take over another's claim."),
             **_PLACE,
         },
         ("id",),

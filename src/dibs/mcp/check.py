@@ -22,8 +22,8 @@ TOOL = Tool(
     check,
     "reads",
     {
-        "base": text("The branch that this one merges into."),
-        "all_branches": flag("Also warn of clashes with unmerged work."),
+        "base": text("The branch this merges into."),
+        "all_branches": flag("Unmerged work too."),
         "strict": flag("Fail on warnings too."),
         **PAGING,
         **DIRECTORY,

@@ -12,11 +12,11 @@ Row = TypeVar("Row")
 PAGE_SIZE = 20
 _MOST_WARNINGS = 10
 
-DIRECTORY = {"directory": text("Your worktree's path, if not the server's.")}
-PROJECT = {"project": text("A vault project, in place of the tickets.")}
+DIRECTORY = {"directory": text("Your worktree's path.")}
+PROJECT = {"project": text("A vault project.")}
 PAGING = {
-    "limit": number(f"Page size; {PAGE_SIZE} by default.", 0, 200),
-    "offset": number("The last page's next_offset.", 0),
+    "limit": number(f"{PAGE_SIZE} by default.", 0, 200),
+    "offset": number("A next_offset.", 0),
 }
 
 

@@ -95,7 +95,7 @@ STATUS = Field(
     merge="furthest stage",
     listed=True,
     argument="status",
-    help="The column: todo, in-progress, done, or one of a project's own.",
+    help="todo, in-progress, done or another column.",
 )
 KIND = Field(
     "kind",
@@ -127,7 +127,7 @@ BLOCKED_BY = Field(
     merge="items",
     listed=True,
     argument="blocked_by",
-    help="All that must be done first: ids or free text.",
+    help="All that comes first: ids or free text.",
 )
 IMPLEMENTS = Field(
     "implements",
@@ -135,7 +135,7 @@ IMPLEMENTS = Field(
     TEXT,
     native("Implements"),
     argument="implements",
-    help="The RFD that this carries out.",
+    help="The RFD it carries out.",
 )
 PROMOTED_TO = Field("promoted_to", "Promoted to", TEXT, native("Promoted to"))
 GITHUB = Field("github", "GitHub", TEXT, native("GitHub"))
@@ -173,7 +173,7 @@ DUE = Field(
     aliases=("due",),
     listed=True,
     argument="due",
-    help="The day that it is due: YYYY-MM-DD, tomorrow, friday or +3d.",
+    help="YYYY-MM-DD, tomorrow, friday or +3d.",
 )
 POSITION = Field("position", "Position", NUMBER, note=native("position"), merge="lowest")
 PLANNED = Field(
@@ -224,7 +224,7 @@ PARENT = Field(
     Key("Parent"),
     Key("parent"),
     argument="parent",
-    help="The id of what this is part of, or none.",
+    help="Its parent's id, or none.",
 )
 ASSIGNEES = Field(
     "assignees",
@@ -236,7 +236,7 @@ ASSIGNEES = Field(
     merge="items",
     aliases=("assignee",),
     argument="assignees",
-    help="All who own it: names, me or none.",
+    help="All owners; me or none.",
 )
 RESOLUTION = Field(
     "resolution",
