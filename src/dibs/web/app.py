@@ -8,9 +8,10 @@ from starlette.responses import Response
 from starlette.staticfiles import StaticFiles
 
 from dibs.core.errors import DibsError
-from dibs.web import board_routes, page_routes, undoing
+from dibs.web import board_routes, page_routes, team_routes, undoing
 from dibs.web.api import attachments, many, planning, projects, system, tasks, team, week
 from dibs.web.guard import Guard
+from dibs.web.lines import TeamSnapshots
 from dibs.web.pages import ASSETS
 from dibs.web.responses import answer, refusal, status_of
 from dibs.web.snapshots import Snapshots
@@ -32,6 +33,7 @@ def create_app(stores: Stores, project: str | None = None, token: str | None = N
     app.exception_handler(HTTPException)(_not_served)
     app.exception_handler(RequestValidationError)(_malformed)
     app.state.snapshots = Snapshots(stores)
+    app.state.team = TeamSnapshots(app.state.snapshots)
     app.state.watcher = Watcher(stores)
     app.state.project = project
     for module in (
@@ -45,6 +47,7 @@ def create_app(stores: Stores, project: str | None = None, token: str | None = N
         system,
         board_routes,
         undoing,
+        team_routes,
         page_routes,
     ):
         # `include_router` would build every route a second time, and delay the first answer.

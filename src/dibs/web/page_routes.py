@@ -11,6 +11,7 @@ from dibs.core import files
 from dibs.core.errors import DibsError, FileError, NotFoundError
 from dibs.core.later import Later
 from dibs.model.query import parse_query
+from dibs.web import lines, team_routes
 from dibs.web.api import schemas, writes
 from dibs.web.api.served import Boards, ServedBoard
 from dibs.web.api.task_json import task_json
@@ -63,18 +64,25 @@ def home(boards: Boards, request: Request) -> Response:
 @router.get("/board/{project}")
 def board_page(boards: Boards, request: Request, project: str) -> Response:
     # The head of each column is enough to paint, unless the address asks for another view.
-    return _html(_pages(boards).board(boards.board(project), whole=bool(request.url.query)))
+    board = boards.board(project)
+    # The page asks again as soon as it is connected.
+    snapshot = lines.shown(request, board, hurried=True)
+    return _html(_pages(boards).board(board, whole=bool(request.url.query), snapshot=snapshot))
 
 
 @router.get("/ticket/{id}")
-def ticket_page(boards: Boards, id: str) -> Response:
-    return task_page(boards, "tickets", id)
+def ticket_page(boards: Boards, request: Request, id: str) -> Response:
+    return task_page(boards, request, "tickets", id)
 
 
 @router.get("/task/{project}/{id}")
-def task_page(boards: Boards, project: str, id: str) -> Response:
-    served = ServedBoard(boards, project)
-    return _html(_pages(boards).card(served.board, served.workspace.show(id)))
+def task_page(boards: Boards, request: Request, project: str, id: str) -> Response:
+    try:
+        served = ServedBoard(boards, project)
+        card = served.workspace.show(id)
+    except NotFoundError as error:
+        return team_routes.absent_page(boards, request, project, id, error)
+    return _html(_pages(boards).card(served.board, card))
 
 
 @router.get("/rfd")
@@ -120,13 +128,13 @@ def find(boards: Boards, q: str) -> Response:
 
 
 @router.get("/ui/{project}")
-def whole_board(boards: Boards, project: str) -> Response:
-    return answer(board_data(boards.of(boards.board(project)), LiveUrls(), whole=True))
+def whole_board(boards: Boards, request: Request, project: str) -> Response:
+    return answer(board_data(lines.shown(request, boards.board(project)), LiveUrls(), whole=True))
 
 
 @router.get("/ui/{project}/search")
-def search(boards: Boards, project: str, q: str) -> Response:
-    snapshot = ServedBoard(boards, project).snapshot()
+def search(boards: Boards, request: Request, project: str, q: str) -> Response:
+    snapshot = lines.shown(request, boards.board(project), hurried=True)
     found = parse_query(q).select(list(snapshot.cards), snapshot.columns)
     return answer([card.path for card in found])
 

@@ -85,7 +85,7 @@ class Snapshots:
     def of(self, board: Board) -> Snapshot:
         cards = Cards(self.stores, board.name)
         with self._reading:
-            folder_time, stats = _folder_time(board), _stats(board.path)
+            folder_time, stats = _folder_time(board), folder_stats(board.path)
             claims = tuple(cards.claims.shown().items()) if "claims" in board.supports else ()
             state = stats and (stats, claims, clock.today())
             known_state, snapshot = self._known.get(board.name, (None, None))
@@ -119,7 +119,7 @@ def _folder_time(board: Board) -> int | None:
         return None
 
 
-def _stats(folder: str) -> Hashable:
+def folder_stats(folder: str, matters: Callable[[str], bool] | None = None) -> Hashable:
     """What changes when any file in a folder does. None if that can't be relied on."""
     started = time.time_ns()
     try:
@@ -127,6 +127,7 @@ def _stats(folder: str) -> Hashable:
             stats = [
                 (entry.name, (s := entry.stat()).st_mtime_ns, s.st_ctime_ns, s.st_size, s.st_ino)
                 for entry in entries
+                if not matters or matters(entry.path)
             ]
     except OSError:
         return None

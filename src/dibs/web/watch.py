@@ -2,7 +2,7 @@
 
 import asyncio
 import os
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Coroutine, Iterator
 from contextlib import suppress
 
 from watchfiles import awatch
@@ -10,6 +10,7 @@ from watchfiles import awatch
 from dibs.core.errors import DibsError
 from dibs.core.paths import is_inside, upwards
 from dibs.workspace.stores import Stores
+from dibs.workspace.team.watched import Watched, watched
 
 _QUIET_MS, _LONGEST_WAIT_MS = 60, 400
 _WITHOUT_NOTIFICATIONS_SECONDS = 1.0
@@ -31,9 +32,7 @@ class Watcher:
             changed.set()
         else:
             self._stop = asyncio.Event()
-            task = asyncio.create_task(self._watch(self._stop))
-            self._tasks.add(task)
-            task.add_done_callback(self._tasks.discard)
+            self._begin(self._watch(self._stop))
         self._listeners.add(changed)
         try:
             while not self._closed and await changed.wait() and not self._closed:
@@ -50,6 +49,11 @@ class Watcher:
         self._announce()
         await asyncio.gather(*self._tasks)
 
+    def _begin(self, work: Coroutine[None, None, None]) -> None:
+        task = asyncio.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+
     def _announce(self) -> None:
         for changed in self._listeners:
             changed.set()
@@ -64,15 +68,26 @@ class Watcher:
                 await asyncio.sleep(_WITHOUT_NOTIFICATIONS_SECONDS)
 
     async def _watch_until_folders_change(self, stop: asyncio.Event) -> None:
-        folders = await asyncio.to_thread(self._folders)
-        # This runs once awatch is waiting, and so covers whatever changed before that.
-        asyncio.get_running_loop().call_soon(self._announce)
+        own, lines = places = await asyncio.to_thread(self._places)
+        folders, outdated = own | lines.folders, asyncio.Event()
+
+        async def catch_up() -> None:
+            """Runs once awatch is waiting, and so covers whatever changed before that."""
+            self._announce()
+            if await asyncio.to_thread(self._places) != places:
+                outdated.set()
+
+        def matters(_: object, path: str) -> bool:
+            is_record = os.path.dirname(path) in own and path.lower().endswith(_RECORD_SUFFIXES)
+            return is_record or lines.matters(path) or path in folders or os.path.isdir(path)
+
+        self._begin(catch_up())
         async for changes in awatch(
             *folders,
-            watch_filter=lambda _, path: _matters(path, folders),
+            watch_filter=matters,
             debounce=_LONGEST_WAIT_MS,
             step=_QUIET_MS,
-            stop_event=stop,
+            stop_event=_Either(stop, outdated),
             recursive=False,
             ignore_permission_denied=True,
         ):
@@ -80,6 +95,15 @@ class Watcher:
             # A folder that was removed and made again has lost its watch.
             if any(path in folders or os.path.isdir(path) for _, path in changes):
                 return
+            # A new worktree is told of by a file, which may come after its folders.
+            if any(os.path.basename(path) == "gitdir" for _, path in changes):
+                return
+
+    def _places(self) -> tuple[set[str], Watched]:
+        lines = Watched(frozenset(), frozenset())
+        with suppress(DibsError, OSError):
+            lines = watched(self._stores)
+        return self._folders(), lines
 
     def _folders(self) -> set[str]:
         """Each folder by itself, since a repository may hold huge trees of other things."""
@@ -107,5 +131,12 @@ class Watcher:
             yield os.path.normpath(layout.absolute(name)), layout.root
 
 
-def _matters(path: str, folders: set[str]) -> bool:
-    return path.lower().endswith(_RECORD_SUFFIXES) or path in folders or os.path.isdir(path)
+class _Either(asyncio.Event):
+    """Set as soon as it or one of two others is. awatch only asks, and never waits for it."""
+
+    def __init__(self, *others: asyncio.Event) -> None:
+        super().__init__()
+        self._others = others
+
+    def is_set(self) -> bool:
+        return super().is_set() or any(other.is_set() for other in self._others)

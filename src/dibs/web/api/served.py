@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Depends, Header, Request, Response
+from fastapi import APIRouter, Depends, Header, Query, Request, Response
 
 from dibs.model.board import require_version
 from dibs.model.card import FullCard
@@ -27,13 +27,16 @@ async def _snapshots(request: Request) -> Snapshots:
 
 
 Boards = Annotated[Snapshots, Depends(_snapshots)]
+Force = Annotated[bool, Query(description="Start a ticket though another holds it.")]
 IfMatch = Annotated[str | None, Header(description="The ETag that the task must still have.")]
 
 
 class ServedBoard:
     """The project that a route names. Every write goes through its `workspace`."""
 
-    def __init__(self, boards: Snapshots, project: str) -> None:
+    def __init__(self, boards: Snapshots, project: str, *, force: bool = False) -> None:
+        #: Whether a move may take a ticket that another holds.
+        self.force = force
         self.boards = boards
         self.board = boards.board(project)
         self.workspace = Workspace(boards.stores, self.board.name)
@@ -51,7 +54,8 @@ class ServedBoard:
         status = values.get("bucket") or values.get("status")
         column = status or (other and self.board.get(other).column)
         # A form sends the column back with every save, and that is no move.
-        return cards.taking([card_id], column != self.board.get(card_id).column and column)
+        moved_to = column != self.board.get(card_id).column and column
+        return cards.taking([card_id], moved_to, force=self.force)
 
     @contextmanager
     def held(self, card_id: str, if_match: str | None = None) -> Iterator[FullCard]:

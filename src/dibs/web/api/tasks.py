@@ -6,7 +6,7 @@ from dibs.model.card import Card, FullCard
 from dibs.model.query import unknown_keys
 from dibs.web.api import schemas, writes
 from dibs.web.api.filters import OPENAPI, Filters
-from dibs.web.api.served import Boards, IfMatch, ServedBoard, api_router
+from dibs.web.api.served import Boards, Force, IfMatch, ServedBoard, api_router
 from dibs.web.api.task_json import encoded_tasks, task_json, tasks_of
 from dibs.web.api.team import problems_of_lines, warnings_header, with_lines
 from dibs.web.responses import answer, array_answer
@@ -50,10 +50,15 @@ def get_task(boards: Boards, project: str, id: str, all_branches: bool = False) 
 @router.put(TASK, response_model=schemas.Task, name="put_task")
 @router.patch(TASK, response_model=schemas.Task)
 def update_task(
-    boards: Boards, project: str, id: str, task: schemas.TaskChanges, if_match: IfMatch = None
+    boards: Boards,
+    project: str,
+    id: str,
+    task: schemas.TaskChanges,
+    if_match: IfMatch = None,
+    force: Force = False,
 ) -> Response:
     """Change the keys that are given, and no others. Null clears one."""
-    served = ServedBoard(boards, project)
+    served = ServedBoard(boards, project, force=force)
 
     def write(card: FullCard) -> FullCard:
         return writes.update(served, card, writes.given_values(task), if_match and card.version)
@@ -76,10 +81,15 @@ def delete_task(boards: Boards, project: str, id: str, if_match: IfMatch = None)
 
 @router.patch(TASK + "/move", response_model=schemas.Task)
 def move_task(
-    boards: Boards, project: str, id: str, move: schemas.Move, if_match: IfMatch = None
+    boards: Boards,
+    project: str,
+    id: str,
+    move: schemas.Move,
+    if_match: IfMatch = None,
+    force: Force = False,
 ) -> Response:
     """Move a task to a column, to a place in one, or both."""
-    served = ServedBoard(boards, project)
+    served = ServedBoard(boards, project, force=force)
     with served.taking(id, move.given()), served.held(id, if_match) as card:
         card = writes.move(served, card, move.given(), if_match and card.version)
     return served.answer(card)

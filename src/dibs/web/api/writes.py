@@ -64,7 +64,9 @@ def update(
         target = other.name
     position = _ticket_position(served, changed)
     given = arguments(served.board, changed)
-    card = served.workspace.edit(card.id, to_project=target, if_version=if_version, **given)
+    card = served.workspace.edit(
+        card.id, to_project=target, force=served.force, if_version=if_version, **given
+    )
     return card if position is None else _place_ticket(served, card, None, position)
 
 
@@ -81,7 +83,9 @@ def move(
         )
     workspace = served.workspace
     if position is None:
-        return workspace.move(card.id, status, before=before, after=after, if_version=if_version)
+        return workspace.move(
+            card.id, status, before=before, after=after, force=served.force, if_version=if_version
+        )
     if not served.stores_positions:
         return _place_ticket(served, card, status, position)
     fields = {"position": position}
@@ -107,7 +111,8 @@ def _place_ticket(
         for other in snapshot.cards
         if other.column == column and other.id != card.id and positions[other.id] < position
     ]
-    return served.workspace.move(card.id, column, top=not above, after=above[-1] if above else None)
+    after = above[-1] if above else None
+    return served.workspace.move(card.id, column, top=not above, after=after, force=served.force)
 
 
 def arguments(board: Board, values: dict[str, Any]) -> dict[str, Any]:

@@ -28,7 +28,7 @@
     }
     if (!error) document.title = page.title;
     regions(page).forEach(swap);
-    document.dispatchEvent(new Event("refreshed"));
+    document.dispatchEvent(new CustomEvent("refreshed", { detail: page }));
   });
 
   dibs.onChange(dibs.refreshRegions);

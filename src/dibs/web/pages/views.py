@@ -27,6 +27,7 @@ from dibs.web.pages.catalog import Catalog
 from dibs.web.pages.links import Links
 from dibs.web.pages.properties import properties
 from dibs.web.pages.urls import SiteUrls, Urls
+from dibs.web.snapshots import Snapshot
 
 # Listing every board on every page would make a site grow as the square of its size.
 _MOST_BOARDS_ON_EVERY_PAGE = 30
@@ -54,8 +55,15 @@ class Pages:
         self._urls = urls
         self._entries: dict[str, _Entry] | None = None
 
-    def board(self, board: Board, *, whole: bool = True, view: str = "board") -> bytes:
-        data = board_data(self._catalog.snapshot(board), self._urls, whole=whole)
+    def board(
+        self,
+        board: Board,
+        *,
+        whole: bool = True,
+        view: str = "board",
+        snapshot: Snapshot | None = None,
+    ) -> bytes:
+        data = board_data(snapshot or self._catalog.snapshot(board), self._urls, whole=whole)
         if isinstance(self._urls, SiteUrls):
             data["searchIndex"] = self._urls.search_index(board.name)
         return self._page(
