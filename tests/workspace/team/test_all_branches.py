@@ -219,6 +219,18 @@ def test_tasks_are_cards_too_even_in_a_project_that_is_only_elsewhere(repo):
         workspace.close("pack")
 
 
+def test_a_task_that_a_line_has_moved_to_a_new_project_is_one_card_there(repo):
+    repo.write("notes/Home/milk.md", "---\nid: milk\ntitle: Milk\nstatus: todo\n---\n")
+    commit(repo)
+    tree = repo.worktree("shop")
+    (tree.path / "notes/Home").rename(tree.path / "notes/Shop")
+    workspace = dibs.open(repo, vault="notes")
+    columns = workspace.board(all_branches=True)
+    assert [(column.project, column.count) for column in columns if column.count] == [("Shop", 1)]
+    [warning] = workspace.project("Home").show("milk", all_branches=True).warnings
+    assert warning.message == "milk has become Shop/milk on shop"
+
+
 def test_outside_git_and_before_the_first_commit_there_are_no_lines(folder):
     dibs.open(folder).add("Alone", kind="bug", status="in-progress")
     for _ in range(2):

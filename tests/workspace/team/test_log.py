@@ -81,6 +81,7 @@ def test_a_deleted_ticket_keeps_its_log_and_bad_input_is_named(repo, ticket):
     on_main(repo, lambda w: w.delete(ticket), 24)
     assert told(repo, ticket.lower()) == [("filed", "Ada"), ("deleted", "Ada")]
     assert told(repo, ticket, since="today") == []
+    assert told(repo, ticket, since="7d") == [("deleted", "Ada")]
     with pytest.raises(dibs.NotFoundError, match="there is no ticket T-0000001"):
         told(repo, "T-0000001")
     for bad in ("someday", "--all"):

@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, cast
 
-from dibs.core.errors import DibsError, DuplicateIdError
+from dibs.core.errors import DibsError, DuplicateIdError, NotFoundError
 from dibs.model.board import Board
 from dibs.model.card import Card, FullCard, Listing
 from dibs.model.elsewhere import Elsewhere
@@ -74,7 +74,7 @@ class AllBranches(Stores):
     def _new_projects(self, vault: "Vault") -> list[Board]:
         """Those whose tasks are all on other lines of work."""
         lines = self.lines_of(vault.records())
-        paths = (record.now.path for record in lines.merged if record.now and not record.here)
+        paths = (record.now.path for record in lines.merged if record.now)
         folders = set(map(posixpath.dirname, paths))
         projects: list[Board] = []
         for folder in sorted(folders - set(map(folder_of, vault.projects() if folders else ()))):
@@ -120,6 +120,8 @@ class MergedBoard:
         except DuplicateIdError as error:
             rivals = dict.fromkeys(self.view.rivals(error))
             card = self.real.with_files({**self.view.files, **rivals}).get(card_id)
+        except NotFoundError:
+            return self.view.as_it_is_here(self.real.get(card_id))
         return self.view.with_warnings(card)
 
     def versions(self, card: Card) -> list[tuple[Elsewhere, FullCard | None]]:

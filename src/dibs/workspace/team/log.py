@@ -3,14 +3,13 @@
 import posixpath
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from datetime import UTC, date, datetime, time, timedelta
+from datetime import UTC, date, datetime, time
 from functools import lru_cache
 
 from dibs.core import clock
 from dibs.core.errors import DibsError, InvalidInputError
 from dibs.core.problems import Problem
 from dibs.core.text import raw_bytes
-from dibs.formats import dates
 from dibs.formats.conflicts import our_side
 from dibs.git.base import DEEPEN
 from dibs.git.command import Git, pathspec
@@ -18,7 +17,7 @@ from dibs.git.graph import Ancestry
 from dibs.git.log import commits_named
 from dibs.model.board import Board
 from dibs.model.card import FullCard
-from dibs.model.query import parse_query, typed_day
+from dibs.model.query import parse_query
 from dibs.model.records import RecordKind
 from dibs.tickets.ids import parse_id
 from dibs.workspace.merging.records import MAIN, Contents, Reader, Record, bare
@@ -122,14 +121,12 @@ def _start(git: Git, since: str | None) -> tuple[float, set[str]]:
     if commit := git.commit(since):
         return 0, set(git.text("rev-list", commit, "--").split())
     try:
-        day = typed_day(since)
+        day = parse_query(closed_since=since).closed_since or date.min
     except InvalidInputError:
         raise InvalidInputError(
             f"{since!r:.80} is neither a day nor a branch, tag or commit in this clone",
             "give one such as yesterday, monday, -7d, 2026-12-01 or v1.2",
         ) from None
-    if day > clock.today() and dates.weekday(since.strip().lower()) is not None:
-        day = day - timedelta(weeks=1)  # a weekday means the last one, here
     return datetime.combine(max(day, date(1971, 1, 1)), time.min).timestamp(), set()
 
 

@@ -85,8 +85,8 @@ class BoardView:
             return copy_with(card, on_lines=_UNCHANGED)
         elsewhere = tuple(entry for _, entry in self.changes(record))
         awaits = card.stage == CLOSED and self._is_unmerged_closing(record)
-        on_lines = OnLines(elsewhere, awaits, record.here is not None)
         assert record.now
+        on_lines = OnLines(elsewhere, awaits, bool(record.here and record.here.id == record.now.id))
         is_copy = posixpath.basename(card.path) != _name(record.now) and not record.here
         return copy_with(card, on_lines=on_lines, id=bare(record.now.id) if is_copy else card.id)
 
@@ -118,6 +118,19 @@ class BoardView:
             raise error
         shown = (here or list(records))[0]
         return [posixpath.basename(path) for path in records if path != shown]
+
+    def as_it_is_here(self, card: FullCard) -> FullCard:
+        """A card whose id is gone once the lines are merged, since one has given it another."""
+        for record in self.lines.merged:
+            here = record.here
+            if record.now and self._is_in_folder(here) and self._prefix + _name(here) == card.path:
+                where = self._where(record, or_here=False)
+                message = f"{card.id} has become {record.now.id} {where}"
+                hint = f"read that: dibs show {shell_word(bare(record.now.id))} --all-branches"
+                warning = Problem("new-id", "warning", "", None, message, hint)
+                on_lines = OnLines(tuple(entry for _, entry in self.changes(record)))
+                return copy_with(card, on_lines=on_lines, warnings=(*card.warnings, warning))
+        return self.told(card)
 
     def with_warnings(self, card: FullCard) -> FullCard:
         record = self._records.get(card.path)
