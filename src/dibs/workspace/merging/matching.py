@@ -312,6 +312,8 @@ class _SharedVersions:
     def _is_alone(self, match: Match) -> bool:
         """Where two records have the id, it doesn't say whose a version was."""
         record_id = match.versions[0].id
+        if len(match.versions) == 1 and any(side.gave_twice(record_id) for side in self._sides):
+            return False  # a clash's winner, whose loser both sides held and renumbered
         return not any(side.has_two_under(record_id) for side in self._sides)
 
     @cached_property

@@ -216,6 +216,9 @@ class Work:
         """Every file that own commits wrote, newest first."""
         return [(c.path, c.new) for changes in self.own_commits for c in changes if c.new]
 
+    def gave_twice(self, record_id: str) -> bool:
+        return len({self._reader.slug(first) for first in self._first_versions[record_id]}) > 1
+
     def has_two_under(self, record_id: str) -> bool:
         return record_id in self._doubled
 
