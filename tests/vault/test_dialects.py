@@ -198,3 +198,9 @@ def test_require_takes_a_tag(notes):
         notes.write(f"p/{name}.md", text)
     assert notes.ids(require="#task") == ["a", "b", "c"]
     assert notes.project(require="#task").create(Patch(title="T")).tags == ("task",)
+
+
+def test_a_resolution_alone_closes_nothing(notes):
+    notes.write("p/other.md", note("status: cancelled"))
+    edited = notes.edited("", status="in-progress", fields={"resolution": "wont-fix"})
+    assert edited == note("resolution: wont-fix", "status: in-progress")

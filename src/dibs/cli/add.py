@@ -12,7 +12,7 @@ from dibs.cli.fields import Pairs, field_options, library_arguments, warn_of_dro
 from dibs.cli.options import board_options, examples
 from dibs.cli.output import Output
 from dibs.core.errors import InvalidInputError, shell_word
-from dibs.model.fields import DUE, PLANNED, PRIORITY, TAGS
+from dibs.model.fields import DUE, PLANNED, POSITION, PRIORITY, TAGS
 from dibs.tickets.scheme import KINDS
 from dibs.workspace.api import stores_of
 
@@ -61,8 +61,10 @@ def add(
     options["body"] = read_body(options["body"], body_file)
     card = workspace.add(title, **library_arguments(options, pairs))
     out.changed(card, card.path)
-    if first and first[0].lower() not in KINDS:
-        whole = f"{shell_word(card.id)} --title {shell_word(' '.join(words))} --unset kind"
+    if first and first[0].lower() not in KINDS and POSITION.name in card.details:
+        vault = stores_of(workspace)[0].vault
+        where = vault.project(card.project).where if vault else ""
+        whole = f"{shell_word(card.id)} {where} --title {shell_word(' '.join(words))} --unset kind"
         out.note(
             f"{first[0]!r} was taken as the kind", f"if it is part of the title: dibs edit {whole}"
         )

@@ -18,7 +18,6 @@ from dibs.model.card import Card, FullCard, Listing, copy_with, version_of, with
 from dibs.model.columns import (
     CANCELLED,
     CLOSED,
-    TODO,
     Column,
     Stage,
     column_for,
@@ -32,7 +31,7 @@ from dibs.vault.keys import TASK_FIELDS
 from dibs.vault.layout import VaultTree, join, stem_of
 from dibs.vault.manifest import Manifest
 from dibs.vault.notes import Note, NoteFolder, not_found
-from dibs.vault.ordering import STEP, Rank, placed
+from dibs.vault.ordering import Rank, placed
 from dibs.vault.spellings import TK
 from dibs.vault.statuses import Statuses, columns_of
 from dibs.vault.targets import Targets, bean_id
@@ -41,10 +40,10 @@ from dibs.vault.usage import Usage
 
 # Writing needs the YAML parser, which reading most notes does not.
 if TYPE_CHECKING:
-    from dibs.vault import changes, finishing, note_edit, repeating
+    from dibs.vault import changes, creation, finishing, note_edit
 else:
     changes, note_edit = Later("dibs.vault.changes"), Later("dibs.vault.note_edit")
-    finishing, repeating = Later("dibs.vault.finishing"), Later("dibs.vault.repeating")
+    creation, finishing = Later("dibs.vault.creation"), Later("dibs.vault.finishing")
 
 
 class TaskBoard:
@@ -170,35 +169,9 @@ class TaskBoard:
         return self._new_ids(titles, None)
 
     def rehearsing(self) -> Callable[[Patch, str], bytes]:
-        usage = self._usage()
-        places: dict[str | None, tuple[str, float]] = {}
-
-        def new_data(patch: Patch, card_id: str) -> bytes:
-            patch, name = changes.lift_fields(patch), card_id + ids.SUFFIX
-            path = join(self.folder, name)
-            status, position = places.get(patch.status) or self._new_place(patch.status, usage)
-            places[patch.status] = status, position + STEP
-            tags = [*patch.add_tags, *self._required_tags(usage)]
-            try:
-                text = changes.new_note(
-                    card_id, patch._replace(status=status, add_tags=tags), position, usage
-                )
-                if patch.repeat:
-                    text = repeating.with_rule(text, patch.repeat, usage)
-            except FileError as error:
-                raise error.at(path) from None
-            data = files.check_size(text.encode(), path)
-            if not self.notes.admits(
-                Note(name, path, data, Task(text, card_id, clock.today(), self.dialect))
-            ):
-                key = self._settings["require"]
-                raise InvalidInputError(
-                    f"only notes with the key {key} are on this board",
-                    f"give the task that key: --set {shell_word(key + '=VALUE')}",
-                )
-            return data
-
-        return new_data
+        usage, require = self._usage(), self._settings.get("require", "")
+        statuses = Statuses(self.manifest(), self.notes, usage)
+        return creation.NewNotes(self.notes, statuses, usage, require).data
 
     def create_all(self, patches: Mapping[str, Patch]) -> list[FullCard]:
         new_data = self.rehearsing()
@@ -402,32 +375,13 @@ class TaskBoard:
         status = patch.status
         if status != task.status:
             status = statuses.named(status, or_new=patch.any_status)
-        is_given_up = patch.fields.get("resolution") == WONT_FIX
+        is_given_up = patch.fields.get("resolution") == WONT_FIX and self._is_closed(status)
         if is_given_up and (word := statuses.word_for(CANCELLED)):  # which says it all
             status, patch = word, patch._replace(fields={**patch.fields, "resolution": None})
+        # `in-progress` is the column's name, but tk knows only `in_progress`.
         if not self.manifest().places and not task.values.keys().isdisjoint(TK.marks):
             status = next((w for w in TK.statuses.values() if fold(w) == fold(status)), status)
         return patch._replace(status=None if statuses.is_same(status, task.status) else status)
-
-    def _new_place(self, status: str | None, usage: Usage) -> tuple[str, float]:
-        """A new task's status, and the position that puts it last there."""
-        statuses = Statuses(self.manifest(), self.notes, usage)
-        used: Counter[str] = Counter()
-        last: dict[str, float] = {}
-        for task in (note.task for note in self.notes.read_all() if note.task):
-            used[task.status] += task.status != TODO or task.raw("status") is not None
-            last[task.status] = max(task.position, last.get(task.status, task.position))
-        statuses.used = +used
-        status = statuses.first() if status is None else statuses.named(status)
-        ends = (end for other, end in last.items() if statuses.is_same(other, status))
-        return status, max(ends, default=0.0) + STEP or STEP
-
-    def _required_tags(self, usage: Usage) -> list[str]:
-        """Without these, this board or TaskNotes wouldn't take a new note for a task."""
-        required = self._settings.get("require", "")
-        tags = [required] if required.startswith("#") else []
-        tag = self.dialect.tasknotes.tag
-        return [*tags, tag] if tag and usage.is_tasknotes() else tags
 
     def _standing_in(self, column: str) -> list[Card]:
         return [card for card in self.scan() if card.column == column]

@@ -28,7 +28,7 @@ _RECENT_SECONDS = 2.0
 _SHOWN = 8
 # A command on one note needs to know which others have these keys. Looking for an id opens every
 # file anyway, so they are watched for then.
-_WATCHED = frozenset((b"blocking", b"completedDate"))
+_BLOCKING, _COMPLETED = b"blocking", b"completedDate"
 
 
 class Note:
@@ -119,7 +119,7 @@ class NoteFolder:
         With `words`, only those whose file holds one of them, in any case.
         """
         needles = [word.encode() for word in words]
-        if needles and self._sightings is not None and _WATCHED.issuperset(needles):
+        if needles and self._sightings is not None and {_BLOCKING, _COMPLETED}.issuperset(needles):
             names = self._sightings
         else:
             names = self._names()
@@ -200,16 +200,17 @@ class NoteFolder:
         return overlaid_names(self._layout.note_names(self.folder), self._overlay)
 
     def _declared(self, names: list[str]) -> Iterator[tuple[str, str | None]]:
-        ids: Iterator[tuple[str, bytes, str | None]]
         if self._keeps_memo:
-            ids = ((note.name, note.data, note.id) for note in self._read_each(names))
-        else:
-            ids = ((name, data := self._bytes(name), likely_id(data)) for name in names)
-        sightings, (one, other) = [], _WATCHED
-        for name, held, declared in ids:
-            if one in held or other in held:
+            notes = list(self._read_each(names))
+            self._sightings = [note.name for note in notes if _holds_watched(note.data)]
+            yield from ((note.name, note.id) for note in notes)
+            return
+        sightings = []
+        for name in names:
+            data = self._bytes(name)
+            if _holds_watched(data):
                 sightings.append(name)
-            yield name, declared
+            yield name, likely_id(data)
         self._sightings = sightings
 
     def _bytes(self, name: str) -> bytes:
@@ -252,6 +253,11 @@ class NoteFolder:
         if name in self._overlay:
             return clock.now().timestamp()
         return os.stat(self._prefix + name).st_mtime
+
+
+def _holds_watched(data: bytes) -> bool:
+    end = data.find(b"\n---", 3)
+    return data.find(_BLOCKING, 0, end) >= 0 or data.find(_COMPLETED, 0, end) >= 0
 
 
 def not_found(owner: str, typed: str, folders: Iterable[NoteFolder], hint: str) -> NotFoundError:

@@ -109,7 +109,8 @@ class Task:
                 continue
             if field.many:
                 items = self._read_list(field, raw)
-                read[field.name] = list(dict.fromkeys((*read.get(field.name, ()), *items)))
+                earlier = read.get(field.name)
+                read[field.name] = list(dict.fromkeys(earlier + items)) if earlier else items
                 continue
             if key in outranked and key != self.key(field.name):
                 continue
