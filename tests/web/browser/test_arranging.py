@@ -33,6 +33,7 @@ def test_selected_cards_are_tagged_assigned_moved_and_closed_and_each_is_undone(
     assert [(c.tags, c.assignees) for c in tickets.list(tags="api")] == [
         (("api",), ("bo", "cy"))
     ] * 2
+    page.wait_for_function("() => board.data.cards[0].owners?.length === 2")
     hold_over(page, card(page, "Gamma"), card(page, "Delta"))
     page.mouse.up()
     saved(page, "Moved 2 tickets to In Progress")
@@ -72,11 +73,11 @@ def test_a_card_changes_lanes_by_mouse_and_by_keyboard(visit, work):
     put_ticket(work, "0000002", "Beta", Team="blue, green")
     page, tickets = visit("/board/tickets?group=team"), dibs.open(work)
     beta = cell(page, "blue", "todo").locator(".card")
-    hold_over(page, beta, cell(page, "red", "in-progress"), 0.9)
+    hold_over(page, beta, cell(page, "red", "in-progress"))
     page.mouse.up()
     saved(page, "Moved “Beta” to In Progress, red")
     assert tickets.show("T-0000002").extra == {"Team": "green, red"}
-    assert on_disk(work, "in-progress") == ["Delta", "Beta"]
+    assert on_disk(work, "in-progress") == ["Beta", "Delta"]
     card(page, "Alpha").get_by_role("link").focus()
     page.keyboard.press("Shift+ArrowDown")
     expect(cell(page, "", "todo").locator(".title")).to_have_text(["Alpha", "Gamma"])
@@ -92,6 +93,7 @@ def test_a_card_changes_lanes_by_mouse_and_by_keyboard(visit, work):
 def test_only_what_was_saved_is_shown_and_announced(visit, work, errors):
     put_ticket(work, "0000004", "Twin", status="In Progress")
     page = visit("/")
+    expect(page.locator("#problems")).to_be_visible()
     hold_over(page, card(page, "Gamma"), card(page, "Twin"), 0.9)
     dibs.open(work).edit("T-0000003", title="Renamed")
     page.wait_for_function("() => board.data.cards.some((card) => card.title === 'Renamed')")

@@ -21,7 +21,7 @@ class Batch(BaseModel):
 
 class Edit(BaseModel):
     ids: list[str]
-    changes: schemas.TaskChanges = Field(default_factory=schemas.TaskChanges)
+    changes: schemas.TaskChanges | None = None
     add_tags: list[str] = []
     remove_tags: list[str] = []
 
@@ -42,7 +42,8 @@ def create_tasks(boards: Boards, project: str, batch: Batch) -> Response:
 @router.patch("/projects/{project}/tasks", response_model=list[schemas.Task])
 def update_tasks(boards: Boards, project: str, edit: Edit) -> Response:
     """Make one change to several tasks."""
-    served, values = ServedBoard(boards, project), writes.given_values(edit.changes)
+    served = ServedBoard(boards, project)
+    values = writes.given_values(edit.changes) if edit.changes else {}
     if "position" in values:
         raise InvalidInputError("a position is one task's", "move each by itself")
     target = values.pop("project_id", None)
@@ -66,6 +67,6 @@ def tick_boxes(
 
 def _answer(served: ServedBoard, cards: tuple[FullCard, ...], status: int = 200) -> Response:
     order = served.snapshot()
-    response = array_answer([served.answer(card, order=order).body for card in cards])
+    response = array_answer([bytes(served.answer(card, order=order).body) for card in cards])
     response.status_code = status
     return response
