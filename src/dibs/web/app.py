@@ -9,7 +9,7 @@ from starlette.staticfiles import StaticFiles
 
 from dibs.core.errors import DibsError
 from dibs.web import board_routes, page_routes, team_routes, undoing
-from dibs.web.api import attachments, many, planning, projects, system, tasks, team, week
+from dibs.web.api import attachments, many, planning, projects, rfds, system, tasks, team, week
 from dibs.web.guard import Guard
 from dibs.web.lines import TeamSnapshots
 from dibs.web.pages import ASSETS
@@ -44,6 +44,7 @@ def create_app(stores: Stores, project: str | None = None, token: str | None = N
         week,
         attachments,
         team,
+        rfds,
         system,
         board_routes,
         undoing,

@@ -1,29 +1,14 @@
-"""Routes for RFDs, problems, and changes on disk."""
+"""Routes for problems, and for changes on disk."""
 
 from fastapi import Request, Response
 from fastapi.responses import StreamingResponse
 
-from dibs.core.errors import NotFoundError
 from dibs.web.api import schemas
 from dibs.web.api.served import Boards, api_router
 from dibs.web.responses import answer
-from dibs.workspace.api import Workspace
 from dibs.workspace.check import tree_problems
 
 router = api_router()
-
-
-@router.get("/rfds", response_model=list[schemas.Rfd], tags=["rfds"])
-def list_rfds(boards: Boards) -> Response:
-    rfds = Workspace(boards.stores).rfds.list() if boards.stores.vault_is_here else []
-    return answer([rfd.to_json() for rfd in rfds])
-
-
-@router.get("/rfds/{number}", response_model=schemas.FullRfd, tags=["rfds"])
-def get_rfd(boards: Boards, number: str) -> Response:
-    if not boards.stores.vault_is_here:
-        raise NotFoundError("a vault has no RFDs", "serve a repository: dibs -C DIR serve")
-    return answer(Workspace(boards.stores).rfds.show(number).to_json())
 
 
 @router.get("/problems", response_model=list[schemas.Problem], tags=["system"])
