@@ -81,6 +81,8 @@ def test_log4brains_names_its_folder_and_its_documents_take_no_number(repo):
     assert [mention.id for mention in rfds(repo).show(made.path).cited_by] == [card.id]
     assert dibs.open(repo).promote(card.id).rfd.number == "20261201-build-it"
     assert [ticket.id for ticket in rfds(repo).show("20261201-build-it").tickets] == [card.id]
+    assert dibs.open(repo).promote(card.id).rfd.number == "20261201-build-it"
+    assert dibs.open(repo).check().problems == ()
     assert rfds(repo).delete(made.number) == made.number
     repo.write(".log4brains.yml", "project: [\n")
     assert ".log4brains.yml" in refusal(repo, rfds(repo).list)
@@ -182,3 +184,17 @@ def test_every_form_of_name_can_be_adopted(repo, name):
     assert paths(repo) == ["rfd/1001-a/README.md", "rfd/1002-b/README.md"]
     assert "See RFD 1002 and [the notes](../../NOTES.md)." in repo.read("rfd/1001-a/README.md")
     assert (repo.read("NOTES.md"), codes(repo)) == ("[B](rfd/1002-b/README.md)\n", [])
+
+
+@pytest.mark.parametrize("name", ["0007-a.adoc", "ACME-ADR-Api-0007-a.md"])
+def test_no_second_series_starts_beside_documents_that_cannot_be_listed(repo, name):
+    repo.write(f"docs/architecture/adr/{name}", "A\n")
+    assert warnings(repo) == ["bad-number"]
+    assert rfds(repo).new("B").path == "docs/architecture/adr/0008-b.md"
+
+
+def test_no_second_series_starts_beside_documents_that_are_sorted_by_state(repo):
+    repo.write("rfcs/accepted/0002-a.md", "# A\n")
+    repo.write("rfcs/implemented/0001-b.md", "# B\n")
+    assert (rfds(repo).list()[0].label, warnings(repo)) == ("RFC 0002", ["several-folders"])
+    assert "rfcs/implemented" in refusal(repo, rfds(repo).new, "C")

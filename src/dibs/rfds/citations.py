@@ -10,6 +10,7 @@ _END = r"(?![A-Za-z0-9]|\.[0-9])"
 # In "RFD 1015, 1000 requests were made", the second number is an amount.
 _NOUN = r"\s++(?!(?:and|or)\b)\w"
 _NO_DATE = r"(?!-[01][0-9]-[0-3][0-9])"
+_DATED_NAME = r"\d{4}(-?)[01]\d\1[0-3]\d[-_]\w"
 _DECIMAL, _HEXADECIMAL = r"[0-9]{1,9}+", r"[0-9][0-9a-fA-F]{3}"
 _TICKET_FIELD = r"(?im)^[-*+] ++\*\*(?:implements|promoted[ _-]to)(?:\*\*:|:\*\*)[ \t]*+([^\r\n]*+)"
 
@@ -36,7 +37,7 @@ def find_citations(
             continue
         pattern = rf"{word}(?<![A-Za-z0-9]{word})(s?)(?:{_GAP}#?|[-#]|(?=0|[0-9]{{4}})){number}"
         for match in re.finditer(pattern, text):
-            if _starts_list_item(text, match):
+            if _starts_list_item(text, match) or _is_dated_name(text, match):
                 continue
             yield Cited(match[2], match.start(), match.end())
             yield from _further_numbers(text, match, number)
@@ -47,6 +48,12 @@ def _starts_list_item(text: str, match: re.Match[str]) -> bool:
     wrapped = "\n" in match[0] or "\r" in match[0]
     short = len(match[2]) < 3 and match[2][0] != "0"
     return wrapped and short and text.startswith((". ", ") "), match.end())
+
+
+def _is_dated_name(text: str, match: re.Match[str]) -> bool:
+    """`ADR 20240105-use-queues` cites a name, and no number."""
+    is_year = match[2].startswith(("19", "20")) and len(match[2]) in (4, 8)
+    return is_year and bool(re.compile(_DATED_NAME).match(text, match.start(2)))
 
 
 def _further_numbers(text: str, first: re.Match[str], number: str) -> Iterator[Cited]:

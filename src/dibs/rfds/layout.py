@@ -13,7 +13,7 @@ from dibs.core import clock, files
 from dibs.core.errors import FileError
 from dibs.core.later import Later
 from dibs.core.paths import TreePath
-from dibs.core.text import slugify
+from dibs.core.text import fold, slugify
 from dibs.formats.links import markdown_targets
 from dibs.rfds import names, numbers
 from dibs.rfds.citations import Cited, find_citations
@@ -21,6 +21,7 @@ from dibs.rfds.names import MAIN_NAMES as MAIN_NAMES
 from dibs.rfds.names import Entry as Entry
 from dibs.rfds.names import join as join
 from dibs.rfds.names import parent as parent
+from dibs.rfds.places import DRAFTS
 from dibs.rfds.tree import Tree
 
 if TYPE_CHECKING:
@@ -29,7 +30,6 @@ else:
     urls = Later("urllib.parse")
 
 DETAILS, SKILL = "DETAILS.md", "SKILL.md"
-_DRAFTS = ("draft", "drafts", "_drafts", "wip")
 # The `D05` of `D05-x.md`, by which jp cites a draft.
 _DRAFT_CODE = r"[A-Z][0-9]++(?![^\W_])"
 _NAME_IN_TEXT = r"(?<![\w-])((?:RFD|ADR|RFC) )?((?(1)[\w-]++|\w++-[\w-]++))"
@@ -61,7 +61,7 @@ class Layout(Tree):
             if entry and not self.is_beside_its_document(entry) and self._is_document(entry):
                 found.append(entry)
         found.sort(key=lambda entry: (not entry.digits, int(entry.digits or 0), entry.path))
-        for folder in (join(self.folder, name) for name in subfolders if name.lower() in _DRAFTS):
+        for folder in (join(self.folder, name) for name in subfolders if fold(name) in DRAFTS):
             found += filter(None, (names.draft(folder, name) for name in self.names_in(folder)))
         return found
 
@@ -218,7 +218,12 @@ class Layout(Tree):
             return "RFD"
         name = self.folder.rpartition("/")[2].upper()
         newest = next(reversed(self.entries() or self.documents), None)
-        for words in (newest.prefix.upper() if newest else "", name):
+        above = parent(self.folder).rpartition("/")[2].upper().removesuffix("S")
+        for words in (
+            newest.prefix.upper() if newest else "",
+            name,
+            above * (above in names.NOUNS),
+        ):
             if noun := next((noun for noun in names.NOUNS if noun in words), None):
                 return noun
         with suppress(FileError):
@@ -243,7 +248,8 @@ class Layout(Tree):
     def citations(self, text: str) -> list[Cited]:
         """The citations by number in `text`, in order."""
         found = find_citations(text, adr=self.cites_adrs, rfc=self.noun == "RFC")
-        return sorted(found, key=lambda cited: cited.start)
+        by_name = {start for start, _, _ in self.citations_by_name(text)}
+        return sorted((c for c in found if c.start not in by_name), key=lambda cited: cited.start)
 
     def cited(self, text: str, path: TreePath) -> set[str]:
         """The ids of the documents that the file at `path` names by number, name or link."""

@@ -14,7 +14,8 @@ _NUMBERED = r"(?i)((?:adr|rfd|rfc)[-_ ]?|)([0-9]{1,9}+)(?:([-_ ]++)(.++))?"
 _DATED = rf"(?i)((?:(?:adr|rfd|rfc)[-_]?)?{_YEAR}(-?)[01]\d\2[0-3]\d[-_])(.++)"
 # Digits with no prefix or leading zero, like those of a year or a date, are likelier no number.
 _STRAY = (
-    rf"(?i)(?:(?:adr|rfd)[-_ ]?|(?=0))(?!{_YEAR}(?:\d{{4}})?(?!\d))([0-9]{{1,9}})"
+    rf"(?i)(?:(?:[a-z]++-)?(?:adr|rfd)[-_ ]?(?:[a-z]++-)?|(?=0))"
+    rf"(?!{_YEAR}(?:\d{{4}})?(?!\d))([0-9]{{1,9}})"
     r"(?:(?:[-_ .].*)?\.(?:md|markdown|rst|adoc))?"
 )
 

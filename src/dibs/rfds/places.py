@@ -19,6 +19,7 @@ else:
     names = Later("dibs.rfds.names")
 
 ADR_DIR, LOG4BRAINS = ".adr-dir", ".log4brains.yml"
+DRAFTS = ("draft", "drafts", "wip")
 
 # All of these are compared as `fold` gives them.
 _OWN_NAMES = frozenset(
@@ -88,7 +89,14 @@ class Places:
         return any(is_inside(folder, other) for other in self._apart)
 
     def _fitting(self, *, nearby: bool) -> list[DiskPath]:
-        found = [folder for folder, held in self._walk(nearby=nearby) if _fits(folder, held)]
+        found: list[DiskPath] = []
+        for folder, held in self._walk(nearby=nearby):
+            # Some teams sort theirs into `rfcs/accepted/` and the like, and keep none above.
+            above = os.path.dirname(folder)
+            is_sorted = folder != self._top and _name(above) in _OWN_NAMES and above not in found
+            is_sorted = is_sorted and _name(folder) not in DRAFTS
+            if _fits(folder, held) or (is_sorted and _has_documents(folder, held, fewest_digits=3)):
+                found.append(folder)
         if nearby or not found or not self._home.in_git:
             return found
         paths = [f"./{path}" for path in self._in_tree(found)]
@@ -145,13 +153,18 @@ def _fits(folder: DiskPath, held: list[str]) -> bool:
             names.plain_file("", each) for each in held if each[:3].lower() in ("adr", "rfd")
         )
         return any(entry and entry.digits and entry.slug for entry in prefixed)
+    if name in _OWN_NAMES and any("." in each and names.stray_number(each) for each in held):
+        return True
     # The chapters of a book are numbered too, but with fewer digits.
-    fewest = 4 * (name == "text")
-    for each in held:
-        entry = names.plain_file("", each) or names.plain_folder("", each)
-        if entry and len(entry.digits) >= fewest and (entry.is_file or _has_main(folder, each)):
-            return True
-    return False
+    return _has_documents(folder, held, fewest_digits=4 * (name == "text"))
+
+
+def _has_documents(folder: DiskPath, held: list[str], *, fewest_digits: int) -> bool:
+    found = ((each, names.plain_file("", each) or names.plain_folder("", each)) for each in held)
+    return any(
+        entry and len(entry.digits) >= fewest_digits and (entry.is_file or _has_main(folder, each))
+        for each, entry in found
+    )
 
 
 def _has_main(folder: DiskPath, name: str) -> bool:

@@ -226,6 +226,19 @@ HISTORY = "# D\n\n## Status\n\nProposed 2024-01-01\nAccepted 2024-02-01\n"
             "# D\n\n## Status\n\n* **Rejected** on 2026-12-01\n"
             "* **Accepted** on 2024-02-01, by all\n* Draft on 2024-01-01\n",
         ),
+        ("# A\n\n2024-01-01 | Status: Accepted  Author: Bo\n", "Accepted", None),
+        *(
+            (f"# D\n\n{lines}", "Accepted", f"# D\n\n{lines}{added}\n")
+            for lines, added in {
+                "## Status\n\nDraft Jan 5, 2024\nAccepted Feb 1, 2024\n": "Rejected 2026-12-01",
+                "- Status:\n  - 2024-01-01 Draft\n  - 2024-02-01 Accepted\n": (
+                    "  - 2026-12-01 Rejected"
+                ),
+                "## Status\n\n| Date | Status | By |\n|-|-|-|\n| 2024-01-01 | Accepted | Bo |\n": (
+                    "| 2026-12-01 | Rejected | |"
+                ),
+            }.items()
+        ),
         ("# D\n\n## Status\n\nAccepted 2024-01-01\n\nUpdated 2024-05-01\n", "Accepted", None),
         (
             "---\nstatus: accepted\n---\n# E\n\nStatus: Accepted\n",
@@ -276,3 +289,10 @@ def test_a_retitle_changes_the_text_of_links_only_where_it_was_the_title(repo):
     labels = (new, f"1. {new}", f"ADR-0001: {new}", "why we Poll")
     assert repo.read("README.md") == "".join(f"[{x}](doc/adr/0001-push-all.md#x)\n" for x in labels)
     assert repo.read("doc/adr/README.md") == "[Poll](https://example.org/0001-poll.md)\n"
+
+
+def test_front_matter_has_the_title_where_each_section_has_a_top_heading(folder):
+    text = "---\ntitle: %s\n---\n# Checklist\n\n# Rollout\n"
+    folder.write("doc/adr/0001-a.md", text % "Real")
+    assert rfds(folder).list()[0].title == "Real"
+    assert folder.read(rfds(folder).retitle(1, "Other").path) == text % "Other"

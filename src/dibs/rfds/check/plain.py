@@ -56,6 +56,8 @@ def _broken_links(layout: Layout, path: TreePath, text: str) -> Iterator[Problem
         # What starts with a slash, or leaves the repository, depends on where it is published.
         if target is None or address[0] in "/{$\"'" or target.startswith("..") or "\0" in target:
             continue
+        if re.compile(r" ++\w").match(text, span.end):  # `[a](link to it)` is no link
+            continue
         if not (layout.exists(target) or layout.exists(f"{target.removesuffix('.html')}.md")):
             message = f"links to {address[:200]}, which is not there"
             hint = "correct the address; to see the documents' paths: dibs rfd list --json"

@@ -41,7 +41,8 @@ def with_field(text: str, key: str, value: str) -> str:
         end = paragraph.start() if paragraph else len(text)
         return f"{text[:end]}\n\n{key} {value}{text[end:]}"
     if state and state.style == states.FIELD:
-        return _with_line_after(text, state.label, state.span.end, key, value)
+        end = (state.history[-1] if state.history else state.span).end
+        return _with_line_after(text, state.label, end, key, value)
     if not state and (last := fields.last_field(text)):
         return _with_line_after(text, last.label.of(text), last.value.end, key, value)
     return document.with_line_below_heading(text, f"{key} {value}")

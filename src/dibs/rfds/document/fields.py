@@ -13,6 +13,7 @@ _SECTION_NAMES = frozenset(
     | {"decision", "proposal", "rationale", "goal", "goals", "design", "detailed design"}
     | {"drawbacks", "alternatives", "consequences", "changelog", "meta", "metadata", "contents"}
     | {"table of contents", "description", "purpose", "scope", "basic example", "tl;dr"}
+    | {"what", "why"}
 )
 DATE, AUTHORS = "date|start[-_ ]date|created|creation[-_ ]date", r"authors?|author\(s\)"
 _DECIDERS = "deciders|decision[-_ ]makers"
@@ -21,12 +22,13 @@ _HEADING = re.compile(r"\n(#.*+)")
 _BOLD_LABEL = r"\*\*[\w ]{1,30}+(?:\*\*:|:\*\*)"
 # A field starts its line, or follows another one on it.
 _FIELD = (
-    r"(?im)(?:^|(?<=[|\u00b7\u2022;,] )|(?<= )(?=\*\*))(?P<label>"
+    r"(?im)(?:^|(?<=[|\u00b7\u2022;, ] )|(?<= )(?=\*\*))(?P<label>"
     r"(?:^[ \t]*+(?:[-*+|>][ \t]++)?)?[*_]{0,2}+(?:%s)"
     r"(?:[*_]{0,2}+[ \t]*+[:|]|:)(?:[*_]{2}(?!\w)|\*\*)?[ \t\xa0]*+)(?P<value>[^\n|]*+)"
 )
 _ANY_LABEL = r"[ \t]*+(?:[-*+>][ \t]++)?[*_]{0,2}+\w[\w ()-]{0,30}+[*_]{0,2}+:"
-_NEXT_FIELD = rf" [\u00b7\u2022] |[;,]? {_BOLD_LABEL}|[;,] (?i:date|status|authors?):|<br"
+_OPENS_FIELDS = rf"{_ANY_LABEL}|[*_]*+\d{{4}}-\d\d-\d\d"
+_NEXT_FIELD = rf" [\u00b7\u2022] |[;,]? {_BOLD_LABEL}|[;, ] (?i:date|status|authors?):|<br"
 _ONE_ROW_TABLE = r"(?m)^(\|.*+)\n\|[ :|]*+-[ :|-]*+\n(\|.*+)\n(?!\|)"
 _LABEL = r"(?i)state|status|date|authors?|deciders|owner|created|updated|version"
 
@@ -71,7 +73,9 @@ def find_field(text: str, names: str) -> Field | None:
     for match in re.compile(_FIELD % names).finditer(head, start):
         line_start = head.rfind("\n", 0, match.start()) + 1
         is_header = cell and "|" in head[line_start : match.end()]
-        is_in_prose = match.start() > line_start and not re.match(_ANY_LABEL, head[line_start:])
+        is_in_prose = match.start() > line_start and not re.compile(_OPENS_FIELDS).match(
+            head, line_start
+        )
         if match.start() not in fences and not is_header and not is_in_prose:
             return Field(Span(*match.span("label")), _value(head, match))
     return cell if cell and cell.value.start not in fences else None
@@ -154,5 +158,5 @@ def authors_of(text: str) -> tuple[str, ...]:
     value = re.sub(r"\[([^\[\]]*+)\]\([^()]*+\)", r"\1", value.partition("<!--")[0])
     if value.startswith(("{", "[", "<")):
         return ()
-    names = re.split(r"(?:[,;]|\s(?:and|&)\s)(?![^()]*+\))", value)
+    names = re.split(r"(?:[,;]|\s(?:and|&)\s)(?![^()]{0,200}+\))", value)
     return tuple(name.strip() for name in names if name.strip())

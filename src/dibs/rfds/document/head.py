@@ -69,9 +69,19 @@ def find_heading(text: str, digits: str = "", slug: str = "") -> TopHeading | No
             continue
         if heading.level > 1 and not _is_low_title(text, heading, is_numbered=is_numbered):
             return None
+        if not is_numbered and _is_one_of_several(text, heading, slug):
+            return None
         number, title = (Span(start + part.start, start + part.end) for part in (number, title))
         return TopHeading(heading.line, heading.words, number, title)
     return None
+
+
+def _is_one_of_several(text: str, heading: Heading, slug: str) -> bool:
+    """Where the front matter has the title, each section may have a top heading."""
+    key, words = find_key(text, "title"), heading.words.of(text)
+    if not key or not key.text or words in key.text or slugify(words) == slug:
+        return False
+    return any(later.level == 1 for later in headings(text, heading.line.end))
 
 
 def _is_low_title(text: str, heading: Heading, *, is_numbered: bool) -> bool:

@@ -66,6 +66,7 @@ def new_text(
     digits, date, newest = entry.digits, clock.today().isoformat(), _newest(layout)
     if template:
         text = re.sub(_BRACED_NUMBER, "NNN", layout.read(template))
+        text = re.sub(r"(?i)(?<=adr)0{3,4}\b", digits, text)
     else:
         text = _head_like(*newest) + _SECTIONS if newest else _default(layout, digits)
     text = re.sub(r"\bNUMBER\b", digits and str(int(digits)), text)
@@ -104,7 +105,9 @@ def _with_first_state(text: str, first: str) -> str:
     further = "" if state.key else _further_choices(text, state)
     if re.search(r"[{\[|<]|^$", state.value + further):
         text = text[: state.span.end] + text[state.span.end + len(further) :]
-        return states.changed(text, _FIRST_STATE, whole=True)
+        return states.changed(
+            text, first if state.style == states.SECTION else _FIRST_STATE, whole=True
+        )
     if state.word.lower() in states.FIRST_STATES and not re.search("[,/]| or ", state.value):
         return text
     word = _FIRST_STATE if state.word.islower() else _FIRST_STATE.capitalize()
@@ -199,7 +202,8 @@ def _title_like(words: str, entry: Entry) -> str:
 
 def _with_body(text: str, body: str) -> str:
     """Put `body` in place of the prompt under the section that states the problem."""
-    section = r"(?im)^## +(?:context|problem|motivation).*\n((?>(?:(?!#).*\n)*))"
+    heading = r"(?:## +(?:context|problem|motivation).*|(?<=\n\n)# +motivation)"
+    section = rf"(?im)^{heading}\n((?>(?:(?!#).*\n)*))"
     if prompt := re.search(section, text):
         rest = text[prompt.end() :]
         return f"{text[: prompt.start(1)]}\n{body}\n" + (f"\n{rest}" if rest else "")

@@ -110,25 +110,28 @@ def _parts(text: str) -> Iterator[Span]:
 
 
 def _in_part(text: str, part: Span) -> Iterator[Stated]:
-    fences = Fences(text[: part.end])
-    comments = [m.span() for m in re.compile(r"(?s)<!--.*?(?:-->|\Z)").finditer(text, *part)]
-    for stated in _in_words(text, part):
-        at = stated.span.start
-        if at not in fences and not any(start <= at < end for start, end in comments):
-            yield stated
+    shown = re.sub(r"(?s)<!--.*?(?:-->|\Z)", lambda comment: " " * len(comment[0]), part.of(text))
+    fences = Fences(shown)
+    for stated in _in_words(shown):
+        start, end = stated.span
+        if start not in fences:
+            yield stated._replace(span=Span(part.start + start, part.start + end))
 
 
-def _in_words(text: str, part: Span) -> Iterator[Stated]:
-    former = [match.span() for match in re.compile(_FORMER_STATE).finditer(text, *part)]
-    for match in re.compile(_PHRASE).finditer(text, *part):
+def _in_words(text: str) -> Iterator[Stated]:
+    former = {match.end(): match.start() for match in re.finditer(_FORMER_STATE, text)}
+    line_end = -1
+    for match in re.finditer(_PHRASE, text):
         forth = _STEMS[match["stem"].lower()]
         relation = FORWARD[forth] if match["passive"] else forth
         at = match.start("phrase")
-        if relation == SUPERSEDED_BY and any(start <= at < end for start, end in former):
+        if at > line_end:
+            line_end = text.find("\n", at) % (len(text) + 1)
+        if relation == SUPERSEDED_BY and at > former.get(line_end, at):
             continue
         # In "Requires 3, or more", the number is an amount.
         takes_bare = bool(match["passive"] or match["marks"].strip(" *_"))
-        yield from _targets(text, Span(match.end(), part.end), relation, takes_bare=takes_bare)
+        yield from _targets(text, Span(match.end(), len(text)), relation, takes_bare=takes_bare)
 
 
 def _targets(text: str, within: Span, relation: str, *, takes_bare: bool) -> Iterator[Stated]:
@@ -148,7 +151,7 @@ def _in_front_matter(text: str) -> Iterator[Stated]:
     if not _may_state_one(text[: front_matter(text, pandoc=True).end]):
         return
     if key := find_key(text, "state|status|stage"):
-        for stated in _in_words(key.text, Span(0, len(key.text))):
+        for stated in _in_words(key.text):
             yield stated._replace(span=key.span)
     for relation in REVERSE:
         if key := find_key(text, key_pattern(relation)):

@@ -35,11 +35,13 @@ _LINK_LINE = r"(?:[a-z]++(?<=s)|(?:amended|clarified|extended|required) by) \[.*
 _STATE_LABEL = r"(?i)(?:state|status)(?::|$)"
 _REPEATED_LABEL = r"(?:[-*+] )?[*_]*+status[*_]*+:[*_]*+ "
 _SECTION_VALUE = rf"(?i){HIDDEN}(?>(?:{_LINK_LINE}{HIDDEN})*)(?:{_REPEATED_LABEL})?(.*)"
-_DAY = r"\d{4}-\d\d-\d\d"
+_ISO_DAY = r"\d{4}-\d\d-\d\d"
+_DAY = rf"(?:{_ISO_DAY}|(?:\d\d?[/.]\d\d?[/.]|\d\d? [A-Z][a-z]++ |[A-Z][a-z]++ \d\d?, )\d{{4}})"
 # Marks, a date, and earlier states that are struck through may all come first.
 _STATE_WORDS = (
     rf"(?>(?:~~[^~]*+~~|{_DAY}|[\W_])*)"
-    r"(\w(?>(?:[^\W_]|[-_](?=[^\W_]))*)(?: (?!(?:by|on|as|since)(?:\s|$))[^\W\d][\w-]*+)?)"
+    r"(\w(?>(?:[^\W_]|[-_](?=[^\W_]))*)"
+    r"(?: (?!(?:by|on|as|since)(?:\s|$)|\w++ \d\d?, )[^\W\d][\w-]*+)?)"
 )
 # A dated line that tells of the document, but gives it no new state.
 _NO_STATE = r"(?i)(?:last )?(?:updated|amended|revised|reviewed|edited|date|created)\b"
@@ -81,7 +83,12 @@ def _all_states(text: str) -> Iterator[State]:
 
 def _named(text: str, names: str) -> Iterator[State]:
     if field := find_field(text, names):
-        yield _state(FIELD, field.value.of(text), field.value)._replace(label=field.label.of(text))
+        state = _state(FIELD, field.value.of(text), field.value)
+        if items := not state.value and re.compile(r"(?:\n[ \t]++\S.*+)+").match(
+            text, field.value.end
+        ):
+            state = _newest(FIELD, text, _dated_list(text, *items.span())) or state
+        yield state._replace(label=field.label.of(text))
     if key := find_key(text, names):
         yield _state(FRONT_MATTER, key.text, key.span)._replace(key=key)
 
@@ -111,18 +118,27 @@ def _in_section(text: str, section: Heading, start: int) -> State | None:
     if section.is_underlined and title_at(text, line.start(1)):
         return None
     value = Span(line.start(1), wrapped_end(text, *line.span(1)))
-    history = _dated_list(text, value.start) if re.search(_DAY, line[1]) else ()
-    if len(history) < 2:
-        return _state(SECTION, value.of(text), value)
-    is_newest_first = _day(history[0].of(text)) > _day(history[-1].of(text))
-    newest = history[0 if is_newest_first else -1]
-    return _state(SECTION, newest.of(text), newest)._replace(history=history)
+    is_table = line[1].startswith("|")
+    if is_table or _day(line[1]):
+        following = re.compile(r"\n(?:#|.++\n[-=]{3}|<!--|```)").search(text, value.start)
+        history = _dated_list(text, value.start, following.start() if following else len(text))
+        if len(history) > (not is_table):
+            return _newest(SECTION, text, history)
+    return _state(SECTION, value.of(text), value)
 
 
-def _dated_list(text: str, start: int) -> tuple[Span, ...]:
-    following = re.compile(r"\n(?:#|.++\n[-=]{3}|<!--|```)").search(text, start)
-    lines = re.compile(".++").finditer(text, start, following.start() if following else len(text))
+def _dated_list(text: str, start: int, end: int) -> tuple[Span, ...]:
+    lines = re.compile(".++").finditer(text, start, end)
     return tuple(Span(*line.span()) for line in lines if _is_dated_state(line[0]))
+
+
+def _newest(style: str, text: str, history: tuple[Span, ...]) -> State | None:
+    """The last line, unless the dates show that the list runs backwards."""
+    if not history:
+        return None
+    first, last = (_day(history[n].of(text), _ISO_DAY) for n in (0, -1))
+    newest = history[0 if last and first > last else -1]
+    return _state(style, newest.of(text), newest)._replace(history=history)
 
 
 def _is_dated_state(line: str) -> bool:
@@ -133,11 +149,11 @@ def _is_dated_state(line: str) -> bool:
 
 
 def _rest(line: str, word: str) -> str:
-    return re.sub(r"\bon\b", "", line.replace(word, "", 1))
+    return re.sub(r"\bon\b", "", line.replace(_day(line), "", 1).replace(word, "", 1))
 
 
-def _day(line: str) -> str:
-    day = re.search(_DAY, line)
+def _day(line: str, pattern: str = _DAY) -> str:
+    day = re.search(pattern, line)
     return day[0] if day else ""
 
 
@@ -196,15 +212,19 @@ def _with_dated_line(text: str, state: State, new: str) -> str:
     """A dated list is a history, so it gains a line, which is laid out like its newest."""
     day = _day(state.value)
     parts = [(state.word_at, state.word, new)]
-    parts.append((state.value.index(day), day, max(day, clock.today().isoformat())))
+    parts.append((state.value.index(day), day, max(_day(day, _ISO_DAY), clock.today().isoformat())))
     (start, old_first, first), (later, old_second, second) = sorted(parts)
     between = state.value[start + len(old_first) : later]
-    if re.search(r"\w", between.replace("_", "").replace(" on ", "")):
+    if "|" in between:
+        between = re.sub(r"[^|*_]++", " ", between)
+    elif re.search(r"\w", between.replace("_", "").replace(" on ", "")):
         between = re.sub(r"(?s)[^*_].*", " ", between)
     closing = re.sub(r"(?s)[^*_)\]].*", "", state.value[later + len(old_second) :])
     line = state.value[:start] + first + between + second + closing
-    gap = "\n\n" if text.startswith("\n\n", state.history[0].end) else "\n"
-    if state.span == state.history[0]:
+    line += " |" * (state.value.count("|") - line.count("|")) * line.startswith("|")
+    is_long = len(state.history) > 1
+    gap = "\n\n" if is_long and text.startswith("\n\n", state.history[0].end) else "\n"
+    if is_long and state.span == state.history[0]:
         return text[: state.span.start] + line + gap + text[state.span.start :]
     end = wrapped_end(text, *state.span)
     return text[:end] + gap + line + text[end:]
