@@ -23,7 +23,7 @@ def test_every_link_is_relative_and_leads_to_a_file(work):
     start_site(work, "Use queues")
     dibs.open(work).edit("T-0000001", body="See RFD 1000 and [[milk]].", implements="1000")
     Stores(work).vault.project("Home").save_attachment(ODD_NAME, "a page.html", b"<script>")
-    assert work.json("site", "_site") == {"path": str(work.path / "_site"), "pages": 16}
+    assert work.json("site", "_site") == {"path": str(work.path / "_site"), "pages": 18}
     site = work.path / "_site"
     assert (site / "ticket/T-0000001/index.html").is_file()
     for page in site.rglob("*.html"):

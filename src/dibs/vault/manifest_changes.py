@@ -8,7 +8,7 @@ from dibs.core.errors import DuplicateIdError, InvalidInputError, NotFoundError
 from dibs.core.text import fold, typed_line, typed_text, typed_title
 from dibs.formats.yaml.editor import Editor
 from dibs.formats.yaml.spelling import json_value
-from dibs.model.columns import find_column
+from dibs.model.columns import CANCELLED, STAGES, find_column
 from dibs.vault.changes import short_number
 from dibs.vault.manifest import NAMES, Bucket, Manifest
 from dibs.vault.ordering import STEP
@@ -50,6 +50,9 @@ def update_bucket(editor: Editor, name: str, changes: Mapping[str, Any]) -> None
     """Change any of a bucket's keys but its name, which the tasks in it hold. None clears one."""
     bucket = find_bucket(Manifest(editor.values, ""), name)
     for key, given in changes.items():
+        if key == "stage":
+            _set_stage(editor, bucket.name, given)
+            continue
         _require_key(key, Bucket._fields)
         value = _BUCKET_DEFAULTS.get(key) if given is None else _bucket_value(key, given)
         if value == getattr(bucket, key) or (
@@ -62,6 +65,12 @@ def update_bucket(editor: Editor, name: str, changes: Mapping[str, Any]) -> None
         editor.set(key, value, ("buckets", place))
         if key == "is_default" and value:
             _keep_one_default(editor, bucket.name)
+
+
+def _set_stage(editor: Editor, name: str, stage: object) -> None:
+    if stage not in (*STAGES, CANCELLED):
+        raise InvalidInputError(f"stage can't be {stage!r:.80}", f"give {', '.join(STAGES)}")
+    editor.set("stage", str(stage), ("buckets", _declare_buckets(editor).places[name]))
 
 
 def delete_bucket(editor: Editor, name: str) -> None:

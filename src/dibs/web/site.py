@@ -21,6 +21,7 @@ from dibs.web.pages.finding import index_files
 from dibs.web.pages.published import Ignored
 from dibs.web.pages.urls import SiteUrls
 from dibs.web.pages.views import Pages
+from dibs.web.pages.week_views import WeekPages
 from dibs.web.snapshots import Snapshots
 from dibs.workspace.api import Workspace
 from dibs.workspace.stores import Stores
@@ -94,7 +95,7 @@ class _Contents:
         self._catalog = Catalog(Snapshots(stores), registers, ignored)
         self._catalog.boards = [board for board in boards if board.path not in ignored]
         self.warnings += [_left_out(board) for board in boards if board.path in ignored]
-        self._pages = [Pages(self._catalog, SiteUrls(depth)) for depth in range(4)]
+        self._pages = [WeekPages(self._catalog, SiteUrls(depth)) for depth in range(4)]
         self._paths = SiteUrls()
 
     def files(self) -> Iterator[_File]:
@@ -108,6 +109,9 @@ class _Contents:
             yield self._page(paths.home(), Pages.board, first[0])
         else:
             yield self._page(paths.home(), Pages.rfds if catalog.layout else Pages.no_projects)
+        if catalog.stores.vault and catalog.boards:
+            yield self._page(paths.agenda(), WeekPages.agenda)
+            yield self._page(paths.projects(), WeekPages.projects)
         for board in catalog.boards:
             yield from self._board(board)
         if catalog.layout:

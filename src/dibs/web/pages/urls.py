@@ -55,6 +55,12 @@ class LiveUrls:
         task = f"/api/projects/{_encoded(project)}/tasks/{_encoded(card_id)}"
         return f"{task}/attachments/{_encoded(name)}"
 
+    def agenda(self) -> str:
+        return "/agenda"
+
+    def projects(self) -> str:
+        return "/projects"
+
     def rfds(self) -> str:
         return "/rfd"
 
@@ -102,6 +108,12 @@ class SiteUrls:
 
     def word_index(self, name: str = "") -> str:
         return f"{self._top}assets/index/{name}"
+
+    def agenda(self) -> str:
+        return f"{self._top}task/agenda/index.html"
+
+    def projects(self) -> str:
+        return f"{self._top}task/index.html"
 
     def rfds(self) -> str:
         return f"{self._top}rfd/index.html"

@@ -4,12 +4,14 @@ import os
 import posixpath
 from collections.abc import Collection, Sequence
 from contextlib import suppress
+from datetime import date
 from functools import cache
 from typing import Any, NamedTuple
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from dibs.core.errors import DibsError, NotFoundError
+from dibs.formats.dates import is_day
 from dibs.formats.markdown import unescaped
 from dibs.formats.yaml import frontmatter
 from dibs.model.board import Board
@@ -172,6 +174,8 @@ class Pages:
             workspace=catalog.name,
             boards=boards,
             board_count=len(self._entries),
+            has_vault=catalog.stores.vault is not None,
+            default_project=catalog.stores.default_project,
             has_rfds=bool(catalog.layout),
             has_serials=bool(catalog.layout and not catalog.layout.plain),
             **context,
@@ -192,11 +196,21 @@ def _templates() -> Environment:
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     environment.globals["content_policy"] = CONTENT_POLICY
     environment.globals["choices"] = choices
+    environment.filters["day"] = _day
     environment.filters["phrase"] = phrase
     environment.filters["with_code"] = prose.title_html
     # The same sum as `dibs.tone` in the browser, so that a tag has one colour everywhere.
     environment.filters["tone"] = lambda text: f"tone-{sum(map(ord, text)) % 8}"
     return environment
+
+
+def _day(text: str, today: date) -> str:
+    """A day as people say it. A week or a month stays as it is written."""
+    if not is_day(text):
+        return text
+    day = date.fromisoformat(text)
+    near = {-1: "yesterday", 0: "today", 1: "tomorrow"}.get((day - today).days)
+    return near or f"{day:%a} {day.day} {day:%b}" + f" {day.year}" * (day.year != today.year)
 
 
 def _other_file(path: str, text: str, rfd: Rfd, links: Links) -> _OtherFile:
