@@ -10,6 +10,9 @@ from dibs.rfds.document import states
 from dibs.rfds.document.fields import content_start, names_a_section
 
 _USUAL_HEAD = re.compile(r"# RFD [0-9]++: (\S.*+)\n\n\*\*State:\*\* ([a-z]++)\n")
+_ADR_TOOLS_HEAD = re.compile(
+    r"# ([0-9]++)\. (\S.*+)\n\n(?:Date: [0-9/-]++\n\n)?## Status\n\n([A-Z][a-z]++)\n\n"
+)
 _NUMBERED = (
     r"(?i)\[?(?:(RFD|ADR|RFC(?![ -]?[1-9][0-9]{2,3} \w))[ \xa0-]?)?"
     r"((?(1)D?)[0-9][0-9a-f]{0,8}+|N{3,4}+|X{3,4}+)\]?"
@@ -28,8 +31,11 @@ class TopHeading(NamedTuple):
 
 def title_and_state(text: str, digits: str, slug: str = "") -> tuple[str, str | None]:
     """What a list shows. The title is empty if the document has none."""
+    # The two commonest heads are read in one step, since a list reads every document's.
     if usual := _USUAL_HEAD.match(text):
         return usual[1].rstrip(), usual[2]
+    if (usual := _ADR_TOOLS_HEAD.match(text)) and usual[1].lstrip("0") == digits.lstrip("0"):
+        return usual[2].rstrip(), usual[3]
     state = states.find_state(text)
     return title_of(text, digits, slug), (state and state.word) or None
 
