@@ -25,7 +25,9 @@ if TYPE_CHECKING:
     from dibs.model import agenda as agendas
     from dibs.model import quick as quick_adds
     from dibs.workspace import (
+        batch,
         check,
+        many,
         mentions,
         migrate,
         overview,
@@ -39,7 +41,7 @@ if TYPE_CHECKING:
     from dibs.workspace import projects as vault_library
     from dibs.workspace import rfds as rfd_library
     from dibs.workspace.clashes import refresh
-    from dibs.workspace.planning import batch, cautions, family, filters, many
+    from dibs.workspace.planning import cautions, family, filters
     from dibs.workspace.planning import graph as graphs
     from dibs.workspace.setup import run as setup
     from dibs.workspace.team import all_branches as lines
@@ -47,8 +49,8 @@ if TYPE_CHECKING:
     from dibs.workspace.team import next as next_card
     from dibs.workspace.team import status as standup
 else:
-    batch = Later("dibs.workspace.planning.batch")
-    many = Later("dibs.workspace.planning.many")
+    batch = Later("dibs.workspace.batch")
+    many = Later("dibs.workspace.many")
     agendas = Later("dibs.model.agenda")
     cautions = Later("dibs.workspace.planning.cautions")
     briefing = Later("dibs.workspace.prime")

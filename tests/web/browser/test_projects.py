@@ -63,7 +63,7 @@ def test_the_week_is_planned_postponed_and_closed_in_one_step_each(visit, work):
     shelf.hover()
     shelf.get_by_role("button", name="Today").click()
     expect(listed("today")).to_have_text(["bins", "shelf"])
-    assert "planned_date: 2026-12-01\n" in work.read("notes/Shop/shelf.md").replace("'", "")
+    assert work.read("notes/Shop/shelf.md").startswith('---\nplanned_date: "2026-12-01"\n---')
     listed("overdue").focus()
     page.keyboard.press("p")
     saved(page, "“rent” is now due on 2026-12-02")
