@@ -6,7 +6,7 @@ import re
 from typing import NamedTuple
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from dibs.rfds.document.relations import REVERSE
@@ -231,6 +231,15 @@ def lines_lost(before, after):
 
 @pytest.mark.parametrize("name", STYLES)
 @settings(max_examples=8)
+@example(
+    steps=[
+        (0, ("link", "amended-by")),
+        (0, ("retitle", "Summary")),
+        (0, ("state", "frozen")),
+        (0, ("link", "requires")),
+    ],
+    line_end="\n",
+)
 @given(steps=st.lists(STEPS, min_size=3, max_size=6), line_end=st.sampled_from(["\n", "\r\n"]))
 def test_changes_read_back_as_written_and_touch_no_other_line(tmp_path, name, steps, line_end):
     place = Folder(tmp_path.resolve() / str(next(_RUNS)))

@@ -13,6 +13,10 @@ _USUAL_HEAD = re.compile(r"# RFD [0-9]++: (\S.*+)\n\n\*\*State:\*\* ([a-z]++)\n"
 _ADR_TOOLS_HEAD = re.compile(
     r"# ([0-9]++)\. (\S.*+)\n\n(?:Date: [0-9/-]++\n\n)?## Status\n\n([A-Z][a-z]++)\n\n"
 )
+_BELOW_A_TITLE = (
+    r"\s++(?i:## (?:status|context)|[-*+| ]*+(?:state|status|date)\b"
+    r"|[-*+ ]*+(?:supersede|amend|extend|require)(?:s|e?d by)\b)"
+)
 _NUMBERED = (
     r"(?i)\[?(?:(RFD|ADR|RFC(?![ -]?[1-9][0-9]{2,3} \w))[ \xa0-]?)?"
     r"((?(1)D?)[0-9][0-9a-f]{0,8}+|N{3,4}+|X{3,4}+)\]?"
@@ -68,7 +72,8 @@ def find_heading(text: str, digits: str = "", slug: str = "") -> TopHeading | No
             words[0].isalpha() or not digits or number.of(words).lstrip("0") == digits.lstrip("0")
         )
         is_section = names_a_section(title.of(words))
-        if is_section and not is_numbered and slugify(title.of(words)) != slug:
+        is_section = is_section and not is_numbered and slugify(title.of(words)) != slug
+        if is_section and not _heads_the_whole(text, heading):
             return None
         # A line above a rule is an underlined heading only by accident.
         if not words or (heading.level == 2 and heading.is_underlined):
@@ -80,6 +85,15 @@ def find_heading(text: str, digits: str = "", slug: str = "") -> TopHeading | No
         number, title = (Span(start + part.start, start + part.end) for part in (number, title))
         return TopHeading(heading.line, heading.words, number, title)
     return None
+
+
+def _heads_the_whole(text: str, heading: Heading) -> bool:
+    """`# Overview` is a title if it is the one top heading, and has no prose of its own."""
+    if heading.level != 1 or heading.line.start != content_start(text):
+        return False
+    if not re.compile(_BELOW_A_TITLE).match(text, heading.line.end):
+        return False
+    return all(later.level > 1 for later in headings(text, heading.line.end))
 
 
 def _is_one_of_several(text: str, heading: Heading, slug: str) -> bool:
@@ -165,10 +179,14 @@ def padded_like(written: str, new: str) -> str:
 
 def with_line_below_heading(text: str, line: str) -> str:
     heading = find_heading(text)
-    at = heading.line.end + 1 if heading else content_start(text)
+    at = start = content_start(text)
+    if heading:
+        at = heading.line.end + 1
+    elif top := re.compile(rf"# .*+\n(?={_BELOW_A_TITLE})").match(text, start):
+        at = top.end()  # it is named like a section, but the other facts are below it
     rest = text[at:]
     gap = "" if rest.startswith("\n") or not rest else "\n"
-    return text[:at] + ("\n" if heading else "") + f"{line}\n{gap}{rest}"
+    return text[:at] + ("\n" if at > start else "") + f"{line}\n{gap}{rest}"
 
 
 def body_of(text: str, digits: str, slug: str = "") -> str:
