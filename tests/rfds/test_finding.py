@@ -203,3 +203,14 @@ def test_edit_opens_the_document_even_if_it_cannot_be_read(adrs):
     assert "doc/adr/0001-poll.md" in adrs.refused("rfd", "edit", "1", code=2)
     edited = adrs.json("rfd", "edit", "1", env={"EDITOR": f'"{sys.executable}" "{editor}"'})
     assert edited["title"] == "Mended"
+
+
+def test_an_index_is_judged_only_against_the_folder_of_its_own_settings(adrs):
+    adrs.write("part/dibs.toml", "[rfds]\n")
+    adrs.write("part/doc/adr/0001-other.md", adr(1, "Other"))
+    part = adrs.path / "part"
+    for place in (adrs, part):
+        rfds(place).index(write="README.md")
+    assert (codes(adrs), codes(part)) == ([], [])
+    rfds(part).state(1, "Rejected")
+    assert (codes(adrs), codes(part)) == ([], ["stale-index"])

@@ -1,12 +1,14 @@
 """All the documents at once: as a table that a file can keep, and as a graph."""
 
+import os
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from dibs.core.errors import FileError, InvalidInputError, shell_word
-from dibs.core.paths import DiskPath, TreePath, is_inside, relative
+from dibs.core.config import find_config
+from dibs.core.errors import DibsError, FileError, InvalidInputError, shell_word
+from dibs.core.paths import DiskPath, TreePath, is_inside, relative, upwards
 from dibs.core.problems import Problem
 from dibs.core.text import line_at
 from dibs.formats import diagrams
@@ -93,8 +95,20 @@ def _is_same(kept: str, made: str) -> bool:
     return unpadded(kept) == unpadded(made)
 
 
+def _is_under_our_settings(store: RfdStore, file: DiskPath) -> bool:
+    """A subfolder with settings of its own has its own documents, and its own index of them."""
+    root = store.home.root
+    try:
+        nearest = find_config([f for f in upwards(os.path.dirname(file)) if is_inside(f, root)])
+    except DibsError:  # they are not ours, which have been read
+        return False
+    return (nearest.folder if nearest else root) == store.config.folder
+
+
 def stale_indexes(store: RfdStore, layout: Layout) -> Iterator[Problem]:
     for path in relinking.files_holding(store.home, [OPENING], ["*.md"]):
+        if not _is_under_our_settings(store, layout.absolute(path)):
+            continue
         try:
             text = layout.read(path)
             place = _between_markers(text, path)
