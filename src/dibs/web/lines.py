@@ -12,6 +12,7 @@ from dibs.model.columns import ACTIVE
 from dibs.model.elsewhere import with_awaiting_merge
 from dibs.web.snapshots import Snapshot, Snapshots, folder_stats
 from dibs.workspace.cards import Cards
+from dibs.workspace.overview import column_on_board
 from dibs.workspace.team.all_branches import AllBranches, MergedBoard
 from dibs.workspace.team.underway import Underway, Workers
 from dibs.workspace.team.versions import Version, versions_of
@@ -24,6 +25,8 @@ class TeamSnapshot(Snapshot):
     def __init__(self, merged: MergedBoard, cards: list[FullCard], earlier: Snapshot) -> None:
         super().__init__(merged.real, cards, earlier)
         self.columns = with_awaiting_merge(self.columns)
+        places = {column.name: n for n, column in enumerate(self.columns)}
+        self.cards = sorted(cards, key=lambda card: places[column_on_board(card)])
         self._merged = merged
         self._reading = threading.Lock()
         touched = [card for card in cards if merged.view.record_of(card)]
@@ -33,13 +36,13 @@ class TeamSnapshot(Snapshot):
         self.underway: dict[str, Underway] = {
             card.path: work for card in busy if (work := workers.of(card)[0]).since
         }
-        #: The paths of the cards that this worktree has in another column.
-        self.away: set[str] = set()
+        #: By path: the column that this worktree has a card in, if it is shown in another.
+        self.away: dict[str, str] = {}
         for card in touched:
             record = merged.view.record_of(card)
             column = record and merged.lines.column(record.here, self.columns)
-            if card.awaiting_merge or not column or column.name != card.column:
-                self.away.add(card.path)
+            if column and column.name != column_on_board(card):
+                self.away[card.path] = column.name
 
     def versions(self, card: FullCard) -> list[Version]:
         with self._reading:

@@ -48,12 +48,14 @@ def test_dragging_a_note_changes_only_its_status_or_its_position(visit, work):
 
 
 def test_escape_drops_nothing_and_a_refused_move_goes_back(visit, work, errors):
-    dibs.open(work.worktree("side")).start("T-0000001")
     page = visit("/")
     hold_over(page, card(page, "Beta"), card(page, "Delta"))
     page.keyboard.press("Escape")
     page.mouse.up()
     hold_over(page, card(page, "Alpha"), card(page, "Delta"))
+    # The page hears of this claim only after the drop, so it has nothing to ask about.
+    page.route("**/ui/tickets", lambda _: None)
+    dibs.open(work.worktree("side")).start("T-0000001")
     page.mouse.up()
     expect(page.get_by_role("alert")).to_contain_text("claimed by side")
     expect(titles(page, "todo")).to_have_text(["Alpha", "Beta", "Gamma"])

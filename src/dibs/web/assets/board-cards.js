@@ -39,13 +39,13 @@
       { title },
       icon("branch"),
       work.who && make("b", {}, work.who),
-      make("span.where", {}, work.where),
+      make("span.where", {}, work.who && work.where && "on ", work.where),
       make("time", { datetime: work.since }, isStale(work) && "Stale · ", dibs.age(work.since)),
     );
 
   const marks = {
     status(column) {
-      const element = make("i.icon.status", { "data-stage": column.stage, "data-queue": column.is_queue, "aria-hidden": "true" });
+      const element = make(`i.icon.status${column.fixed ? ".awaiting" : ""}`, { "data-stage": column.stage, "data-queue": column.is_queue, "aria-hidden": "true" });
       if (CSS.supports("color", column.color)) element.style.setProperty("--column-colour", column.color);
       return element;
     },
@@ -60,11 +60,11 @@
       const title = claim ? `Claimed by ${claim}` : `Started by ${dibs.worker(work)}`;
       return isStale(work) ? workLine(work, `${title}, but the claim is stale`, ".stale") : workLine(work, title);
     },
-    blocked(card) {
+    blocked(card, inFull) {
       if (!card.blocked || isClosed(card)) return null;
       const [first, ...rest] = card.waits ?? card.blocked;
-      const label = text(`Waits on ${dibs.unescaped(first)}`);
-      return chip(".alarm", `Blocked by ${card.blocked.join(", ")}`, icon("blocked"), label, rest.length && `+${rest.length}`);
+      const label = inFull ? [text(`Waits on ${dibs.unescaped(first)}`), rest.length && `+${rest.length}`] : "Blocked";
+      return chip(".alarm", `Blocked by ${card.blocked.join(", ")}`, icon("blocked"), label);
     },
     owners({ owners }) {
       const label = `Assigned to ${owners?.join(", ")}`;
@@ -124,7 +124,7 @@
   board.face = (card) => {
     const id = card.id !== card.title && marks.id(card);
     const top = [marks.kind(card), id, marks.repeats(card), marks.priority(card), marks.owners(card)];
-    const flags = [marks.duplicate(card), marks.deleted(card), marks.resolution(card), marks.blocked(card), marks.due(card)];
+    const flags = [marks.duplicate(card), marks.deleted(card), marks.resolution(card), marks.blocked(card, true), marks.due(card)];
     const chips = [...flags, ...marks.tags(card), marks.tallies(card)];
     const link = make(
       "a",

@@ -71,6 +71,10 @@
   /** Puts cards in a column, below the card `after` or else above the card `before`, by their ids. */
   board.move = (cards, name, place = {}, said = "") => {
     const column = board.column(name);
+    if (!place.lanes && cards.every((card) => card.away === name)) {
+      board.draw();
+      return dibs.toast(`${board.named(cards)} ${cards.length === 1 ? "is" : "are"} in ${column.title} in this worktree already. The board shows the furthest that any branch has got.`);
+    }
     const leaving = cards.filter((card) => card.column !== name || card.away);
     for (const card of leaving) {
       const own = board.column(card.column);

@@ -71,7 +71,7 @@
       return false;
     }
     // A board's card says whether anybody is on it. Whether that is us, only the server knows.
-    const taken = cards.filter((card) => card.work || card.claim || "claimed_by" in card);
+    const taken = cards.filter((card) => card.work || card.claim || card.away || "claimed_by" in card);
     if (!taken.length) return true;
     const project = taken[0].project ?? board.data.project;
     const ids = new URLSearchParams(taken.map(({ id }) => ["id", id]));

@@ -9,10 +9,10 @@ from dibs.core.text import fold
 from dibs.model.card import OWN_KEYS, Claim, FullCard
 from dibs.model.columns import CLOSED
 from dibs.model.elsewhere import AWAITING_MERGE
-from dibs.model.fields import field_named
+from dibs.model.fields import ASSIGNEES, field_named
 from dibs.model.ordering import items_under
 from dibs.model.relations import Relations
-from dibs.model.ties import COMPLETED
+from dibs.model.ties import COMPLETED, planning_field
 from dibs.web.fields import LANE_FIELDS
 from dibs.web.lines import TeamSnapshot
 from dibs.web.pages.urls import Urls
@@ -21,6 +21,7 @@ from dibs.workspace.overview import column_on_board
 from dibs.workspace.planning.family import Progress
 
 _HEAD = 30
+_FIELDS = (*LANE_FIELDS, ASSIGNEES)
 _DECLARED = [
     {
         "name": field.name,
@@ -28,7 +29,7 @@ _DECLARED = [
         "spellings": [fold(name) for name in (field.name, *field.aliases)],
         "choices": field.type.choices,
     }
-    for field in LANE_FIELDS
+    for field in _FIELDS
 ]
 
 
@@ -91,7 +92,7 @@ def _from_other_cards(snapshot: Snapshot) -> dict[str, dict[str, Any]]:
             part["waits"] = [other.title if other else name for name, other in found]
         if isinstance(snapshot, TeamSnapshot):
             if card.path in snapshot.away:
-                part["away"] = True
+                part["away"] = snapshot.away[card.path]
             work = snapshot.underway.get(card.path)
             if work and (card.awaiting_merge or not card.claimed_by):
                 part["work"] = {"who": work.who, "where": work.where, "since": work.since}
@@ -120,11 +121,13 @@ def _keys_of(card: FullCard) -> list[str]:
 
 
 def _is_own_key(key: str) -> bool:
-    return not field_named(key) and fold(key) not in OWN_KEYS
+    return (
+        not field_named(key) and planning_field(key) is not ASSIGNEES and fold(key) not in OWN_KEYS
+    )
 
 
 def _face(card: FullCard) -> dict[str, Any]:
-    keys = [*(field.name for field in LANE_FIELDS), *filter(_is_own_key, _keys_of(card))]
+    keys = [*(field.name for field in _FIELDS), *filter(_is_own_key, _keys_of(card))]
     fields = {fold(key): items for key in keys if (items := items_under(card, key))}
     face = {
         "kind": card.kind,
