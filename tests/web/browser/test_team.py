@@ -111,6 +111,7 @@ def test_a_card_that_is_only_elsewhere_is_read_only_until_it_is_merged(visit, wo
 
     work.git("merge", "--quiet", "idea")
     expect(page.locator("#absent")).to_have_count(0)
+    expect(page.locator("#connection")).to_have_text("Live")
     page.locator(".prose [data-line]").check()
     eventually(lambda: "[x] a" in work.read(new.path))
 
