@@ -26,7 +26,8 @@ edit ID --tag new; start ID; close ID; reopen ID; move ID --top; comment ID Hi; 
 show Plan -p work; list -p work; rfd list; rfd show 1000; rfd new Third; rfd retitle 1000 First
 rfd state 1000 published; rfd sites; rfd serials; rfd resolve 1000; rfd freeze 1; rfd unfreeze 1
 rfd delete 1003 --recorded-in 1000 --yes; promote ID; import backlog backlog; site ../site
-delete ID --yes; migrate; refresh PATH; check
+status; log; prime; agenda month; graph; show ID --related; list --tree; list --all-branches
+rfd search exports; rfd link 1002 extends 1000; delete ID --yes; migrate; refresh PATH; check
 """
 
 

@@ -9,9 +9,22 @@ from tests.compatibility.surface import RECORD, STORED, surface
 releases = pytest.mark.parametrize("release", sorted(STORED.iterdir()), ids=lambda path: path.name)
 
 
+def breaks(present):
+    """Whether a fact that has gone is a break. A command may come to require fewer arguments."""
+
+    def is_break(fact):
+        command, _, count = fact.rpartition(" requires ")
+        fewer = range(int(count)) if fact.startswith("command ") and command else ()
+        return not any(f"{command} requires {n}" in present for n in fewer)
+
+    return is_break
+
+
 def test_the_public_surface_has_lost_nothing_and_all_of_it_is_recorded(tmp_path):
     recorded, present = set(RECORD.read_text().splitlines()), surface(tmp_path)
-    assert sorted(recorded - present) == [], "these would break programs that use dibs"
+    assert sorted(filter(breaks(present), recorded - present)) == [], (
+        "these would break programs that use dibs"
+    )
     assert sorted(present - recorded) == [], "record them: python -m tests.compatibility.surface"
 
 
@@ -41,7 +54,7 @@ def test_and_can_still_be_written_to(repo, release):
     for board in (workspace, workspace.project("work")):
         for card in board.list():
             before = board.show(card.id)
-            [after] = board.close(card.id)
+            [after] = board.close(card.id, end_series=card.repeats)
             assert (after.column, after.body, after.comments) == (
                 "done",
                 before.body,
