@@ -87,6 +87,19 @@ class Home:
         """A private file that all worktrees of the clone share."""
         return os.path.join(self._private_dir(), "dibs", name)
 
+    def former_state_path(self, name: str) -> DiskPath | None:
+        """Where version 0.1.0, which knew nothing of jj, kept a jj workspace's private file."""
+        if self.in_git or not self.common_dir:
+            return None
+        git_dir = _find_repository(self._folder, or_jj=False)[1]
+        former = _common_dir(git_dir) if git_dir else self._dir_outside_git()
+        return None if former == self.common_dir else os.path.join(former, "dibs", name)
+
+    def read_log(self, name: str) -> str:
+        """A private file that is only added to, after what was kept in its former place."""
+        paths = filter(None, (self.former_state_path(name), self.state_path(name)))
+        return b"".join(map(files.read_state, paths)).decode(errors="replace")
+
     def branch(self) -> str | None:
         """The branch that is checked out, or None for a detached HEAD."""
         head = _first_line(os.path.join(self.git_dir, "HEAD")) if self.in_git else ""
@@ -142,7 +155,10 @@ class Home:
         return os.path.join(self._private_dir(), "dibs-lock")
 
     def _private_dir(self) -> DiskPath:
-        return self.common_dir or os.path.join(_user_state_dir(), "dibs", path_key(self._folder))
+        return self.common_dir or self._dir_outside_git()
+
+    def _dir_outside_git(self) -> DiskPath:
+        return os.path.join(_user_state_dir(), "dibs", path_key(self._folder))
 
 
 class _JjStore(Home):
@@ -175,7 +191,7 @@ def path_key(path: DiskPath) -> str:
     return short_hash(os.fsencode(os.path.normcase(path)))
 
 
-def _find_repository(folder: DiskPath) -> tuple[DiskPath, DiskPath]:
+def _find_repository(folder: DiskPath, *, or_jj: bool = True) -> tuple[DiskPath, DiskPath]:
     for root in upwards(folder):
         dot_git = os.path.join(root, ".git")
         if os.path.isfile(dot_git):
@@ -188,7 +204,7 @@ def _find_repository(folder: DiskPath) -> tuple[DiskPath, DiskPath]:
             return root, os.path.realpath(git_dir)
         if os.path.exists(os.path.join(dot_git, "HEAD")):
             return root, os.path.realpath(dot_git)
-        if is_jj_workspace(root) and _jj_store(root):
+        if or_jj and is_jj_workspace(root) and _jj_store(root):
             return root, ""
     return folder, ""
 

@@ -134,4 +134,6 @@ class WayBack(NamedTuple):
 
 
 def _path(home: Home) -> DiskPath:
-    return home.state_path(f"plan-{path_key(home.root)}.json")
+    name = f"plan-{path_key(home.root)}.json"
+    former = home.former_state_path(name)
+    return former if former and os.path.exists(former) else home.state_path(name)

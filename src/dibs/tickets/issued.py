@@ -23,7 +23,7 @@ _LOG = "issued-tickets"
 def fresh_ids(folder: TicketFolder, names: Iterable[str]) -> Iterator[TicketId]:
     """Ids that neither these file names nor the clone has, for as long as the lock is held."""
     now = clock.now()
-    issued = files.read_state(folder.home.state_path(_LOG)).decode(errors="replace").split()
+    issued = folder.home.read_log(_LOG).split()
     known = chain(issued, [name[:WIDTH].lower() for name in names])
     start = epoch.read_epoch(folder) if folder.has(EPOCH_FILE) else EPOCH
     # Nothing above runs until an id is wanted, so a bad `.epoch` stops nothing else.

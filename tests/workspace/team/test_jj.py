@@ -1,5 +1,7 @@
 """Workspaces of Jujutsu, laid out as jj 0.40 makes them."""
 
+import shutil
+
 import pytest
 
 import dibs
@@ -36,3 +38,17 @@ def test_workspaces_share_their_claims_and_ids(workspaces):
         dibs.open(workspaces[1].path / "docs").start(taken[0].id)
     added = [dibs.open(each).add("Same").id for each in workspaces * 3]
     assert added == sorted(set(added))
+
+
+def test_ids_that_were_issued_before_dibs_knew_of_jj_stay_issued(repo):
+    folder = Folder(repo.path.with_name("first"))
+    folder.write("dibs.toml", "")
+    before = dibs.open(folder)
+    ticket, rfd = before.add("Gone"), before.rfds.new("Gone")
+    shutil.rmtree(folder.path)
+    folder.write("dibs.toml", "")
+    folder.write(".jj/repo/store/git_target", "git")
+    repo.git("init", "--bare", folder.path / ".jj/repo/store/git")
+    after = dibs.open(folder)
+    assert after.add("Gone").id > ticket.id
+    assert int(after.rfds.new("Gone").number) == int(rfd.number) + 1

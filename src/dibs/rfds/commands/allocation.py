@@ -53,7 +53,7 @@ class Numbering:
 
     def taken_here(self) -> set[int]:
         """What this worktree holds, and what any worktree of the clone has been given."""
-        log = files.read_state(self._home.state_path(_ISSUED)).decode(errors="replace")
+        log = self._home.read_log(_ISSUED)
         finished = log.rfind(f"\n{self._attempt}")
         # Each line is the number, perhaps the attempt that it went to, and the numbering's key.
         lines = re.finditer(rf"(?m)^([0-9]{{1,9}})(:\w++)? {re.escape(self._key)}$", log)
