@@ -13,11 +13,11 @@ from dibs.formats.yaml import frontmatter
 from dibs.formats.yaml.editor import Editor
 from dibs.formats.yaml.nodes import key_name, parse
 from dibs.formats.yaml.scalars import Raw, typed
-from dibs.model.columns import USUAL_MEANINGS, Column, usual_column
-from dibs.model.fields import ASSIGNEES, Field
+from dibs.model.columns import CLOSED, USUAL_MEANINGS, Column, column_for, usual_column
+from dibs.model.fields import ASSIGNEES, RESOLUTION, STATUS, Field
 from dibs.model.merging import merge_items, winner
 from dibs.model.records import Merged, Sides
-from dibs.model.ties import person, planning_field, ties_in
+from dibs.model.ties import COMPLETED, DUPLICATE, WONT_FIX, person, planning_field, ties_in
 from dibs.vault import keys
 from dibs.vault.dialect import Dialect
 from dibs.vault.lists import as_written, change_list
@@ -48,6 +48,7 @@ def merge_tasks(
     if not (base and ours and theirs):
         return None
     dialect = dialect or Dialect()
+    ours, theirs = _with_completed_spelt_out(base, ours, theirs, dialect, columns)
     notes: list[str] = []
     merged = [
         _merge_piece(name, (base, ours, theirs), sides, notes, dialect, columns)
@@ -89,6 +90,31 @@ def _cut(text: str) -> _Version | None:
         pieces[key_name(text, key)] = text[first:position]
     add_lines_between(position, end)
     return _Version(text[:start], pieces, text[end:rest], text[rest:], values)
+
+
+def _with_completed_spelt_out(
+    base: _Version, ours: _Version, theirs: _Version, dialect: Dialect, columns: Sequence[Column]
+) -> tuple[_Version, _Version]:
+    """`completed` is not written, so it would lose to the other side's `wont-fix` unseen."""
+
+    def is_done(version: _Version) -> bool:
+        status = next(filter(None, map(version.values.get, dialect.spellings(STATUS.name))), None)
+        column = column_for(columns, keys.usable_item(STATUS.name, status) or "")
+        return column.stage == CLOSED and not column.is_cancelled
+
+    def spelt_out(side: _Version, other: _Version) -> _Version:
+        for key, value in other.values.items():
+            if planning_field(dialect.names.get(key, key)) is not RESOLUTION or side.values.get(
+                key
+            ):
+                continue
+            if ties_in({RESOLUTION.name: value}, str).resolution in (WONT_FIX, DUPLICATE):
+                pieces = {**side.pieces, key: f"{key}: {COMPLETED}\n"}
+                completed = side._replace(pieces=pieces, values={**side.values, key: COMPLETED})
+                return completed if is_done(side) and not is_done(base) else side
+        return side
+
+    return spelt_out(ours, theirs), spelt_out(theirs, ours)
 
 
 def _order(base: _Version, ours: _Version, theirs: _Version) -> list[Name]:

@@ -45,6 +45,18 @@ def test_two_parents_or_two_resolutions_are_a_conflict(ours, theirs):
     assert merged.text.count("**Parent**") + merged.text.count("**Resolution**") == 2
 
 
+@pytest.mark.parametrize("step", [1, -1])
+@pytest.mark.parametrize(
+    ("was", "now", "conflicts"),
+    [("todo", "done", True), ("todo", "in-progress", False), ("done", "done", False)],
+)
+def test_a_task_that_was_completed_is_not_given_up_without_a_word(was, now, conflicts, step):
+    both = note(f"status: {now}"), note("status: done\nresolution: wont-fix")
+    merged = merge_tasks(sides(note(f"status: {was}"), *both[::step]))
+    assert merged.conflicted == ("resolution: completed" in merged.text) == conflicts
+    assert "resolution: wont-fix" in merged.text
+
+
 def test_children_and_duplicates_follow_a_refreshed_id(repo):
     branch = Clash(repo).branch
     put_ticket(branch, "0aaaaaa", "Part", Parent=ID)
