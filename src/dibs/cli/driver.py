@@ -1,5 +1,6 @@
 """`dibs init`, and the command that git runs once it has."""
 
+import os
 import shutil
 import sys
 from typing import TYPE_CHECKING
@@ -49,6 +50,8 @@ def init(workspace: Workspace, out: Output, team: bool, agents: bool, undo: bool
 @click.argument("path")
 def merge_driver(base: str, ours: str, theirs: str, marker_size: int, path: str) -> None:
     """Merge one file for git."""
+    # A merge must come out the same in every shell, whichever vault its user works in.
+    os.environ.pop("DIBS_VAULT", None)
     merged = merge_files(base, ours, theirs, marker_size, path)
     if merged is None:
         sys.exit(_FALL_BACK)
