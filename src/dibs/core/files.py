@@ -6,6 +6,7 @@ import stat
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from typing import TYPE_CHECKING, TypeVar
 
 from dibs.core import journal
@@ -32,6 +33,7 @@ _HELD_OPEN = (5, 32)
 _PAUSES = (0.01, 0.05, 0.1, 0.25, 0.5)
 
 Result = TypeVar("Result")
+_unsynced: ContextVar[set[DiskPath] | None] = ContextVar("unsynced", default=None)
 
 
 def names_in(folder: DiskPath) -> list[str]:
@@ -310,10 +312,37 @@ def _temporary_beside(path: DiskPath) -> DiskPath:
     return os.path.join(os.path.dirname(path), TEMPORARY_PREFIX + os.urandom(6).hex())
 
 
+@contextmanager
+def syncing_folders_once() -> Iterator[Callable[[], None]]:
+    """For many writes that can be made again. Gives a function that syncs those made so far.
+
+    Each file's bytes are still synced first, so a power cut may undo a write but tears none.
+    """
+    folders: set[DiskPath] = set()
+
+    def sync() -> None:
+        while folders:
+            _sync_now(folders.pop())
+
+    token = _unsynced.set(folders)
+    try:
+        yield sync
+    finally:
+        _unsynced.reset(token)
+        sync()
+
+
 def _sync_folder(path: DiskPath) -> None:
+    if (unsynced := _unsynced.get()) is None:
+        _sync_now(os.path.dirname(path))
+    else:
+        unsynced.add(os.path.dirname(path))
+
+
+def _sync_now(folder: DiskPath) -> None:
     # The change is already made, so a file system that can't sync folders is no failure.
     with suppress(OSError):
-        descriptor = os.open(os.path.dirname(path), os.O_RDONLY)
+        descriptor = os.open(folder, os.O_RDONLY)
         try:
             os.fsync(descriptor)
         finally:

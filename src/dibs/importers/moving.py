@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple, Protocol
 
-from dibs.core import clock
+from dibs.core import clock, files
 from dibs.core.errors import DibsError, InvalidInputError
 from dibs.core.problems import Problem
 from dibs.core.text import split_commas
@@ -84,22 +84,33 @@ class Move:
         waiting, done, steps = iter(entries), 0, len(entries) + len(linked)
         while batch := list(islice(waiting, self._origins.batch_size)):
             with nullcontext() if self._dry_run else self._origins.batch() as create:
-                for entry in batch:
-                    self._take(entry, create)
+                self._take_batch(batch, create)
             # Progress may wait for a pager, so it comes after the lock.
             for entry in batch:
                 if entry.place in self.tickets:
                     progress(self.tickets[entry.place])
                     self._problems += self._doubts(entry)
             counted(done := done + len(batch), steps)
-        for entry in linked:
-            try:
-                if entry.place in self.tickets and entry.place not in self._whole:
-                    self._problems += self._loose_ends(entry, self._link(entry))
-            except DibsError as error:
-                self._failed(entry, error)
-            counted(done := done + 1, steps)
+        with files.syncing_folders_once():
+            for entry in linked:
+                try:
+                    if entry.place in self.tickets and entry.place not in self._whole:
+                        self._problems += self._loose_ends(entry, self._link(entry))
+                except DibsError as error:
+                    self._failed(entry, error)
+                counted(done := done + 1, steps)
         return ImportReport(tuple(self.tickets.values()), tuple(self._problems))
+
+    def _take_batch(self, batch: list[Entry], create: Create | None) -> None:
+        with files.syncing_folders_once() as sync:
+            unsynced: set[str] = set()
+            for entry in batch:
+                # After a power cut, no ticket may be left with the id of one that is gone.
+                if not unsynced.isdisjoint(map(self._source.meant, entry.links.ends())):
+                    sync()
+                    unsynced.clear()
+                self._take(entry, create)
+                unsynced.add(self._source.key(entry.id))
 
     def _take(self, entry: Entry, create: Create | None) -> None:
         if known := self._ticket_of(entry):

@@ -21,7 +21,10 @@ _QUEUES = "todo open ready new next notstarted none"
 _NOT_YET = "backlog draft idea ideas someday later icebox deferred waiting blocked onhold"
 _ACTIVE = "inprogress doing active started ongoing wip review inreview testing needstesting"
 _DONE = "done complete completed closed finished shipped released resolved fixed archive archived"
-_GIVEN_UP = "cancelled canceled scrapped dropped abandoned rejected wontfix wontdo"
+_GIVEN_UP = (
+    "cancelled canceled scrapped dropped abandoned rejected wontfix wontdo won'tfix won'tdo"
+    " won\u2019tfix won\u2019tdo"
+)
 #: What each usual status means, folded.
 USUAL_MEANINGS = {
     **dict.fromkeys(f"{_QUEUES} {_NOT_YET}".split(), OPEN),

@@ -27,7 +27,14 @@ def closed_since(stores: Stores, board: Board, cards: Iterable[Card], day: date)
         log = _Log(Archive(stores.records_of(board)), board.columns())
         in_git = {path: relative(os.path.join(board.root, path), log.root) for path in undated}
         found = log.closings(day) | log.uncommitted([in_git[path] for path in touched])
-        recent |= {path for path in undated if log.id_of(in_git[path]) in found}
+        # A ticket that was imported closed was not closed by the commit that added it.
+        imported = {card.path: old for card in closed if (old := _day(card.extra.get("Closed at")))}
+        for path in undated:
+            record_id = log.id_of(in_git[path])
+            if path in imported and record_id not in found:
+                recent |= {path} if imported[path] >= day else set()
+            elif record_id in found or record_id in log.added_closed:
+                recent.add(path)
         if log.is_cut_off:
             message = "this clone is shallow, so some closed cards may be missing"
             hint = "fetch the rest: git fetch --unshallow"
@@ -41,10 +48,16 @@ def _stated(board: TaskBoard) -> Iterator[tuple[TreePath, date]]:
     """The user's own day on which each note says that it was completed, or else last changed."""
     for note in board.notes.read_all():
         for name in ("completed_date", "updated_at") if note.task else ():
-            with suppress(ValueError, OverflowError):
-                moment = datetime.fromisoformat(str(note.readable().raw(name)))
-                yield note.path, (moment.astimezone() if moment.tzinfo else moment).date()
+            if day := _day(note.readable().raw(name)):
+                yield note.path, day
                 break
+
+
+def _day(value: object) -> date | None:
+    with suppress(ValueError, OverflowError):
+        moment = datetime.fromisoformat(str(value))
+        return (moment.astimezone() if moment.tzinfo else moment).date()
+    return None
 
 
 class _Log:
@@ -53,6 +66,8 @@ class _Log:
     def __init__(self, archive: Archive, columns: Sequence[Column]) -> None:
         self.root = archive.kind.home.root
         self.is_cut_off = False
+        #: The ids of the cards that were closed from the start, which the methods leave out.
+        self.added_closed: set[str | None] = set()
         self._archive = archive
         self._columns = columns
 
@@ -73,7 +88,7 @@ class _Log:
                 if is_shallow and not commit.parents:
                     self.is_cut_off = True
                 elif date.fromtimestamp(commit.time) >= day:
-                    found.add(record_id)
+                    (found if before else self.added_closed).add(record_id)
         return found
 
     def uncommitted(self, paths: Sequence[TreePath]) -> set[str | None]:
@@ -83,7 +98,9 @@ class _Log:
         committed = archive.at(["HEAD"], paths) + archive.versions_in(removed).before
         archive.load(committed)
         closed = {archive.record_id(each) for each in committed if self._is_closed([each])}
-        return set(map(self.id_of, paths)) - closed
+        ids, known = set(map(self.id_of, paths)), set(map(archive.record_id, committed))
+        self.added_closed |= ids - known
+        return (ids & known) - closed
 
     def _is_closed(self, versions: Iterable[Version]) -> bool:
         statuses = (self._archive.gist(version).status for version in versions)

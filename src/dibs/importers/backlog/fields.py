@@ -16,16 +16,14 @@ from dibs.importers.keys import with_other_keys
 from dibs.importers.kinds import kind_from
 from dibs.importers.links import Links
 from dibs.model.board import Patch
-from dibs.model.columns import DONE, IN_PROGRESS, TODO
-from dibs.model.fields import ASSIGNEES, DUE
-from dibs.tickets.scheme import USUAL
+from dibs.model.columns import ACTIVE, CLOSED, DONE, IN_PROGRESS, TODO, usual_column
+from dibs.model.fields import ASSIGNEES, DUE, RESOLUTION
+from dibs.model.ties import WONT_FIX
+from dibs.tickets.scheme import USUAL, Scheme
 
 TRACKER = "Backlog"
 
-_COLUMNS = {
-    **dict.fromkeys(("doing", "started", "review", "inreview", "testing"), IN_PROGRESS),
-    **dict.fromkeys(("closed", "complete", "completed", "cancelled", "canceled"), DONE),
-}
+_COLUMNS = {ACTIVE: IN_PROGRESS, CLOSED: DONE}
 
 
 def links(task: BacklogTask) -> Links:
@@ -33,22 +31,29 @@ def links(task: BacklogTask) -> Links:
     return Links(_references(task, "dependencies"), parent)
 
 
-def column_of_task(task: BacklogTask, backlog: Backlog) -> str:
-    return DONE if task.completed else _column(as_text(task.values.get("status")), backlog.statuses)
+def column_of_task(task: BacklogTask, backlog: Backlog, scheme: Scheme) -> str:
+    status = as_text(task.values.get("status"))
+    named = scheme.column_named(status)
+    if named and (named.stage == CLOSED or not task.completed):
+        return named.name
+    return DONE if task.completed else _column(status, backlog.statuses)
 
 
-def new_ticket(task: BacklogTask, body: str, backlog: Backlog) -> Patch:
-    """The ticket, less its links."""
+def new_ticket(
+    task: BacklogTask, body: str, backlog: Backlog, kinds: Sequence[str], scheme: Scheme
+) -> Patch:
+    """The ticket, less its links. `kinds` and `scheme` are the board's."""
     rest = dict(task.values)
     for key in ("dependencies", "parent_task_id"):
         rest.pop(key, None)
     labels = texts_in(rest.pop("labels", None))
     status, own_type = as_text(rest.get("status")), as_text(rest.get("type"))
-    column = column_of_task(task, backlog)
-    kind = kind_from(own_type, labels)
-    if _usual_column(status) == column:
+    column = column_of_task(task, backlog, scheme)
+    kind = kind_from(own_type, labels, kinds)
+    if scheme.column_named(status) == scheme.column_for(column):
         del rest["status"]
-    if fold(own_type) == kind:
+    is_given_up = usual_column(status).is_cancelled and scheme.column_for(column).stage == CLOSED
+    if kind and own_type.lower() == kind:
         del rest["type"]
     fields = {
         "Kind": kind,
@@ -56,6 +61,8 @@ def new_ticket(task: BacklogTask, body: str, backlog: Backlog) -> Patch:
         "Date": task.day,
         ASSIGNEES.label: _names(texts_in(rest.pop("assignee", None))),
     }
+    if is_given_up:
+        fields[RESOLUTION.label] = WONT_FIX
     if "due_date" in rest:
         due = as_text(rest.pop("due_date"))
         day, _, time = (moment(due) or due).partition(" ")
@@ -90,9 +97,5 @@ def _column(status: str, statuses: Sequence[str]) -> str:
 
 
 def _by_name(status: str) -> str | None:
-    return _usual_column(status) or _COLUMNS.get(fold(status))
-
-
-def _usual_column(status: str) -> str | None:
     column = USUAL.column_named(status)
-    return column.name if column else None
+    return column.name if column else _COLUMNS.get(usual_column(status).stage)

@@ -23,7 +23,7 @@ def keep_order(backlog: Backlog, ids: Mapping[str, str], board: TicketBoard) -> 
         placed = {ticket_id for column in order.values() for ticket_id in column}
         new = [task for task in sorted(ranked, key=_ordinal) if ids[task.path] not in placed]
         for task in new:
-            order[column_of_task(task, backlog)].append(ids[task.path])
+            order[column_of_task(task, backlog, board.folder.scheme)].append(ids[task.path])
         if new:
             text = render_order(decode(data or b"", ORDER_FILE), order, board.folder.scheme)
             path = board.folder.absolute(ORDER_FILE)

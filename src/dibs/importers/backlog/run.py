@@ -10,10 +10,12 @@ from dibs.importers.backlog import fields
 from dibs.importers.backlog.ordinals import keep_order
 from dibs.importers.backlog.sections import split_body
 from dibs.importers.backlog.tasks import Backlog, id_key
+from dibs.importers.kinds import kinds_of
 from dibs.importers.moving import Entry, Move
 from dibs.importers.results import Imported, ImportReport
 from dibs.model.board import Patch
 from dibs.model.card import Comment
+from dibs.tickets.board import TicketBoard
 from dibs.workspace.api import Workspace, stores_of
 
 # These have numbers of their own, so `draft-3` never means task 3.
@@ -30,7 +32,7 @@ def import_backlog(
     """Make a ticket of each task in a Backlog.md folder that has none. `progress` hears of each."""
     stores = stores_of(workspace)[0]
     backlog = Backlog(stores.start, os.fspath(folder))
-    move = Move(_Source(backlog), stores.tickets, dry_run)
+    move = Move(_Source(backlog, stores.tickets), stores.tickets, dry_run)
     report = move.take_all(progress)
     if dry_run:
         return report
@@ -45,7 +47,9 @@ def import_backlog(
 class _Source:
     name = fields.TRACKER
 
-    def __init__(self, backlog: Backlog) -> None:
+    def __init__(self, backlog: Backlog, board: TicketBoard) -> None:
+        self._kinds = kinds_of(board)
+        self._scheme = board.folder.scheme
         self._backlog = backlog
         self._tasks = {task.path: task for task in backlog.tasks}
         self.problems = backlog.problems
@@ -71,4 +75,4 @@ class _Source:
     def draft(self, entry: Entry, day: str) -> tuple[Patch, Sequence[Comment]]:
         task = self._tasks[entry.path]
         body, comments = split_body(task.body, day)
-        return fields.new_ticket(task, body, self._backlog), comments
+        return fields.new_ticket(task, body, self._backlog, self._kinds, self._scheme), comments

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator, Sequence
 
 from dibs.core import clock
-from dibs.core.text import fold
 from dibs.formats.markdown import Fences
 from dibs.importers.beads.export import SECTIONS, Issue, Record, moment, one_line, parse_line
 from dibs.importers.keys import storable, with_other_keys
@@ -15,10 +14,10 @@ from dibs.model.columns import DONE, IN_PROGRESS, TODO
 from dibs.model.fields import ASSIGNEES, DUE, PLANNED, PRIORITY, RESOLUTION
 from dibs.model.ties import DUPLICATE, WONT_FIX
 from dibs.tickets.patching import typed_body
+from dibs.tickets.scheme import Scheme
 
 TRACKER = "Beads"
 
-_COLUMNS = {"open": TODO, "in_progress": IN_PROGRESS, "closed": DONE}
 _PRIORITIES = {"0": "urgent", "1": "high", "2": "medium", "3": "low", "4": "low"}
 # What has a place of its own in the ticket, and what beads works out from the rest.
 _PLACED = {"id", "title", "status", "labels", "comments", "dependencies", *SECTIONS}
@@ -29,13 +28,16 @@ _RESOLUTIONS = {
 }
 
 
-def new_ticket(issue: Issue, day: str, kinds: Sequence[str]) -> tuple[Patch, list[Comment]]:
-    """`kinds` are those that the board has."""
+def new_ticket(
+    issue: Issue, day: str, kinds: Sequence[str], scheme: Scheme
+) -> tuple[Patch, list[Comment]]:
+    """`kinds` and `scheme` are the board's."""
     record = parse_line(issue.data)
     rest = {key: value for key, value in record.items() if key not in _PLACED | _DERIVED}
     labels = [one_line(label) for label in record.get("labels") or ()]
     own_type, priority = one_line(rest.get("issue_type")), one_line(rest.get("priority"))
-    kind = own_type.lower() if own_type.lower() in kinds else kind_from(own_type, labels)
+    kind = kind_from(own_type, labels, kinds)
+    named = scheme.column_named(DONE if issue.status == "closed" else issue.status)
     fields = {
         "Kind": kind,
         "authors": one_line(rest.pop("created_by", None)),
@@ -45,14 +47,14 @@ def new_ticket(issue: Issue, day: str, kinds: Sequence[str]) -> tuple[Patch, lis
         DUE.label: _day(rest.get("due_at")),
         PLANNED.name: _day(rest.get("defer_until")),
         RESOLUTION.label: _resolution(issue, record),
-        "Type": "" if fold(own_type) == kind else own_type,
-        f"{TRACKER} status": "" if issue.status in _COLUMNS else issue.status,
+        "Type": "" if own_type.lower() == kind else own_type,
+        f"{TRACKER} status": "" if named or issue.status == "open" else issue.status,
         f"{TRACKER} priority": "" if priority in ("0", "1", "2", "3") else priority,
     }
     for key in ("issue_type", "priority"):
         rest.pop(key, None)
     others = {one_line(key): one_line(value) for key, value in rest.items() if value}
-    column = IN_PROGRESS if issue.status == "hooked" else _COLUMNS.get(issue.status, TODO)
+    column = named.name if named else IN_PROGRESS if issue.status == "hooked" else TODO
     body = "\n\n".join(_sections(record))
     patch = Patch(issue.title, body, column, labels, (), with_other_keys(fields, others, TRACKER))
     return patch, [_comment(n, each, day) for n, each in enumerate(record.get("comments") or (), 1)]

@@ -5,11 +5,13 @@ from collections.abc import Callable, Sequence
 
 from dibs.importers.beads import fields
 from dibs.importers.beads.export import Export, Issue
+from dibs.importers.kinds import kinds_of
 from dibs.importers.links import Links
 from dibs.importers.moving import Entry, Move
 from dibs.importers.results import Imported, ImportReport
 from dibs.model.board import Patch
 from dibs.model.card import Comment
+from dibs.tickets.board import TicketBoard
 from dibs.workspace.api import Workspace, stores_of
 
 _PARENT = "parent-child"
@@ -28,15 +30,16 @@ def import_beads(
     `progress` hears of each ticket, and `counted` of how many steps are done, and of how many.
     """
     stores = stores_of(workspace)[0]
-    source = _Source(Export(stores.start, os.fspath(path)), stores.tickets.kinds)
+    source = _Source(Export(stores.start, os.fspath(path)), stores.tickets)
     return Move(source, stores.tickets, dry_run).take_all(progress, counted)
 
 
 class _Source:
     name = fields.TRACKER
 
-    def __init__(self, export: Export, kinds: Sequence[str]) -> None:
-        self._kinds = kinds
+    def __init__(self, export: Export, board: TicketBoard) -> None:
+        self._kinds = kinds_of(board)
+        self._scheme = board.folder.scheme
         self._deleted = export.deleted
         self._issues = {issue.id: issue for issue in export.issues}
         self._children: dict[str, list[str]] = {}
@@ -53,7 +56,7 @@ class _Source:
         return old_id
 
     def draft(self, entry: Entry, day: str) -> tuple[Patch, Sequence[Comment]]:
-        return fields.new_ticket(self._issues[entry.id], day, self._kinds)
+        return fields.new_ticket(self._issues[entry.id], day, self._kinds, self._scheme)
 
     def _entry(self, issue: Issue, path: str) -> Entry:
         day = issue.created.date().isoformat() if issue.created else ""
@@ -78,7 +81,8 @@ class _Source:
                 blockers += self._awaited(kind, old)
         blockers = [old for old in blockers if old != issue.id]
         is_explained = issue.hold == "blocked" and not all(map(self._is_closed, blockers))
-        if issue.hold and not is_explained:
+        column = self._scheme.column_named(issue.hold)
+        if issue.hold and not is_explained and (not column or column.is_queue):
             blockers.append(f"{issue.hold} in beads")
         return Links(blockers, parent, original, cited)
 

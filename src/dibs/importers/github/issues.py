@@ -128,14 +128,17 @@ def texts_of(issue: Issue, comments: Sequence[Comment]) -> Texts:
     return Texts(title, body, tuple(Comment(c.n, c.author, c.date, None, t) for c, t in pairs))
 
 
-def new_ticket(issue: Issue, texts: Texts) -> Patch:
+def new_ticket(issue: Issue, texts: Texts, kinds: Sequence[str]) -> Patch:
+    kind = kind_from(issue.own_type, issue.labels, kinds)
     fields = {
-        "kind": kind_from(issue.own_type, issue.labels),
+        "kind": kind,
         "authors": issue.author,
         "date": issue.day,
         "github": f"#{issue.number}",
+        "Type": "" if issue.own_type.lower() == kind else inert_value(issue.own_type),
         **issue.triage,
     }
+    fields = {key: value for key, value in fields.items() if value}
     tags = [inert_value(label) for label in issue.labels]
     return Patch(texts.title, texts.body, DONE if issue.closed else TODO, tags, (), fields)
 
@@ -147,6 +150,7 @@ def _triage(item: Any) -> dict[str, str]:
         ASSIGNEES.label: ", ".join(_author({"user": person}) for person in people),
         "Milestone": _value((item.get("milestone") or {}).get("title")),
         RESOLUTION.label: reason if reason != COMPLETED else "",
+        "Closed at": _value(item.get("closed_at")) if item["state"] == "closed" else "",
     }
     return {key: value for key, value in fields.items() if value}
 

@@ -9,6 +9,7 @@ from dibs.core.problems import Problem
 from dibs.importers.github.issues import AUTHOR_PREFIX, GHOST, Issue, Texts, new_ticket
 from dibs.importers.github.memory import SeenTexts
 from dibs.importers.github.texts import hand_edits, last_local, with_texts
+from dibs.importers.kinds import kinds_of
 from dibs.importers.links import Linker
 from dibs.importers.origins import Create, Origins
 from dibs.importers.results import Action
@@ -24,6 +25,7 @@ class IssueTickets:
     def __init__(self, board: TicketBoard, warn: Callable[[Problem], None]) -> None:
         self._warn = warn
         self._home = board.home
+        self._kinds = kinds_of(board)
         self._seen = SeenTexts(board.home)
         self.origins = Origins(board, "GitHub", _number)
         self._linker = Linker("GitHub", self._resolve)
@@ -39,7 +41,7 @@ class IssueTickets:
         self._seen.add(issue, texts)
         if cards := self.find(issue.number):
             return [self._update(card, issue, texts, is_known) for card in cards]
-        patch = new_ticket(issue, texts)
+        patch = new_ticket(issue, texts, self._kinds)
         patch = patch._replace(fields={**patch.fields, **self._linker.fields(issue.links)})
         return [("added", create(patch, texts.comments))]
 
