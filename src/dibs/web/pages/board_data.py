@@ -126,6 +126,11 @@ def _is_own_key(key: str) -> bool:
     )
 
 
+def _with_commas(card: FullCard, key: str) -> list[str]:
+    spellings = (key, *ASSIGNEES.aliases) if key == ASSIGNEES.name else (key,)
+    return [text for spelling in spellings for text in card.values(spelling) if "," in text]
+
+
 def _face(card: FullCard) -> dict[str, Any]:
     keys = [*(field.name for field in _FIELDS), *filter(_is_own_key, _keys_of(card))]
     fields = {fold(key): items for key in keys if (items := items_under(card, key))}
@@ -154,8 +159,7 @@ def _face(card: FullCard) -> dict[str, Any]:
         "unsplit": {
             fold(key): texts
             for key in keys
-            if len(fields.get(fold(key), ())) > 1
-            and (texts := [text for text in card.values(key) if "," in text])
+            if len(fields.get(fold(key), ())) > 1 and (texts := _with_commas(card, key))
         },
     }
     always = {
