@@ -1,8 +1,7 @@
 """`dibs add`."""
 
-import json
 from collections.abc import Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -12,9 +11,15 @@ from dibs.cli.fields import Pairs, field_options, library_arguments, warn_of_dro
 from dibs.cli.options import board_options, examples
 from dibs.cli.output import Output
 from dibs.core.errors import InvalidInputError, shell_word
+from dibs.core.later import Later
 from dibs.model.fields import DUE, PLANNED, POSITION, PRIORITY, TAGS
 from dibs.tickets.scheme import KINDS
 from dibs.workspace.api import stores_of
+
+if TYPE_CHECKING:
+    import json
+else:
+    json = Later("json")
 
 
 @click.command(

@@ -1,6 +1,5 @@
 """Where every result, warning and error is printed: as JSON, as plain text or for a terminal."""
 
-import json
 import os
 import sys
 from collections.abc import Iterable, Sequence
@@ -15,10 +14,13 @@ from dibs.core.problems import Problem
 from dibs.model.card import Card, FullCard, Listing
 
 if TYPE_CHECKING:
+    import json
+
     from dibs.cli.terminal import table as terminal
 else:
     # Rich is slow to load, and a pipe has no use for it.
     terminal = Later("dibs.cli.terminal.table")
+    json = Later("json")
 
 _MOST_WARNINGS = 20
 

@@ -3,9 +3,15 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from difflib import SequenceMatcher
 from itertools import pairwise
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
+
+from dibs.core.later import Later
+
+if TYPE_CHECKING:
+    import difflib
+else:
+    difflib = Later("difflib")
 
 #: git's three-way merge of (base, ours, theirs): the text, and whether it holds conflicts.
 TextMerge = Callable[[str, str, str], tuple[str, bool]]
@@ -76,7 +82,9 @@ def _lines(text: str) -> list[str]:
 
 
 def _edits(base: Sequence[str], side: Sequence[str]) -> Iterator[_Edit]:
-    for tag, start, end, new_start, new_end in SequenceMatcher(None, base, side).get_opcodes():
+    for tag, start, end, new_start, new_end in difflib.SequenceMatcher(
+        None, base, side
+    ).get_opcodes():
         lines = tuple(side[new_start:new_end])
         if len(lines) != end - start:
             yield _Edit(start, end, lines)

@@ -20,6 +20,8 @@ from dibs.core.paths import DiskPath
 from dibs.git.home import Home, path_key
 from dibs.model.steps import PlanWork, Step
 
+_PREFIX = "plan-"
+
 
 class Origin(NamedTuple):
     #: None for a detached HEAD, and outside git.
@@ -43,6 +45,9 @@ class SavedPlan:
 
     @classmethod
     def load(cls, home: Home) -> "SavedPlan | None":
+        # Naming this worktree's plan loads the hash, and there is seldom any plan at all.
+        if not any(name.startswith(_PREFIX) for name in files.names_in(home.state_path(""))):
+            return None
         path = _path(home)
         if not (data := files.read_state(path)):
             return None
@@ -134,6 +139,6 @@ class WayBack(NamedTuple):
 
 
 def _path(home: Home) -> DiskPath:
-    name = f"plan-{path_key(home.root)}.json"
+    name = f"{_PREFIX}{path_key(home.root)}.json"
     former = home.former_state_path(name)
     return former if former and os.path.exists(former) else home.state_path(name)

@@ -1,16 +1,23 @@
 """One step of a plan: what it does to a file, how far it has got, and doing the rest."""
 
-import filecmp
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from difflib import unified_diff
+from typing import TYPE_CHECKING
 
 from dibs.core import files
 from dibs.core.errors import ChangedMeanwhileError, FileError
+from dibs.core.later import Later
 from dibs.core.paths import DiskPath, TreePath, absolute, confined
 from dibs.core.text import raw_bytes, raw_text
 from dibs.git.home import Home
+
+if TYPE_CHECKING:
+    import difflib
+    import filecmp
+else:
+    difflib = Later("difflib")
+    filecmp = Later("filecmp")
 
 
 @dataclass
@@ -44,7 +51,7 @@ class Step:
         if self.before is not None and self.after is not None and self.before != self.after:
             yield f"edit {self.new_path}"
             old, new = self.before.split("\n"), self.after.split("\n")
-            for line in list(unified_diff(old, new, n=0, lineterm=""))[2:]:
+            for line in list(difflib.unified_diff(old, new, n=0, lineterm=""))[2:]:
                 if not line.startswith("@@"):
                     yield f"  {line[0]} {line[1:].rstrip()}"
 

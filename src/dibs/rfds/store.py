@@ -59,8 +59,7 @@ class RfdStore:
         return Layout(self.home, self.config, self._places)
 
     def in_use(self) -> bool:
-        layout = self.layout()
-        return not layout.plain or os.path.isdir(layout.absolute(layout.folder))
+        return self.layout().is_in_use
 
     def citations(self, text: str, layout: Layout | None = None) -> list[Cited]:
         """The citations in `text`, in order. For many texts, take one `layout` and pass it."""

@@ -117,6 +117,10 @@ class Tree:
         return [folder for folder in self._places.everywhere() if folder != self.folder]
 
     @property
+    def is_in_use(self) -> bool:
+        return not self.plain or os.path.isdir(self.absolute(self.folder))
+
+    @property
     def is_first_place(self) -> bool:
         return self.folder in self._first_places
 

@@ -12,17 +12,15 @@ from dibs.core.errors import FileError, InvalidInputError, NotFoundError
 from dibs.core.later import Later
 from dibs.core.paths import DiskPath
 from dibs.core.text import decode, encode_like, line_at
-from dibs.git.author import find_author, git_user_name
 from dibs.git.home import Home
 from dibs.model.blockers import with_blockers
 from dibs.model.board import Overlay, Patch, Place, redone, require_version
 from dibs.model.card import Card, Comment, FullCard, Listing, version_of
 from dibs.model.columns import CLOSED, Column, Stage, main_column, require_column
-from dibs.tickets import edit, issued, patching
-from dibs.tickets.comments import with_comment, with_redaction
 from dibs.tickets.folder import (
     LABELS_FILE,
     ORDER_FILE,
+    PROJECT,
     TicketFolder,
     names_by_id,
     names_with_id,
@@ -30,20 +28,39 @@ from dibs.tickets.folder import (
 )
 from dibs.tickets.format import UNHIDE_HINT, Ticket, hidden_comment, parse
 from dibs.tickets.ids import WIDTH, TicketId, id_in_name, parse_id
-from dibs.tickets.imported import guard_imported_text
-from dibs.tickets.order import render_order, with_placed
 from dibs.tickets.reading import full_card, unusable_values, values_of
-from dibs.tickets.scanning import Scanner, read_order
-from dibs.tickets.values import PROJECT, TICKET_FIELDS
+from dibs.tickets.values import TICKET_FIELDS
 
 if TYPE_CHECKING:
+    from dibs.git import author as authors
     from dibs.model.records import RecordKind
-    from dibs.tickets import blocking, labelling, old_ids, records, vocabulary
+    from dibs.tickets import (
+        blocking,
+        edit,
+        imported,
+        issued,
+        labelling,
+        old_ids,
+        patching,
+        records,
+        scanning,
+        vocabulary,
+    )
+    from dibs.tickets import comments as commenting
+    from dibs.tickets import order as ordering
 else:
+    authors = Later("dibs.git.author")
     blocking = Later("dibs.tickets.blocking")
+    commenting = Later("dibs.tickets.comments")
+    edit = Later("dibs.tickets.edit")
+    imported = Later("dibs.tickets.imported")
+    issued = Later("dibs.tickets.issued")
     labelling = Later("dibs.tickets.labelling")
     old_ids = Later("dibs.tickets.old_ids")
+    ordering = Later("dibs.tickets.order")
+    patching = Later("dibs.tickets.patching")
     records = Later("dibs.tickets.records")
+    scanning = Later("dibs.tickets.scanning")
     vocabulary = Later("dibs.tickets.vocabulary")
 
 
@@ -105,16 +122,16 @@ class TicketBoard:
         return self.settings.get("order") == "priority"
 
     @cached_property
-    def _scanner(self) -> Scanner:
-        return Scanner(self.folder, memo=self._memo, by_priority=self.is_by_priority)
+    def _scanner(self) -> "scanning.Scanner":
+        return scanning.Scanner(self.folder, memo=self._memo, by_priority=self.is_by_priority)
 
     def author(self, chosen: str | None = None) -> str:
         """Who is writing. git is asked for its user's name once."""
-        return find_author(self.home, chosen, lambda _: self._git_user_name)
+        return authors.find_author(self.home, chosen, lambda _: self._git_user_name)
 
     @cached_property
     def _git_user_name(self) -> str:
-        return git_user_name(self.home)
+        return authors.git_user_name(self.home)
 
     def scan(self, words: Sequence[str] = (), *, full: bool = False) -> Listing:
         return self._scanner.scan(words, full=full)
@@ -225,10 +242,12 @@ class TicketBoard:
 
     def comment(self, card_id: str, body: str, re: int | None, author: str | None) -> FullCard:
         name = self.author(author)
-        return self._change(card_id, lambda f: with_comment(f.id, f.ticket, body, re, name))
+        return self._change(
+            card_id, lambda f: commenting.with_comment(f.id, f.ticket, body, re, name)
+        )
 
     def redact(self, card_id: str, n: int, reason: str) -> FullCard:
-        return self._change(card_id, lambda f: with_redaction(f.id, f.ticket, n, reason))
+        return self._change(card_id, lambda f: commenting.with_redaction(f.id, f.ticket, n, reason))
 
     def rewrite(self, card_id: str, change: Callable[[TicketId, Ticket], str]) -> FullCard:
         """Give a ticket the clean text that `change` makes of it, under the lock."""
@@ -239,11 +258,11 @@ class TicketBoard:
             file = self._open(card_id, if_version)
             path = self.folder.shown(file.name)
             edited = parse(decode(data, path), path)
-            guard_imported_text(file.id, file.ticket, edited)
+            imported.guard_imported_text(file.id, file.ticket, edited)
             return self._save(file, data, edited)
 
     def require_order(self) -> None:
-        read_order(self.folder)
+        scanning.read_order(self.folder)
 
     @redone
     def place(
@@ -262,16 +281,18 @@ class TicketBoard:
                 )
             if other:
                 place = Place(before=other.id) if place.before else Place(after=other.id)
-            data, order = read_order(self.folder)
+            data, order = scanning.read_order(self.folder)
             members = [member for member in self.scan() if member.column == column.name]
             by_priority = self.is_by_priority and column.stage != CLOSED
             urgent = {each.id for each in members if by_priority and each.priority == "urgent"}
             shown = [member.id for member in members]
-            placed = with_placed(order, column, shown, card.id, place, urgent)
+            placed = ordering.with_placed(order, column, shown, card.id, place, urgent)
             # The order first: an entry in a column that the ticket never reached does no harm.
             if placed != order:
                 files.sweep(self.folder.path, self.folder.names())
-                text = render_order(decode(data or b"", ORDER_FILE), placed, self.folder.scheme)
+                text = ordering.render_order(
+                    decode(data or b"", ORDER_FILE), placed, self.folder.scheme
+                )
                 new_data = encode_like(data or b"", text)
                 files.replace(self.folder.absolute(ORDER_FILE), new_data, seen=data)
             return self.update(card.id, Patch(status=column.name))
@@ -291,7 +312,7 @@ class TicketBoard:
         after = parse(text)
         if self._is_closed(file.ticket) and not self._is_closed(after):
             after = parse(text := patching.without_resolution(text))
-        guard_imported_text(file.id, file.ticket, after)
+        imported.guard_imported_text(file.id, file.ticket, after)
         hidden = hidden_comment(file.ticket) if after.body != file.ticket.body else None
         if hidden is not None and hidden < file.ticket.body_end:
             cause = "has a comment that reads as description, so a new one would erase it"

@@ -13,6 +13,7 @@ from dibs.model.board import Overlay, overlaid_names
 from dibs.tickets.ids import WIDTH, TicketId, id_in_name, parse_id, typed_characters
 from dibs.tickets.scheme import USUAL, Scheme
 
+PROJECT = "tickets"
 ORDER_FILE = ".board.json"
 EPOCH_FILE = ".epoch"
 LABELS_FILE = ".labels.json"

@@ -15,11 +15,11 @@ from dibs.model.card import DETAILS, Card, FullCard, with_text
 from dibs.model.fields import Field
 from dibs.model.search import parts_hold, title_forms
 from dibs.model.ties import NO_TIES, ties_in
+from dibs.tickets.folder import PROJECT
 from dibs.tickets.format import KEYS, REQUIRED_KEYS, Head, Ticket, parse, parse_head
 from dibs.tickets.scheme import USUAL, Scheme
 from dibs.tickets.values import (
     DEFAULT_KIND,
-    PROJECT,
     Values,
     blocker_id,
     field_under,

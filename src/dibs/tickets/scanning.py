@@ -21,12 +21,13 @@ from dibs.tickets import reading
 from dibs.tickets.folder import ORDER_FILE, REFRESH_HINT, TicketFolder
 from dibs.tickets.format import parse
 from dibs.tickets.ids import AS_ID, WIDTH, could_be_ticket, counter_in_name, id_in_name
-from dibs.tickets.order import parse_order
 from dibs.tickets.values import blocker_id
 
 if TYPE_CHECKING:
     from dibs.model import urgency
+    from dibs.tickets import order as ordering
 else:
+    ordering = Later("dibs.tickets.order")
     urgency = Later("dibs.model.urgency")
 
 _ATTEMPTS = 3
@@ -195,7 +196,7 @@ def read_order(folder: TicketFolder) -> tuple[bytes | None, dict[str, list[str]]
     if data is None:
         return None, {column.name: [] for column in folder.scheme.columns}
     path = folder.shown(ORDER_FILE)
-    return data, parse_order(decode(data, path), path, folder.scheme)
+    return data, ordering.parse_order(decode(data, path), path, folder.scheme)
 
 
 def _without_id(folder: TicketFolder, name: str) -> Problem:

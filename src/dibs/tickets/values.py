@@ -11,7 +11,6 @@ from dibs.tickets.format import KEYS
 from dibs.tickets.ids import ALPHABET, WIDTH, TicketId, parse_id
 from dibs.tickets.scheme import KINDS
 
-PROJECT = "tickets"
 DEFAULT_KIND = "chore"
 #: How a label starts that gives the kind of a ticket with no `Kind` field.
 KIND_LABEL = "type="

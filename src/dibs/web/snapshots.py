@@ -12,7 +12,7 @@ from dibs.core.errors import NotFoundError
 from dibs.model.board import Board
 from dibs.model.card import FullCard
 from dibs.model.columns import with_undeclared
-from dibs.tickets.values import PROJECT
+from dibs.tickets.folder import PROJECT
 from dibs.workspace.cards import Cards
 from dibs.workspace.stores import Stores
 

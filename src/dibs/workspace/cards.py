@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -11,19 +10,20 @@ from dibs.core.later import Later
 from dibs.core.problems import Problem
 from dibs.core.text import searchable
 from dibs.model.board import Board, Patch, Place, refuse_shared_ids
-from dibs.model.card import Card, FullCard, Listing
+from dibs.model.card import Card, FullCard, Listing, copy_with
 from dibs.model.columns import ACTIVE, CLOSED, Stage, require_column
 from dibs.model.fields import BLOCKED_BY, STATUS, Field, field_named
 from dibs.model.query import Query, unknown_keys
 from dibs.workspace.stores import Stores
-from dibs.workspace.team.claims import Claims
 
 if TYPE_CHECKING:
     from dibs.workspace import closings
     from dibs.workspace.planning import arguments
+    from dibs.workspace.team import claims as claiming
     from dibs.workspace.team import next as next_card
 else:
     arguments = Later("dibs.workspace.planning.arguments")
+    claiming = Later("dibs.workspace.team.claims")
     closings = Later("dibs.workspace.closings")
     next_card = Later("dibs.workspace.team.next")
 
@@ -34,15 +34,15 @@ class Cards:
         self.project = project
 
     @cached_property
-    def claims(self) -> Claims:
-        return Claims(self.stores)
+    def claims(self) -> "claiming.Claims":
+        return claiming.Claims(self.stores)
 
     def scan(self, board: Board, words: Sequence[str] = (), *, full: bool = False) -> Listing:
         """A board's cards with their claims. Tickets that share an id are left to the caller."""
         listing = board.scan([searchable(word) for word in words], full=full)
         if "claims" in board.supports and (held := self.claims.shown()):
             listing.cards = [
-                replace(card, claimed_by=held[card.id]) if card.id in held else card
+                copy_with(card, claimed_by=held[card.id]) if card.id in held else card
                 for card in listing.cards
             ]
         return listing
@@ -232,7 +232,7 @@ class Cards:
 
     def _claimed(self, board: Board, card: FullCard) -> FullCard:
         claim = self.claims.shown(card.id).get(card.id) if "claims" in board.supports else None
-        return card if claim == card.claimed_by else replace(card, claimed_by=claim)
+        return card if claim == card.claimed_by else copy_with(card, claimed_by=claim)
 
     @contextmanager
     def _moving(
@@ -248,7 +248,7 @@ class Cards:
 
 def _warned(card: FullCard, warnings: Sequence[Problem]) -> FullCard:
     unsaid = [each for each in dict.fromkeys(warnings) if each not in card.warnings]
-    return replace(card, warnings=(*card.warnings, *unsaid)) if unsaid else card
+    return copy_with(card, warnings=(*card.warnings, *unsaid)) if unsaid else card
 
 
 def refuse_rule(board: Board, patch: Patch) -> None:
@@ -275,7 +275,7 @@ def with_blocker_warnings(board: Board, card: FullCard, patch: Patch) -> FullCar
         for blocker in board.missing(like_ids)
     )
     warnings = (Problem("unknown-blocker", "warning", "", None, each, hint) for each in messages)
-    return replace(card, warnings=(*card.warnings, *warnings))
+    return copy_with(card, warnings=(*card.warnings, *warnings))
 
 
 def _refuse_unknown_kinds(board: Board, query: Query, listing: Listing) -> None:

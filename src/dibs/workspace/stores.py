@@ -12,21 +12,23 @@ from dibs.core.paths import DiskPath, confined, is_inside, upwards
 from dibs.core.problems import Problem
 from dibs.git.home import Home
 from dibs.model.board import Board
-from dibs.tickets.board import TicketBoard
-from dibs.tickets.folder import TicketFolder
+from dibs.tickets.folder import PROJECT, TicketFolder
 from dibs.tickets.scheme import Scheme
-from dibs.tickets.values import PROJECT
 
 if TYPE_CHECKING:
     from dibs.model.records import RecordKind
     from dibs.rfds import places as rfd_places
     from dibs.rfds import records as rfd_records
     from dibs.rfds import store as rfd_store
+    from dibs.rfds import tree as rfd_tree
+    from dibs.tickets import board as ticket_board
     from dibs.vault import store as vault_store
 else:
     rfd_places = Later("dibs.rfds.places")
     rfd_records = Later("dibs.rfds.records")
     rfd_store = Later("dibs.rfds.store")
+    rfd_tree = Later("dibs.rfds.tree")
+    ticket_board = Later("dibs.tickets.board")
     vault_store = Later("dibs.vault.store")
 
 DEFAULT_TICKETS_DIR = "docs/ticket"
@@ -57,14 +59,17 @@ class Stores:
         self._vault_settings = {**self.config.vault, **{k: v for k, v in flags.items() if v}}
 
     @cached_property
-    def tickets(self) -> TicketBoard:
+    def tickets(self) -> "ticket_board.TicketBoard":
+        return ticket_board.TicketBoard(self._ticket_folder, self.config.tickets, memo=self._memo)
+
+    @cached_property
+    def _ticket_folder(self) -> TicketFolder:
         if self._tickets_dir:
             path = self._from_start(self._tickets_dir)
         else:
             path = self.config.path(self.config.tickets.get("dir", DEFAULT_TICKETS_DIR))
         real = self._real(path)
-        folder = TicketFolder(real, Home(real, self.home.root), Scheme(self.config.tickets))
-        return TicketBoard(folder, self.config.tickets, memo=self._memo)
+        return TicketFolder(real, Home(real, self.home.root), Scheme(self.config.tickets))
 
     @cached_property
     def vault(self) -> "vault_store.Vault | None":
@@ -76,9 +81,10 @@ class Stores:
             return None
         beside = self.has_tickets
         # A vault at the top of the repository holds the other kinds' folders too.
-        skip = [self.tickets.folder.path] if beside else []
-        if os.path.realpath(path) == self.home.root and self.rfds.in_use():
-            skip.append(os.path.join(self.home.root, self.rfds.layout().folder))
+        skip = [self._ticket_folder.path] if beside else []
+        if os.path.realpath(path) == self.home.root:
+            tree = rfd_tree.Tree(self.home, self.config, self.places)
+            skip += [os.path.join(self.home.root, tree.folder)] if tree.is_in_use else []
         skip = [folder for folder in map(os.path.normpath, skip) if folder != self.home.root]
         return vault_store.Vault(
             path, self._vault_settings, memo=self._memo, beside_tickets=beside, skip=skip
@@ -102,7 +108,7 @@ class Stores:
             return True
         if self._vault_dir and not self.vault_is_here:
             return False
-        return "dir" in self.config.tickets or os.path.isdir(self.tickets.folder.path)
+        return "dir" in self.config.tickets or os.path.isdir(self._ticket_folder.path)
 
     @property
     def vault_is_here(self) -> bool:
@@ -119,7 +125,7 @@ class Stores:
         if not named_by or os.path.isdir(board.path):
             return []
         message, hint = "is not there, so it has no tickets", f"check the path given to {named_by}"
-        return [Problem("no-folder", "warning", self.tickets.folder.name, None, message, hint)]
+        return [Problem("no-folder", "warning", self._ticket_folder.name, None, message, hint)]
 
     def all_boards(self) -> list[Board]:
         """Every board, archived ones too."""

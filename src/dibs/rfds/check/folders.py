@@ -2,22 +2,32 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
 
 from dibs.core.errors import FileError, shell_word
+from dibs.core.later import Later
 from dibs.core.paths import TreePath
 from dibs.core.problems import Problem, unreadable
 from dibs.formats.citations import LineFinder
 from dibs.formats.markdown import Fences
 from dibs.git.base import Base
-from dibs.rfds import citations, numbers, overview
+from dibs.rfds import citations, numbers
 from dibs.rfds.check import history
-from dibs.rfds.check.documents import check_document
 from dibs.rfds.check.plain import check_plain
 from dibs.rfds.layout import Entry, Layout, join
 from dibs.rfds.register.reading import ALLOCATED, Register
-from dibs.rfds.sites import fetch
-from dibs.rfds.sites.sources import Sources, as_warning
 from dibs.rfds.store import RfdStore, duplicates, refuse_second_author, strays
+
+if TYPE_CHECKING:
+    from dibs.rfds import overview
+    from dibs.rfds.check import documents
+    from dibs.rfds.sites import fetch
+    from dibs.rfds.sites import sources as site_sources
+else:
+    documents = Later("dibs.rfds.check.documents")
+    fetch = Later("dibs.rfds.sites.fetch")
+    overview = Later("dibs.rfds.overview")
+    site_sources = Later("dibs.rfds.sites.sources")
 
 _NEARLY_NAMED = r"(?i)(?:rfd-?[0-9]|[0-9]++(?:[_ ]|$))[^.]*+"
 _TAKE_A_NUMBER = "take a number for it, and move its text there: dibs rfd new TITLE"
@@ -45,7 +55,7 @@ def check(
     problems += _rows_and_folders(layout, registers, entries, all_read=all_read)
     cited = list(texts)
     for entry in entries:
-        problems += check_document(store, layout, entry, cited)
+        problems += documents.check_document(store, layout, entry, cited)
     sources = _read_sources(store, layout, registers, problems)
     if sources and all_read:
         here = {entry.digits for entry in entries}
@@ -70,16 +80,16 @@ def _read_registers(layout: Layout, problems: list[Problem]) -> list[Register]:
 
 def _read_sources(
     store: RfdStore, layout: Layout, registers: list[Register], problems: list[Problem]
-) -> Sources | None:
+) -> "site_sources.Sources | None":
     try:
-        sources = Sources(store, offline=True).gather(layout, registers)
+        sources = site_sources.Sources(store, offline=True).gather(layout, registers)
     except FileError as error:
         problems.append(unreadable(error))
         return None
     for failure in sources.failures:
         # What is wrong in another repository can't be mended by a change to this one.
         elsewhere = failure.code == fetch.MISSING or failure.path.startswith("../")
-        problems.append(as_warning(failure) if elsewhere else unreadable(failure))
+        problems.append(site_sources.as_warning(failure) if elsewhere else unreadable(failure))
     return sources
 
 
@@ -148,7 +158,7 @@ def _no_row(entry: Entry, register: Register | None) -> Problem:
 
 
 def _unknown_citations(
-    sources: Sources, here: set[str], path: TreePath, text: str
+    sources: "site_sources.Sources", here: set[str], path: TreePath, text: str
 ) -> Iterator[Problem]:
     found = [*citations.find_citations(text), *citations.field_numbers(text)]
     unknown = [
@@ -167,7 +177,7 @@ def _unknown_citations(
             yield Problem("unknown-rfd", "warning", path, line, message, hint)
 
 
-def _known(sources: Sources, digits: str) -> bool:
+def _known(sources: "site_sources.Sources", digits: str) -> bool:
     if digits[0] == "0":
         return any(_known(sources, f"{site}{digits[1:]}") for site in sources.registers)
     register = sources.registers.get(int(digits[0]))

@@ -3,9 +3,10 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from difflib import get_close_matches
+from typing import TYPE_CHECKING
 
 from dibs.core.errors import FileError, shell_word
+from dibs.core.later import Later
 from dibs.core.paths import TreePath
 from dibs.core.problems import Problem, unreadable
 from dibs.core.text import line_at
@@ -17,6 +18,11 @@ from dibs.rfds import citations
 from dibs.rfds.document import relations, states
 from dibs.rfds.layout import Entry, Layout, link_target
 from dibs.rfds.store import stated_links
+
+if TYPE_CHECKING:
+    import difflib
+else:
+    difflib = Later("difflib")
 
 # "Acepted" is this much like "accepted", but "disputed" is less like "discussion".
 _LIKENESS = 0.84
@@ -111,7 +117,7 @@ def _misspelt_states(read: dict[Entry, tuple[TreePath, str]]) -> Iterator[Proble
             continue
         # A word of the team's own is as good as a usual one, once it is the commoner.
         known = {*states.USUAL_STATES, *(w for w in counts if counts[w] > counts[word])}
-        for meant in get_close_matches(word, sorted(known - {"superceded"}), 1, _LIKENESS):
+        for meant in difflib.get_close_matches(word, sorted(known - {"superceded"}), 1, _LIKENESS):
             if word.endswith(meant) and len(word) - len(meant) > 1:  # as "inactive" does
                 continue
             path, text = read[entry]

@@ -3,17 +3,23 @@
 import posixpath
 import re
 from contextlib import suppress
+from typing import TYPE_CHECKING
 from urllib.parse import quote
 
 from dibs.core.errors import FileError
+from dibs.core.later import Later
 from dibs.core.paths import TreePath
 from dibs.formats.markdown import Span, front_matter
-from dibs.formats.yaml.editor import Editor
 from dibs.formats.yaml.keys import find_key
 from dibs.formats.yaml.spelling import inline
 from dibs.rfds.document import fields, relations, states
 from dibs.rfds.document import head as document
 from dibs.rfds.layout import Entry, Layout, parent
+
+if TYPE_CHECKING:
+    from dibs.formats.yaml import editor as yaml_editor
+else:
+    yaml_editor = Later("dibs.formats.yaml.editor")
 
 _NOTHING_YET = r"(?i)|none|n/?a|null|[-\u2013\u2014]|\[\]"
 _LIST_MARKS = ("- ", "* ", "+ ", "|")
@@ -75,7 +81,7 @@ def with_relation(text: str, relation: str, link: str, citation: str) -> str:
                 return f"{text[: stated.span.end]}, {link}{text[stated.span.end :]}"
     elif key := find_key(text, pattern):
         with suppress(FileError):  # then it is said in the text
-            editor = Editor(text)
+            editor = yaml_editor.Editor(text)
             if isinstance(key.raw, list):
                 editor.edit_list(key.name, lambda _: False, [citation])
             else:

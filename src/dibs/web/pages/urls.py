@@ -8,7 +8,7 @@ from dibs.core.hashing import short_hash
 from dibs.core.paths import TreePath
 from dibs.core.text import slugify
 from dibs.rfds.values import Rfd
-from dibs.tickets.values import PROJECT
+from dibs.tickets.folder import PROJECT
 from dibs.web.pictures import SVG, picture_type
 
 # A static host chooses a file's type by its name, so any other name gets a harmless ending.

@@ -2,16 +2,16 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from dibs.core.errors import shell_word
+from dibs.core.later import Later
 from dibs.core.problems import DUPLICATE_ID, Problem
 from dibs.model.plan import Plan
 from dibs.model.records import Renumbering
 from dibs.workspace.clashes.attribution import Citing
 from dibs.workspace.clashes.branch import Branch
 from dibs.workspace.clashes.following import Followed, renumbered_on_base
-from dibs.workspace.clashes.losers import RenumberedOnBase
 from dibs.workspace.clashes.mending import written
 from dibs.workspace.clashes.merges import Merges
 from dibs.workspace.clashes.outdated import (
@@ -20,6 +20,11 @@ from dibs.workspace.clashes.outdated import (
     outdated_ids,
 )
 from dibs.workspace.results import Location
+
+if TYPE_CHECKING:
+    from dibs.workspace.clashes import losers
+else:
+    losers = Later("dibs.workspace.clashes.losers")
 
 _RENUMBERED = "renumbered-on-base"
 _MOVED = "moved-comment"
@@ -67,7 +72,9 @@ def _not_yet_followed(branch: Branch, followed: Followed) -> Iterator[Problem]:
     message = f"{old} is {new} on {branch.base.name}, where it lost a clash"
     severity: Literal["error", "warning"] = "error" if here.id in branch.new else "warning"
     yield Problem(_RENUMBERED, severity, here.path, None, message, _FOLLOW)
-    loser = RenumberedOnBase(Renumbering(old, new, here.path, there.path), branch.base.merge_bases)
+    loser = losers.RenumberedOnBase(
+        Renumbering(old, new, here.path, there.path), branch.base.merge_bases
+    )
     citing = Citing(kind, Plan(kind.home, "check"), loser.change)
     by_id = {place for place, citation in citing.citations if not loser.is_named_by(citation)}
     for place in sorted(loser.judge(citing).loser & by_id):

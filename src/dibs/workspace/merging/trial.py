@@ -4,14 +4,19 @@ import os
 import shlex
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from tempfile import TemporaryDirectory
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from dibs.core import files
+from dibs.core.later import Later
 from dibs.core.paths import DiskPath, TreePath
 from dibs.git.command import Git
 from dibs.git.home import Home
 from dibs.workspace.merging.pairing import Paired
+
+if TYPE_CHECKING:
+    import tempfile
+else:
+    tempfile = Later("tempfile")
 
 # git's defaults, which a forge has too, whatever this user has set.
 _SETTINGS = {
@@ -119,5 +124,5 @@ class Trial:
 
 @contextmanager
 def trial_in(home: Home) -> Iterator[Trial]:
-    with TemporaryDirectory(prefix="dibs-") as folder:
+    with tempfile.TemporaryDirectory(prefix="dibs-") as folder:
         yield Trial(home, folder)

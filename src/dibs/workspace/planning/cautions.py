@@ -1,18 +1,24 @@
 """Warnings about a write that is allowed, but is likely not what the plan meant."""
 
 from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
 from dibs.core.errors import shell_word
+from dibs.core.later import Later
 from dibs.core.problems import Problem
 from dibs.model.board import Board, Patch
 from dibs.model.card import Card, FullCard, copy_with
-from dibs.model.circles import Waits, freeing_hint, spelt_out
 from dibs.model.columns import ACTIVE, CLOSED
 from dibs.model.fields import BLOCKED_BY, DUPLICATE_OF, PARENT, STATUS, field_named
 from dibs.model.relations import Relations
 from dibs.model.ties import planning_field
 from dibs.workspace.planning.finder import Finder
 from dibs.workspace.stores import Stores
+
+if TYPE_CHECKING:
+    from dibs.model import circles
+else:
+    circles = Later("dibs.model.circles")
 
 _MOST_NAMED = 5
 
@@ -58,9 +64,9 @@ def _after_tying(board: Board, cards: list[FullCard]) -> list[FullCard]:
 
 def _circle(card: Card, relations: Relations, noun: str) -> Iterator[Problem]:
     start = relations.original(card.id)
-    if circle := Waits(relations).circle_through(start):
-        message = f"these {noun}s now wait for each other, in a cycle: {spelt_out(circle)}"
-        yield Problem("blocker-cycle", "warning", "", None, message, freeing_hint(start))
+    if circle := circles.Waits(relations).circle_through(start):
+        message = f"these {noun}s now wait for each other, in a cycle: {circles.spelt_out(circle)}"
+        yield Problem("blocker-cycle", "warning", "", None, message, circles.freeing_hint(start))
 
 
 def _started_early(card: Card, find: Finder) -> Iterator[Problem]:

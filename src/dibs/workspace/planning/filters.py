@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
 from dibs.core.errors import FileError, InvalidInputError, NotFoundError
+from dibs.core.later import Later
 from dibs.core.text import split_commas
 from dibs.model.board import Board
 from dibs.model.card import Card
@@ -13,8 +15,12 @@ from dibs.model.ties import person
 from dibs.model.urgency import URGENT, by_priority
 from dibs.tickets.board import TicketBoard
 from dibs.tickets.scanning import read_order
-from dibs.workspace.planning.arguments import my_name
 from dibs.workspace.stores import Stores
+
+if TYPE_CHECKING:
+    from dibs.workspace.planning import arguments
+else:
+    arguments = Later("dibs.workspace.planning.arguments")
 
 
 def narrowed(
@@ -31,8 +37,11 @@ def narrowed(
     words = (name.lower() for name in split_commas(",".join(several(assignees))))
     return query._replace(
         parents=_names_of(stores, project, parent.strip()) if parent else (),
-        assignees=[person(my_name(home) if w == "me" else "" if w == "none" else w) for w in words],
-        mine=person(my_name(home)) if mine else None,
+        assignees=[
+            person(arguments.my_name(home) if w == "me" else "" if w == "none" else w)
+            for w in words
+        ],
+        mine=person(arguments.my_name(home)) if mine else None,
     )
 
 

@@ -3,8 +3,10 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import nullcontext, suppress
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from dibs.core.errors import ClaimedError, DibsError
+from dibs.core.later import Later
 from dibs.core.text import decode
 from dibs.git.base import Base
 from dibs.git.command import pathspec
@@ -22,11 +24,15 @@ from dibs.tickets.ids import id_in_name
 from dibs.workspace.planning.filters import offered
 from dibs.workspace.results import Next
 from dibs.workspace.stores import Stores
-from dibs.workspace.team import taking
 from dibs.workspace.team.claim_file import ClaimFile
-from dibs.workspace.team.shared import RemoteError, SharedClaims
 from dibs.workspace.team.taken import Taken
 from dibs.workspace.team.upkeep import Upkeep
+
+if TYPE_CHECKING:
+    from dibs.workspace.team import shared, taking
+else:
+    shared = Later("dibs.workspace.team.shared")
+    taking = Later("dibs.workspace.team.taking")
 
 
 class Readiness:
@@ -182,7 +188,11 @@ def _next_of_all_clones(
     claims: ClaimFile, query: Query, base: str | None, start: Start | None
 ) -> Next:
     """The lock is let go for each trip to the remote, where the race is decided."""
-    board, remote, taken = claims.stores.tickets, SharedClaims(claims, base), Taken(claims, base)
+    board, remote, taken = (
+        claims.stores.tickets,
+        shared.SharedClaims(claims, base),
+        Taken(claims, base),
+    )
 
     def look() -> Next:
         readiness = Readiness(claims.stores, board, base, taken, remote.upkeep)
@@ -202,6 +212,6 @@ def _next_of_all_clones(
                     with suppress(ClaimedError):
                         return replace(found, card=start(card, False))
             taken.lost.add(card.id)
-        with suppress(RemoteError):
+        with suppress(shared.RemoteError):
             remote.settle()
     return found

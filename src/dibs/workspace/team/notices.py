@@ -1,14 +1,20 @@
 """What people are told about claims: their own that are lost, and others' that are in the way."""
 
 from collections.abc import Collection, Iterator
+from typing import TYPE_CHECKING
 
 from dibs.core.errors import ClaimedError, DibsError
+from dibs.core.later import Later
 from dibs.core.problems import Problem
 from dibs.model.card import Claim
 from dibs.model.columns import ACTIVE, CLOSED, OPEN
 from dibs.workspace.team.claim_file import ClaimFile, Held
 from dibs.workspace.team.standing import has_expired, stage_in_worktree
-from dibs.workspace.team.upkeep import Upkeep, stages_at
+
+if TYPE_CHECKING:
+    from dibs.workspace.team import upkeep
+else:
+    upkeep = Later("dibs.workspace.team.upkeep")
 
 
 def who(claim: Claim) -> str:
@@ -78,11 +84,11 @@ def lost_claims(
 def _ended_on_base(
     claims: ClaimFile, held: dict[str, Held], named: str | None
 ) -> Iterator[tuple[str, Problem]]:
-    for base in Upkeep(claims, named).bases:
+    for base in upkeep.Upkeep(claims, named).bases:
         if not base.merge_bases or base.commit in base.merge_bases:
             continue
-        before = stages_at(claims.folder, base.merge_bases[0], held)
-        after = stages_at(claims.folder, base.commit, held)
+        before = upkeep.stages_at(claims.folder, base.merge_bases[0], held)
+        after = upkeep.stages_at(claims.folder, base.commit, held)
         for key, entry in held.items():
             hint = (
                 f"see who did it before you go on: git log -1 {base.commit[:12]} -- '*{key[2:]}*'"

@@ -1,14 +1,20 @@
 """The tickets that `next` passes over because somebody is at work on them."""
 
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from dibs.core import clock
+from dibs.core.later import Later
 from dibs.model.card import Claim
 from dibs.model.columns import CLOSED, OPEN
 from dibs.workspace.team.claim_file import ClaimFile, Held, Lease
-from dibs.workspace.team.lines import Lines
 from dibs.workspace.team.standing import has_expired, seconds, stage_in_worktree
 from dibs.workspace.team.upkeep import Upkeep
+
+if TYPE_CHECKING:
+    from dibs.workspace.team import lines as lines_of_work
+else:
+    lines_of_work = Later("dibs.workspace.team.lines")
 
 # However short the lease, a clock that is an hour ahead must not end a claim as it is made.
 _LEAST_AGE_SECONDS = 90 * 60
@@ -60,7 +66,7 @@ class Taken:
         if not self._fetched_branches:
             return set(), set()
         board = self._claims.stores.tickets
-        lines = Lines(self._claims.stores, board.records(), self._base)
+        lines = lines_of_work.Lines(self._claims.stores, board.records(), self._base)
         fetched = {
             (each.tip.line, each.record.id)
             for each in lines.pending
