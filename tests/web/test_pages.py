@@ -142,7 +142,7 @@ def test_a_form_keeps_the_blockers_that_were_added_on_disk(api, work):
     base = {"body": "", "tags": [], "blocked_by": ["T-0000001"]}
     edit = {"changes": {"blocked_by": ["T-0000004"]}, "base": base}
     api.ok("POST", "/ui/tickets/T-0000002/edit", edit)
-    assert dibs.open(work).show("T-0000002").blocked_by == ("T-0000004", "T-0000003")
+    assert dibs.open(work).show("T-0000002").blocked_by == ("T-0000003", "T-0000004")
 
 
 def test_a_notes_links_and_embeds_lead_where_obsidians_do(api, work):

@@ -8,7 +8,7 @@ from starlette.responses import Response
 from starlette.staticfiles import StaticFiles
 
 from dibs.core.errors import DibsError
-from dibs.web import board_routes, page_routes, team_routes, undoing, vault_routes
+from dibs.web import board_routes, card_routes, page_routes, team_routes, undoing, vault_routes
 from dibs.web.api import attachments, many, planning, projects, rfds, system, tasks, team, week
 from dibs.web.guard import Guard
 from dibs.web.lines import TeamSnapshots
@@ -47,6 +47,7 @@ def create_app(stores: Stores, project: str | None = None, token: str | None = N
         rfds,
         system,
         board_routes,
+        card_routes,
         vault_routes,
         undoing,
         team_routes,

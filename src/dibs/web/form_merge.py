@@ -1,11 +1,13 @@
 """Changes made on a page that showed a card some time ago, which may have changed on disk since."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from difflib import SequenceMatcher
 from typing import Any, NamedTuple
 
 from dibs.core.errors import StaleVersionError
+from dibs.core.text import fold
 from dibs.formats.checklists import boxes, with_none_ticked
+from dibs.model.card import Comment, FullCard
 from dibs.model.merging import merge_items
 
 
@@ -35,11 +37,23 @@ def merge_form(
         began, now = base.get(key), saved.get(key)
         if key == "body":
             values[key], doubled = merged(began or "", now or "", value or "")
+        elif key == "extra":
+            if changed := _own_conflicts(began or {}, now or {}, value or {}):
+                conflicts[key] = changed
         elif isinstance(now, list):
             values[key] = merge_items(began or [], value or [], now)
         elif (now or None) not in (began or None, value or None):
             conflicts[key] = now
     return MergedForm(values, conflicts, doubled)
+
+
+def _own_conflicts(
+    base: Mapping[str, Any], saved: Mapping[str, Any], typed: Mapping[str, Any]
+) -> dict[str, Any]:
+    """A key that is new to the page may be in the file by now, in another spelling."""
+    folded = {fold(str(key)): value for key, value in saved.items()}
+    now = {key: saved.get(key, folded.get(fold(key))) for key in typed}
+    return {key: value for key, value in now.items() if value not in (base.get(key), typed[key])}
 
 
 def merged(base: str, saved: str, typed: str) -> tuple[str, bool]:
@@ -70,6 +84,30 @@ def box_number(body: str, line: int, source: str) -> int:
     if line not in alike and len(alike) != 1:
         raise StaleVersionError("that line has changed on disk", "look at it again, then tick it")
     return alike.get(line) or min(alike.values())
+
+
+def comment_number(comments: Sequence[Comment], shown: Mapping[str, Any]) -> int:
+    """The number that a comment has now. A merge or a checkout may have given it another."""
+    alike = [each.n for each in comments if each.to_json() | _place_of(shown) == shown]
+    if not alike:
+        raise StaleVersionError(
+            f"the comment by {shown['from']} that you are answering has changed or gone",
+            "choose Reply on the one that you mean, or remove the mark to send this on its own",
+        )
+    return min(alike, key=lambda n: abs(n - shown["n"]))
+
+
+def likeness(card: FullCard, old_id: str, version: str, body: str) -> float:
+    """How likely it is that a note is one that was last seen so. 0 if it isn't worth offering."""
+    if is_same := (card.version == version) + (card.id == old_id):
+        return 1 + is_same
+    old, new = (set(text.split()) for text in (body, card.body))
+    shared = len(old & new) / max(len(old), len(new), 1)
+    return shared if shared >= 0.5 else 0
+
+
+def _place_of(comment: Mapping[str, Any]) -> dict[str, Any]:
+    return {"n": comment["n"], "re": comment["re"]}
 
 
 def _lines(text: str) -> list[str]:

@@ -12,10 +12,8 @@ from dibs.core.errors import DibsError, FileError, NotFoundError
 from dibs.core.later import Later
 from dibs.model.query import parse_query
 from dibs.web import lines, team_routes
-from dibs.web.api import schemas, writes
 from dibs.web.api.served import Boards, ServedBoard
-from dibs.web.api.task_json import task_json
-from dibs.web.form_merge import box_number, merge_form
+from dibs.web.form_merge import box_number
 from dibs.web.pages.board_data import board_data
 from dibs.web.pages.urls import LiveUrls
 from dibs.web.responses import answer, download
@@ -34,13 +32,6 @@ else:
 
 router = APIRouter(include_in_schema=False)
 _MOST_MENTIONS = 50
-
-
-class Edit(BaseModel):
-    """What was changed in a form, and what the form began with."""
-
-    changes: schemas.TaskChanges
-    base: schemas.TaskChanges
 
 
 class Tick(BaseModel):
@@ -146,16 +137,6 @@ def mentions(boards: Boards, project: str, id: str) -> Response:
     found = served.workspace.cited_by(id) if served.board.home.in_git else ()
     places = [f"{at.path}:{at.line}" for at in found if not at.path.lower().endswith(".md")]
     return answer(places[:_MOST_MENTIONS])
-
-
-@router.post("/ui/{project}/{id}/edit")
-def save_form(boards: Boards, project: str, id: str, edit: Edit) -> Response:
-    served = ServedBoard(boards, project)
-    with served.held(id) as card:
-        form = merge_form(edit.base.given(), task_json(card), edit.changes.given())
-        if not form.conflicts:
-            writes.update(served, card, form.values, card.version)
-    return answer({"conflicts": form.conflicts, "doubled": form.doubled})
 
 
 @router.post("/ui/{project}/{id}/tick")

@@ -57,7 +57,7 @@
     for (const button of layouts) button.setAttribute("aria-pressed", button.dataset.view === view.layout);
     const clear = view.filters.size > 1 ? [make("button.quiet", { click: board.clearFilters }, "Clear")] : [];
     byId("active-filters").replaceChildren(...[...view.filters].map(activeFilter), ...clear);
-    byId("grouping").hidden = view.layout === "list";
+    byId("grouping").hidden = ["list", "graph"].includes(view.layout);
     byId("columns").hidden = view.layout !== "list";
     const fields = [...new Set(["", ...board.fields().filter((field) => field !== "status"), view.group])];
     if (group.dataset.fields !== fields.join("\n")) {

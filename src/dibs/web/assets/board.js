@@ -41,6 +41,7 @@
     board.keepingFocus(() => {
       if (!cards.length) board.element.replaceChildren(emptyState());
       else if (board.view.layout === "list") board.drawList(cards);
+      else if (board.view.layout === "graph") board.drawGraph(cards);
       else board.drawColumns(cards);
     });
     for (const listener of board.drawListeners) listener();

@@ -2,15 +2,21 @@
 "use strict";
 
 {
-  const { byId, make } = dibs;
+  const { asText, byId, make } = dibs;
   const form = byId("editor");
   const NAMES = [...form.querySelectorAll("[name]")].map((field) => field.name);
   /** What each field held before it was typed in. */
   const base = {};
+  const draft = card.draft("edit");
 
-  const asText = (value) => (Array.isArray(value) ? value.join(", ") : String(value ?? ""));
   const isChanged = (name) => form.elements[name].value !== asText(base[name]);
-  const isUnsaved = () => !form.hidden && NAMES.some(isChanged);
+  const isUnsaved = () => NAMES.some(isChanged);
+
+  /** The draft has each changed field's base too, so that a later save merges as this one would. */
+  const keep = () => {
+    const fields = NAMES.filter(isChanged).map((name) => [name, base[name], form.elements[name].value]);
+    draft.keep(fields.length && { fields, isOpen: !form.hidden });
+  };
 
   const take = (name, value) => {
     base[name] = value;
@@ -25,6 +31,7 @@
     const choice = (words, choose) => {
       const click = () => {
         choose();
+        keep();
         notice.remove();
         form.querySelector(".failure").hidden = true;
         field.focus();
@@ -53,52 +60,74 @@
     showConflicts(single.filter(twoWays).map((name) => [name, saved[name]]));
   };
 
+  const fillUntouched = () => fill(NAMES.filter((name) => !isChanged(name)));
+
   const show = (open) => {
     form.hidden = !open;
+    byId("kept-draft").hidden = open || !isUnsaved();
+    keep();
     (open ? form.elements.title : byId("edit")).focus();
   };
 
   const open = () => {
-    if (form.hidden) fill(NAMES);
+    fillUntouched();
     form.querySelector(".failure").hidden = true;
     show(true);
   };
 
-  const cancel = () => {
-    if (!isUnsaved() || confirm("Discard your changes?")) show(false);
+  const finish = () => {
+    fill(NAMES);
+    show(false);
   };
+
+  const discard = () => (!isUnsaved() || confirm("Discard your changes?")) && finish();
 
   dibs.onSubmit(form, async () => {
     const changes = {};
     for (const name of NAMES.filter(isChanged)) {
       const { value } = form.elements[name];
-      changes[name] = Array.isArray(base[name]) ? dibs.commaList(value) : value || null;
+      changes[name] = Array.isArray(base[name]) ? dibs.retyped(value, base[name]) : value || null;
     }
-    const { conflicts, doubled } = await dibs.request("POST", card.ui("edit"), { changes, base });
+    const answer = await dibs.request("POST", card.ui("edit"), { changes, base });
+    const { conflicts, doubled } = answer;
+    if (!Object.keys(conflicts).length) draft.keep(null);
     await dibs.refreshRegions();
     showConflicts(Object.entries(conflicts));
     if (Object.keys(conflicts).length) throw new Error("Nothing was saved. Choose which value to keep, then save again.");
-    show(false);
+    finish();
+    if (Object.keys(changes).length) dibs.undoable(card.outcome("Saved", answer), answer);
     if (doubled) dibs.toast("Some lines were changed both here and on disk, so both versions are in the text now.", { failed: true });
-    else dibs.announce("Saved");
   });
 
   document.addEventListener("refreshed", () => {
     const saving = form.querySelector("button.primary").disabled;
-    if (!form.hidden && !saving) fill(NAMES.filter((name) => !isChanged(name)));
+    if (!form.hidden && !saving) fillUntouched();
   });
   for (const calendar of form.querySelectorAll(".calendar")) {
     const box = calendar.previousElementSibling;
     calendar.addEventListener("pointerdown", () => Object.assign(calendar, { valueAsNumber: Date.parse(box.value) }));
-    calendar.addEventListener("change", () => Object.assign(box, { value: calendar.value }));
+    calendar.addEventListener("change", () => {
+      box.value = calendar.value;
+      keep();
+    });
   }
-  form.addEventListener("keydown", (event) => event.key === "Escape" && !event.isComposing && cancel());
-  form.querySelector("[data-cancel]").addEventListener("click", cancel);
-  byId("edit").addEventListener("click", open);
+  form.addEventListener("keydown", (event) => event.key === "Escape" && !event.isComposing && show(false));
+  form.addEventListener("input", keep);
+  for (const button of [form.querySelector("[data-cancel]"), byId("discard-draft")]) button.addEventListener("click", discard);
+  for (const id of ["edit", "resume-draft"]) byId(id).addEventListener("click", open);
+  dibs.action("Edit this card", open);
   dibs.shortcut("Edit", ["E"], { e: open });
   dibs.shortcut("Save or send", ["Ctrl", "Enter"], {});
-  dibs.protect(isUnsaved);
+  dibs.protect(() => card.isMissing() && isUnsaved());
 
+  const kept = draft.read();
+  fill(NAMES);
+  for (const [name, began, typed] of kept?.fields.filter(([name]) => NAMES.includes(name)) ?? []) {
+    base[name] = began;
+    form.elements[name].value = typed;
+  }
+  byId("kept-draft").hidden = !isUnsaved();
+  if (kept?.isOpen) open();
   if (location.hash === "#edit") {
     history.replaceState(null, "", location.pathname);
     open();

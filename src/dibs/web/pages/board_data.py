@@ -15,6 +15,7 @@ from dibs.model.relations import Relations
 from dibs.model.ties import COMPLETED, planning_field
 from dibs.web.fields import LANE_FIELDS
 from dibs.web.lines import TeamSnapshot
+from dibs.web.pages.relatives import ties_of
 from dibs.web.pages.urls import Urls
 from dibs.web.snapshots import Snapshot
 from dibs.workspace.overview import column_on_board
@@ -84,7 +85,7 @@ def _from_other_cards(snapshot: Snapshot) -> dict[str, dict[str, Any]]:
     relations, parts = Relations(snapshot.cards), {}
     shared = Counter(card.id for card in snapshot.cards)
     for card in snapshot.cards:
-        part: dict[str, Any] = {}
+        part = ties_of(relations, card)
         if children := relations.children(card):
             part["children"] = Progress.of(children)
         if card.blocked:

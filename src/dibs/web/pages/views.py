@@ -27,7 +27,8 @@ from dibs.web.pages import ASSETS, CONTENT_POLICY, prose
 from dibs.web.pages.board_data import board_data
 from dibs.web.pages.catalog import Catalog
 from dibs.web.pages.links import Links
-from dibs.web.pages.properties import properties
+from dibs.web.pages.properties import Properties, tone
+from dibs.web.pages.relatives import Relatives
 from dibs.web.pages.urls import SiteUrls, Urls
 from dibs.web.snapshots import Snapshot
 
@@ -80,7 +81,8 @@ class Pages:
 
     def card(self, board: Board, card: FullCard) -> bytes:
         links = Links(self._catalog, self._urls, board.root, card.path, card)
-        columns = self._catalog.snapshot(board).columns
+        snapshot = self._catalog.snapshot(board)
+        columns, relatives = snapshot.columns, Relatives(snapshot, card, self._urls)
         # The next import would replace whatever was written here.
         writable = self._urls.live and not card.details.get("github")
         return self._page(
@@ -96,7 +98,8 @@ class Pages:
             values=card.to_json(),
             pickers=picked_fields(board),
             boxes=typed_fields(board),
-            properties=properties(board, card, links),
+            properties=Properties(board, card, links, relatives, self._urls),
+            relatives=relatives,
             body=prose.render(card.body, links, tickable=writable, title=card.title),
             threads=[
                 [
@@ -199,8 +202,7 @@ def _templates() -> Environment:
     environment.filters["day"] = _day
     environment.filters["phrase"] = phrase
     environment.filters["with_code"] = prose.title_html
-    # The same sum as `dibs.tone` in the browser, so that a tag has one colour everywhere.
-    environment.filters["tone"] = lambda text: f"tone-{sum(map(ord, text)) % 8}"
+    environment.filters["tone"] = tone
     return environment
 
 
