@@ -5,6 +5,7 @@ import json
 import pytest
 
 from dibs import open as open_workspace
+from dibs.core import clock
 from dibs.core.errors import InvalidInputError
 from dibs.model.board import Patch
 from tests.support.vaults import note
@@ -204,3 +205,52 @@ def test_a_resolution_alone_closes_nothing(notes):
     notes.write("p/other.md", note("status: cancelled"))
     edited = notes.edited("", status="in-progress", fields={"resolution": "wont-fix"})
     assert edited == note("resolution: wont-fix", "status: in-progress")
+
+
+@pytest.mark.parametrize("tag", ["archived", "Away"])
+def test_what_tasknotes_has_archived_is_neither_ready_nor_on_the_agenda(notes, tag):
+    with_tasknotes(notes, {"fieldMapping": {"archiveTag": tag}})
+    for name, tags in (("a", "task"), ("b", f"task, {tag}"), ("c", tag)):
+        notes.write(f"p/{name}.md", note("status: open", "due: 2026-01-01", f"tags: [{tags}]"))
+    dibs = workspace(notes)
+    assert [card.id for card in dibs.list(ready=True)] == ["a", "c"]
+    assert [card.id for card in dibs.agenda().overdue] == ["a", "c"]
+    assert dibs.show("b").to_json()["archived"] is True
+
+
+@pytest.mark.parametrize(
+    ("key", "value", "read"),
+    [("isTask", "true", "isTask: true"), ("type", "job", "type: job"), ("tags", "job", "  - job")],
+)
+def test_a_new_note_has_the_property_by_which_tasknotes_knows_a_task(notes, key, value, read):
+    named = {"taskPropertyName": key, "taskPropertyValue": value}
+    with_tasknotes(notes, {"taskIdentificationMethod": "property", **named})
+    notes.write("p/a.md", note(f"{key}: {value}"))
+    workspace(notes).add("T", id="t")
+    assert read in notes.read("p/t.md").split("\n")
+
+
+def test_tk_can_read_the_titles_and_tags_that_are_written(notes):
+    notes.write("p/a.md", note("status: open", "deps: []", body="# Old\n\nText\n"))
+    dibs = workspace(notes)
+    dibs.edit("a", title="New", tags=["ui", "db"])
+    lines = "status: open", "deps: []", "tags: [ui, db]"
+    assert notes.read("p/a.md") == note(*lines, body="# New\n\nText\n")
+    assert dibs.add("Dig", id="b", body="# Deep", blocked_by="a").title == "Dig"
+    assert notes.read("p/b.md").endswith("deps: [a]\n---\n\n# Dig\n\n# Deep\n")
+    assert dibs.edit("b", title="Learn C #").title == "Learn C #"
+
+
+def test_a_command_takes_beans_own_id(notes):
+    notes.write("p/app-x1--dig.md", note("# app-x1", "status: todo"))
+    notes.write("archive/app-x1--notes.md", note("status: todo"))
+    assert workspace(notes).close("app-x1")[0].id == "app-x1--dig"
+
+
+@pytest.mark.parametrize("quote", ["", '"'])
+def test_a_day_or_a_time_is_in_quotes_only_if_it_was(notes, quote):
+    def dated(day):
+        return note(f"due_date: {quote}{day}{quote}", f"updated_at: {quote}{day}T{time}{quote}")
+
+    time = clock.stamp(clock.now()).partition("T")[2]
+    assert notes.edited(dated("2026-01-01"), fields={"due_date": "today"}) == dated("2026-12-01")

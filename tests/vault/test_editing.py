@@ -58,7 +58,7 @@ def test_a_plain_note_gains_only_the_key_that_was_set_and_keeps_its_mode(notes):
 def test_older_names_are_edited_where_they_stand_and_updated_at_only_where_it_is(notes):
     text = note("bucket: todo", "dueDate: 2026-01-01", "updatedAt: '2020-01-01T00:00:00Z'")
     assert notes.edited(text, status="done", fields={"due_date": "2027-02-03T10:00"}) == note(
-        "bucket: done", 'dueDate: "2027-02-03"', "updatedAt: '2026-12-01T09:15:00Z'"
+        "bucket: done", "dueDate: 2027-02-03", "updatedAt: '2026-12-01T09:15:00Z'"
     )
 
 

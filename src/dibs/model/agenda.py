@@ -11,6 +11,7 @@ from dibs.formats import dates
 from dibs.model.card import Card
 from dibs.model.columns import CLOSED
 from dibs.model.fields import PLANNED, PRIORITY
+from dibs.model.readiness import is_archived
 
 SPANS = ("today", "tomorrow", "week", "month")
 _RANKS = {word: rank for rank, word in enumerate(PRIORITY.type.choices)}
@@ -55,7 +56,7 @@ def sort_out(
     overdue: list[tuple[date, Card]] = []
     slipped, due, planned = overdue.copy(), overdue.copy(), overdue.copy()
     for card in cards:
-        if card.stage == CLOSED:
+        if card.stage == CLOSED or is_archived(card):
             continue
         deadline = date.fromisoformat(card.due_date) if card.due_date else None
         period = card.details.get(PLANNED.name)

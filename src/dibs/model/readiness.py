@@ -19,7 +19,13 @@ def ready_cards(cards: Iterable[Card], columns: Sequence[Column]) -> list[Card]:
 
 
 def is_free(card: Card, relations: Relations) -> bool:
-    return not (card.blocked or is_planned_for_later(card) or is_held_by_family(card, relations))
+    is_put_off = is_planned_for_later(card) or is_archived(card)
+    return not (card.blocked or is_put_off or is_held_by_family(card, relations))
+
+
+def is_archived(card: Card) -> bool:
+    """TaskNotes puts a task away by a tag, and leaves its status as it was."""
+    return "archived" in card.details
 
 
 def is_planned_for_later(card: Card) -> bool:

@@ -11,6 +11,7 @@ from dibs.core.errors import FileError, InvalidInputError
 from dibs.core.text import fold, typed_line, typed_text, typed_title
 from dibs.formats import dates
 from dibs.formats.checklists import with_marks
+from dibs.formats.markdown import first_title
 from dibs.formats.yaml.editor import Editor
 from dibs.formats.yaml.scalars import Quoted, Raw, typed
 from dibs.formats.yaml.spelling import Bare, block, json_value
@@ -21,11 +22,12 @@ from dibs.vault.blocker_edits import BlockerEdits
 from dibs.vault.dialect import Dialect
 from dibs.vault.ids import composed
 from dibs.vault.lists import as_written, change_list
-from dibs.vault.spellings import BEANS, BEANS_SEPARATOR
+from dibs.vault.spellings import BEANS, BEANS_SEPARATOR, TK
 from dibs.vault.task import due_keyword
 from dibs.vault.usage import Usage
 
 _MAX_KEY_LENGTH = 200
+_CHECKBOX = {"true": True, "false": False}
 # Not `007` or `1e3`, which would come back spelt another way.
 _PLAIN_NUMBER = r"-?(?:0|[1-9][0-9]{0,14})(?:\.[0-9]{1,9})?"
 _DAY_OR_TIME = r"[0-9]{4}-[0-9]{2}-[0-9]{2}(?:[T ][0-9]{2}:[0-9]{2}[-+:.0-9Z]*+(?<!:))?"
@@ -61,6 +63,12 @@ def new_note(task_id: str, patch: Patch, position: float, usage: Usage) -> str:
         "position": short_number(position),
         created: _now_for(created, None),
     }
+    if usage.program is TK:
+        del head[usage.key({}, "title")]
+        head[TK.keys["blocked_by"]] = []
+    if marker := usage.program.marker:
+        key, value = marker
+        head |= {} if key in head and key != "type" else {key: _CHECKBOX.get(value, value)}
     editor = Editor(f"---\n{block(head)}---\n")
     given = {key: value for key, value in patch.fields.items() if value not in (None, [], ())}
     apply_patch(editor, patch._replace(fields=given), usage)
@@ -69,19 +77,25 @@ def new_note(task_id: str, patch: Patch, position: float, usage: Usage) -> str:
 
 def apply_patch(editor: Editor, patch: Patch, usage: Usage) -> None:
     """Make the edits. The caller has checked the status against the columns."""
-    if patch.title is not None:
+    is_tks = not editor.values.keys().isdisjoint(TK.marks)
+    in_heading = is_tks and not usage.dialect.key_in(editor.values, "title")
+    old_title = first_title(editor.body) if in_heading else None
+    if patch.title is not None and not in_heading:
         key = usage.key(editor.values, "title")
         _set_known(editor, key, typed_title(patch.title), value_types.line)
     if patch.status is not None:
         key = usage.key(editor.values, "status")
         # TaskNotes can keep a status as a checkbox.
-        _set_word(editor, key, {"true": True, "false": False}.get(patch.status, patch.status))
+        _set_word(editor, key, _CHECKBOX.get(patch.status, patch.status))
     for key, value in patch.fields.items():
         _set_field(editor, key, value, usage)
     if patch.add_tags or patch.remove_tags:
         unwanted = {composed(tag.strip().lstrip("#").lower()) for tag in _split(patch.remove_tags)}
         added = _checked_items("tags", _split(patch.add_tags))
-        change_list(editor, "tags", usage.key(editor.values, "tags"), added, unwanted)
+        key = usage.key(editor.values, "tags")
+        if is_tks and added and not editor.values.get(key):
+            editor.set(key, [])  # tk reads a list from one line
+        change_list(editor, "tags", key, added, unwanted)
     if patch.add_blockers or patch.remove_blockers:
         blockers = BlockerEdits(editor, usage)
         blockers.remove(patch.remove_blockers)
@@ -90,6 +104,19 @@ def apply_patch(editor: Editor, patch: Patch, usage: Usage) -> None:
         editor.set_body(typed_text(patch.body, "body"))
     if patch.ticks:
         editor.set_body(with_marks(editor.body, patch.ticks))
+    if patch.title is not None and in_heading:
+        _set_heading(editor, typed_title(patch.title), old_title, usage)
+
+
+def _set_heading(editor: Editor, title: str, old: str | None, usage: Usage) -> None:
+    """tk has no key for the title, and reads the heading that the text opens with."""
+    body = editor.body
+    first, _, rest = body.partition("\n")
+    if not first.startswith("# ") or first_title(first) not in (old, title):
+        rest = body and f"\n{body}"
+    editor.set_body(f"# {title}\n{rest}")
+    if first_title(editor.body) != title:  # a heading loses a closing ` #`
+        editor.set(usage.key(editor.values, "title"), title)
 
 
 def touch(editor: Editor, dialect: Dialect) -> None:
@@ -100,10 +127,10 @@ def touch(editor: Editor, dialect: Dialect) -> None:
             editor.set(key, _now_for(key, old))
 
 
-def _now_for(key: str, old: Raw) -> str:
+def _now_for(key: str, old: Raw) -> Any:
     """The present, for Jotter's keys in UTC, and for any other in the form of its old value."""
     if key in keys.KNOWN_KEYS:
-        return clock.stamp(clock.now())
+        return _of_its_type(old, clock.stamp(clock.now()))
     now, was = clock.now().astimezone(), str(old or "")
     if dates.is_day(was):
         return Bare(now.date())
@@ -151,6 +178,8 @@ def _set_field(editor: Editor, given: str, value: Any, usage: Usage) -> None:
             _set_borrowed_day(editor, name, key, usable, str(value))
         else:
             written = short_number(usable) if isinstance(usable, float) else usable
+            if name in ("due_date", "planned_date") and type(editor.values.get(key)) is str:
+                written = _of_its_type(editor.values[key], written)
             _set_known(editor, key, written, field.type.read)
     else:
         editor.set(key, _of_its_type(editor.values.get(key), json_value(value, key)))

@@ -57,7 +57,9 @@ class Dialect:
         """Whether one note's keys show that TaskNotes looks after it."""
         tags = (keys.usable_item("tags", tag) for tag in keys.items_of("tags", values.get("tags")))
         has_tag = self.tasknotes.tag is not None and self.tasknotes.tag.lower() in tags
-        return has_tag or not values.keys().isdisjoint(self.tasknotes.marks)
+        marker = self.tasknotes.marker
+        has_marker = marker is not None and marker[1] in keys.items_of("", values.get(marker[0]))
+        return has_tag or has_marker or not values.keys().isdisjoint(self.tasknotes.marks)
 
     def spellings(self, name: str) -> tuple[str, ...]:
         """The keys that a field may stand under. Of two in one note, the earlier counts."""

@@ -53,6 +53,10 @@ class Program(NamedTuple):
     priorities: Mapping[str, str] = {}
     #: It sees only the notes that have this tag.
     tag: str | None = None
+    #: Or only those that have this key and value.
+    marker: tuple[str, str] | None = None
+    #: It hides the notes that have this tag.
+    archive_tag: str | None = None
 
 
 TASKNOTES = Program(
@@ -62,6 +66,7 @@ TASKNOTES = Program(
     },
     statuses={"open": "open", "active": "in-progress", "closed": "done"},
     priorities={"medium": "normal"},
+    archive_tag="archived",
 )
 TK = Program(
     marks=("deps",),

@@ -65,6 +65,8 @@ class Task:
         self.blocking: Sequence[str] = read.get("blocking", ())
         self.details["completed_date"] = read.get("completed_date")
         self.details["reminders"].sort()
+        if dialect.tasknotes.archive_tag in self.tags and dialect.marks_tasknotes(self.values):
+            self.details["archived"] = True
         self.extra = {key: typed(raw) for key, raw in self.values.items() if key not in KNOWN_KEYS}
 
     def key(self, name: str) -> str | None:

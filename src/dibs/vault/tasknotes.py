@@ -60,12 +60,21 @@ def program(settings: Settings) -> Program:
     own.sort(key=lambda column: column.name == settings.get("defaultTaskStatus"), reverse=True)
     statuses = {CANCELLED if c.is_cancelled else c.stage: c.name for c in reversed(own)}
     by_tag = settings.get("taskIdentificationMethod", "tag") == "tag"
+    tag = (_text(settings, "taskTag") or "task") if by_tag else None
+    key, value = _text(settings, "taskPropertyName"), _text(settings, "taskPropertyValue")
+    marker = (key, value) if key and value and not by_tag else None
+    if marker and key == "tags":
+        tag, marker = value, None
+    mapping = settings.get("fieldMapping")
+    archive_tag = _text(mapping, "archiveTag") if isinstance(mapping, dict) else None
     return TASKNOTES._replace(
         marks=(*TASKNOTES.marks, *renamed_keys(settings).values()),
         statuses={ACTIVE: TASKNOTES.statuses[ACTIVE], **statuses} if own else TASKNOTES.statuses,
         priorities={level: word for word, level in priorities(settings).items() if level}
         or TASKNOTES.priorities,
-        tag=(_text(settings, "taskTag") or "task") if by_tag else None,
+        tag=tag,
+        marker=marker,
+        archive_tag=archive_tag.lstrip("#").lower() if archive_tag else TASKNOTES.archive_tag,
     )
 
 

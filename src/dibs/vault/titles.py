@@ -1,14 +1,19 @@
-"""Finding a task by its exact title, where no task has that text as its id."""
+"""Finding a task by its exact title or beans' id for it, where no task has that text as its id."""
 
 from dibs.core.errors import FileError, InvalidInputError
 from dibs.vault.ids import composed
 from dibs.vault.notes import Note, NoteFolder
+from dibs.vault.usage import bean_id_of
 
 
 def notes_titled(folder: NoteFolder, title: str) -> list[Note]:
     wanted = composed(title)
     try:
-        return [n for n in folder.read_all() if n.task and composed(n.task.title) == wanted]
+        return [
+            n
+            for n in folder.read_all()
+            if n.task and wanted in (composed(n.task.title), bean_id_of(n))
+        ]
     except FileError:  # a list names that folder
         return []
 

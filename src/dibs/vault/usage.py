@@ -94,7 +94,7 @@ class Usage:
         votes = [
             (sum(self.dialect.marks_tasknotes(task.values) for _, task in sample), tasknotes),
             (sum(not task.values.keys().isdisjoint(TK.marks) for _, task in sample), TK),
-            (sum(_is_bean(note) for note, _ in sample), BEANS),
+            (sum(bean_id_of(note) is not None for note, _ in sample), BEANS),
         ]
         count, program = max(votes, key=lambda vote: vote[0])
         if count:
@@ -102,10 +102,10 @@ class Usage:
         return tasknotes if self.dialect.tasknotes_settings and not sample else Program()
 
 
-def _is_bean(note: Note) -> bool:
+def bean_id_of(note: Note) -> str | None:
     """beans repeats the id from a file's name in a comment, on the second line."""
     bean, separator, _ = note.name.partition(BEANS_SEPARATOR)
-    return bool(separator) and note.text.startswith(f"---\n# {bean}\n")
+    return bean if separator and note.text.startswith(f"---\n# {bean}\n") else None
 
 
 def _commonest(votes: Iterable[Vote | None]) -> Vote | None:
