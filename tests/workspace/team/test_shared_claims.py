@@ -1,11 +1,12 @@
 """Claims on a remote, which is a bare repository beside the clones."""
 
 import json
-import os
 import shutil
 import signal
 import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 
@@ -13,12 +14,12 @@ import dibs
 from dibs.git.command import Git
 from dibs.git.home import Home
 from tests.support.remotes import over_http
-from tests.support.repos import DIBS
 from tests.support.team import commit
 from tests.support.tickets import put_ticket
 from tests.support.web import serving
 
 FIRST, SECOND, THIRD = (f"T-005zd0{n}" for n in range(3))
+RACING = Path(__file__).parents[2] / "support/racing.py"
 SETTINGS = '[claims]\nremote = "origin"\n'
 
 
@@ -99,27 +100,21 @@ def test_racing_clones_get_different_tickets_though_one_is_killed_and_clocks_dif
     repo, transport, count
 ):
     remote = published(repo, count, "lease_hours = 1\ntimeout_seconds = 100\n")
-    clones = [remote.clone(f"clone-{n}") for n in range(count)]
-    pid = repo.path / "victim"
+    remote.git("config", "receive.autoGC", "false")
     with over_http(remote) as server:
-        for clone in clones if transport == "http" else ():
-            clone.git("remote", "set-url", "origin", server.url)
-
-        def start(n):
-            env = os.environ | {"DIBS_NOW": f"2026-12-01T{9 + n % 2:02}:15:00Z"}
-            command = [DIBS, "next", "--claim", "--json"]
-            return subprocess.Popen(command, cwd=clones[n], env=env, stdout=subprocess.PIPE)
-
-        by_victim = 'git log -1 --format=%an "$1" | grep -q Victim'
-        hook(remote, "post-update", f'{by_victim} && kill -9 "$(cat {pid})"')
-        clones[0].git("config", "user.name", "Victim")
-        victim = start(0)
-        pid.write_text(str(victim.pid))
-        answers = [each.communicate()[0] for each in [victim, *map(start, range(1, count))]]
-        assert victim.returncode == -signal.SIGKILL
-        assert dibs.open(clones[0]).list(status="in-progress").cards == []
+        victim = remote.clone("victim")
+        if transport == "http":
+            victim.git("remote", "set-url", "origin", server.url)
+        others = [shutil.copytree(victim, f"{victim.path}-{n}") for n in range(1, count)]
+        victim.git("config", "user.name", "Victim")
+        by_victim = '[ "$(git log -1 --format=%an "$1")" = Victim ]'
+        hook(remote, "post-update", f'{by_victim} && kill -9 "$(cat {victim.path}/.git/pid)"')
+        ends = subprocess.check_output([sys.executable, "-P", RACING, victim, *others], text=True)
+        assert list(map(int, ends.split())) == [-signal.SIGKILL] + [0] * len(others)
+        assert dibs.open(victim).list(status="in-progress").cards == []
         (remote.path / "hooks/post-update").unlink()
-        ids = [take(clones[0]).id, *(json.loads(answer)["id"] for answer in answers[1:])]
+        answers = (json.loads(Path(each, ".git/answer.json").read_text()) for each in others)
+        ids = [take(victim).id, *(answer["id"] for answer in answers)]
     assert sorted(ids) == refs(remote) == [f"T-005zd0{n:x}" for n in range(count)]
 
 
