@@ -19,7 +19,8 @@ def close_as(
     boards = {typed: cards.stores.board_of(typed, cards.project) for typed in ids}
     if not boards:
         return ()
-    with boards[ids[0]].home.lock():
+    first = boards[ids[0]]
+    with cards.taking(ids, first.status_for(CLOSED)), first.home.lock():
         patches = {}
         for typed, board in boards.items():
             card, status = board.get(typed), board.status_for(CLOSED)

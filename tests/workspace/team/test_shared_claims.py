@@ -243,6 +243,17 @@ def test_a_slip_in_another_clone_leaves_the_claim_and_force_takes_it(remote, ada
     assert refs(remote) == [FIRST]
 
 
+def test_a_clone_that_has_not_heard_of_a_claim_warns_of_it_all_the_same(remote, ada):
+    take(ada)
+    commit(ada)
+    ada.git("push")
+    warning = "claimed by Ada on main in another clone"
+    assert warning in said(dibs.open(remote.clone("cy")).close(FIRST, resolution="wont-fix")[0])
+    with serving(remote.clone("di")) as client:
+        deleted = client.delete(f"/api/projects/tickets/tasks/{FIRST}")
+    assert deleted.status_code == 204 and warning in deleted.headers["dibs-warnings"]
+
+
 def test_renewing_shares_a_local_claim(remote, ada):
     take(ada, local=True)
     assert refs(remote) == []

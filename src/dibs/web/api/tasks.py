@@ -75,8 +75,10 @@ def update_task(
 def delete_task(boards: Boards, project: str, id: str, if_match: IfMatch = None) -> Response:
     served = ServedBoard(boards, project)
     with served.held(id, if_match) as card:
-        served.workspace.delete(id, if_version=if_match and card.version)
-    return Response(status_code=204)
+        version = if_match and card.version
+    # Outside the lock, so that the remote can be asked who holds it.
+    card = served.workspace.delete(id, if_version=version)
+    return Response(status_code=204, headers=warnings_header(card.warnings))
 
 
 @router.patch(TASK + "/move", response_model=schemas.Task)
