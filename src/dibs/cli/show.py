@@ -44,7 +44,8 @@ def show(
         raise
     past = workspace.history(id) if history and card.is_here else None
     is_wanted = out.is_terminal if related is None else related
-    around = workspace.project(card.project).related(card) if is_wanted and card.is_here else None
+    reach = {"all_branches": bool(card.on_lines), "base": lines["base"]}
+    around = workspace.related(card, **reach) if is_wanted else None
     if out.as_json:
         more = (around.to_json() if around else {}) | (past.to_json() if past else {})
         out.json(card.to_json() | more)

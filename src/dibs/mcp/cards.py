@@ -71,7 +71,7 @@ def ticket_show(
 ) -> Answer:
     """Read one ticket with its text and comments. Use it before you work on or edit one."""
     card = workspace.show(id, all_branches=all_branches)
-    family = workspace.related(card).to_json() if related and card.is_here else {}
+    family = workspace.related(card, all_branches=all_branches).to_json() if related else {}
     return card.to_json() | family | _file(workspace, card) | warnings(card.warnings)
 
 

@@ -52,6 +52,8 @@ class OnLines(NamedTuple):
 
 
 def with_awaiting_merge(columns: Sequence[Column]) -> list[Column]:
-    """It stands before the first closed column."""
+    """It stands before the first closed column, unless the team has one of that name."""
+    if any(column.name == AWAITING_MERGE.name for column in columns):
+        return list(columns)
     at = next((n for n, column in enumerate(columns) if column.stage == CLOSED), len(columns))
     return [*columns[:at], AWAITING_MERGE, *columns[at:]]

@@ -41,6 +41,10 @@ class Ties(NamedTuple):
         """What the card is a duplicate of, once it is closed."""
         return self.duplicate_of if self.resolution in (None, DUPLICATE) else None
 
+    def given_up(self) -> "Ties":
+        """Those of a card in a column such as Cancelled, unless its file gives a reason."""
+        return self if self.resolution or self.duplicate_of else self._replace(resolution=WONT_FIX)
+
 
 NO_TIES = Ties()
 

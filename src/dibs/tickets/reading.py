@@ -79,6 +79,7 @@ def card(
     for key, text in values.extra.items():
         if declared := _declared(key, text):
             details[declared[0]] = list(declared[1]) if declared[0] in _LISTS else declared[1]
+    ties = ties_in(values.extra, blocker_id) if values.extra else NO_TIES
     return Card(
         str(ticket_id),
         PROJECT,
@@ -97,7 +98,7 @@ def card(
         values.extra,
         stage=column.stage,
         checklist=ticked,
-        ties=ties_in(values.extra, blocker_id) if values.extra else NO_TIES,
+        ties=ties.given_up() if column.is_cancelled else ties,
     )
 
 

@@ -6,7 +6,18 @@ from typing import Any
 
 from dibs.core.errors import InvalidInputError
 from dibs.core.text import fold, typed_line
-from dibs.model.columns import DONE, IN_PROGRESS, STAGES, TODO, Column, staged, usual_column
+from dibs.model.columns import (
+    CANCELLED,
+    CLOSED,
+    DONE,
+    IN_PROGRESS,
+    STAGES,
+    TODO,
+    Column,
+    staged,
+    usual_column,
+)
+from dibs.model.ties import DUPLICATE, WONT_FIX, resolution_named
 
 _COLUMNS = (
     usual_column(TODO, "Todo"),
@@ -53,7 +64,9 @@ def _own_column(name: str = "", stage: str = "") -> Column:
             f"the settings have the column {name!r}, which needs a stage and a name with no comma",
             'under [tickets], write it as {name = "In Review", stage = "active"}',
         )
-    return staged(usual_column("-".join(title.lower().split()), title), stage)
+    column = usual_column("-".join(title.lower().split()), title)
+    is_given_up = column.is_cancelled or resolution_named(title) in (WONT_FIX, DUPLICATE)
+    return staged(column, CANCELLED if stage == CLOSED and is_given_up else stage)
 
 
 def _either(words: Sequence[str]) -> str:

@@ -15,7 +15,7 @@ from dibs.model.blockers import Blockers, with_blockers
 from dibs.model.card import Card, FullCard, Listing, copy_with, with_text
 from dibs.model.columns import Column, column_for
 from dibs.model.search import parts_hold, title_forms, words_not_in
-from dibs.model.ties import NO_TIES, WONT_FIX, Ties, ties_in
+from dibs.model.ties import NO_TIES, Ties, ties_in
 from dibs.vault.ids import SUFFIX, composed
 from dibs.vault.index_file import IndexFile
 from dibs.vault.keys import usable_item
@@ -63,9 +63,7 @@ def _ties(task: Task, column: Column) -> Ties:
     if chosen := task.dialect.chosen:
         values = {name: values[key] for name, key in chosen.items() if key in values} | values
     ties = ties_in(values, _linked_id)
-    if column.is_cancelled and not (ties.resolution or ties.duplicate_of):
-        return ties._replace(resolution=WONT_FIX)
-    return ties
+    return ties.given_up() if column.is_cancelled else ties
 
 
 def _linked_id(text: str) -> str | None:

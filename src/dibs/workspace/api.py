@@ -105,6 +105,7 @@ class Workspace:
         """Keep other threads and processes of dibs from writing cards until the block ends."""
         return self._stores.home_of(self._project).lock()
 
+    @says_where
     def add(
         self,
         title: str,
@@ -184,6 +185,7 @@ class Workspace:
         query = parse_query(kind=kind, tags=tags, where=where, priority=priority)
         return week.agenda(self._cards, span, query)
 
+    @says_where
     def list(
         self,
         *,
@@ -219,9 +221,10 @@ class Workspace:
             limit=limit,
             closed_since=closed_since,
         )
-        query = self._narrowed(query, parent, assignees)
-        return self._reading(all_branches, fetch, base).find(query, ready=ready, base=base)
+        cards = self._reading(all_branches, fetch, base)
+        return cards.find(_narrowed(cards, query, parent, assignees), ready=ready, base=base)
 
+    @says_where
     def search(
         self,
         words: Texts,
@@ -259,10 +262,10 @@ class Workspace:
             limit=limit,
             closed_since=closed_since,
         )
-        query = self._narrowed(query, parent, assignees)
         if not query.words:
             raise InvalidInputError("there are no words to search for", "list them all: dibs list")
-        return self._reading(all_branches, fetch, base).find(query, ready=ready, base=base)
+        cards = self._reading(all_branches, fetch, base)
+        return cards.find(_narrowed(cards, query, parent, assignees), ready=ready, base=base)
 
     @says_where
     def show(
@@ -319,10 +322,13 @@ class Workspace:
         return mentions.find_mentions(self._stores.records_of(board), board.root, board.get(id))
 
     @says_where
-    def related(self, card: str | Card) -> family.Related:
+    def related(
+        self, card: str | Card, *, all_branches: bool = False, base: str | None = None
+    ) -> family.Related:
         """A card's parent and children, and what it blocks. This looks into every file."""
-        card = self.show(card) if isinstance(card, str) else card
-        return family.related(self._stores.boards(card.project)[0], card)
+        cards = self._reading(all_branches, False, base)
+        card = cards.get(card) if isinstance(card, str) else card
+        return family.related(cards.stores.boards(card.project)[0], card)
 
     def tree(self, cards: Iterable[Card] | None = None) -> tuple[family.TreeRow, ...]:
         """`cards`, or all cards, each followed by those of them that are its children."""
@@ -426,10 +432,12 @@ class Workspace:
         """
         planning = _given(resolution=resolution, duplicate_of=duplicate_of)
         if not planning and comment is None:
-            return self._cautioned(self._cards.move_all(ids, CLOSED, end_series=end_series))
-        patch = Patch(planning=planning, end_series=end_series)
-        cards = resolving.close_as(self._cards, ids, patch, comment)
-        return self._cautioned(cards, patch._replace(status=CLOSED))
+            cards = self._cautioned(self._cards.move_all(ids, CLOSED, end_series=end_series))
+        else:
+            patch = Patch(planning=planning, end_series=end_series)
+            cards = resolving.close_as(self._cards, ids, patch, comment)
+            cards = self._cautioned(cards, patch._replace(status=CLOSED))
+        return cards if planning else tuple(map(cautions.unless_completed, cards))
 
     @says_where
     def reopen(self, *ids: str) -> tuple[FullCard, ...]:
@@ -492,6 +500,7 @@ class Workspace:
     def projects(self) -> tuple[results.Project, ...]:
         return tuple(map(overview.summarise, self._stores.all_boards()))
 
+    @says_where
     def next(
         self,
         *,
@@ -521,7 +530,7 @@ class Workspace:
             due_after=due_after,
             sort=sort,
         )
-        query = self._narrowed(query, parent, assignees, mine)
+        query = _narrowed(self._cards, query, parent, assignees, mine)
         boards, start = self._stores.boards(self._project), self._cards.start if claim else None
         return next_card.choose_next(self._stores, boards, query, base, start, local=local)
 
@@ -585,13 +594,6 @@ class Workspace:
         """Give counter-numbered tickets their ids."""
         return migrate.migrate(self._stores, base, dry_run=dry_run)
 
-    def _narrowed(
-        self, query: Query, parent: str | None, assignees: Texts, mine: bool = False
-    ) -> Query:
-        if not (parent or assignees or mine):
-            return query
-        return filters.narrowed(query, self._stores, self._project, parent, assignees, mine=mine)
-
     def _cautioned(
         self, cards: Iterable[FullCard], patch: Patch | None = None
     ) -> tuple[FullCard, ...]:
@@ -601,6 +603,14 @@ class Workspace:
 def stores_of(workspace: Workspace) -> tuple[Stores, str | None]:
     """A workspace's stores and chosen project, for dibs's own interfaces."""
     return workspace._stores, workspace._project
+
+
+def _narrowed(
+    cards: Cards, query: Query, parent: str | None, assignees: Texts, mine: bool = False
+) -> Query:
+    if not (parent or assignees or mine):
+        return query
+    return filters.narrowed(query, cards.stores, cards.project, parent, assignees, mine=mine)
 
 
 def _given(**arguments: Texts | None) -> dict[str, Any]:

@@ -20,6 +20,12 @@ def test_reopening_clears_the_resolution(board, reopen):
     assert board.close(twin)[0].resolution == "completed"
 
 
+def test_closing_warns_of_a_resolution_that_was_left_in_an_open_cards_file(board):
+    card = board.add("Reopened by hand", fields={"resolution": "wont-fix"}).id
+    assert [warning.code for warning in board.close(card)[0].warnings] == ["not-completed"]
+    assert board.close(card, resolution="wont-fix")[0].warnings == ()
+
+
 def test_a_resolution_can_be_corrected_and_filtered_by(board):
     original, card = board.add("Original").id, board.add("Card").id
     board.close(card, duplicate_of=original)

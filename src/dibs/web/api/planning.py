@@ -10,6 +10,7 @@ from dibs.model.card import blockers_json
 from dibs.model.columns import Stage
 from dibs.web.api.served import Boards, ServedBoard, api_router
 from dibs.web.api.tasks import TASK
+from dibs.web.api.team import with_lines
 from dibs.web.responses import answer
 
 router = api_router("planning")
@@ -54,9 +55,9 @@ class Graph(BaseModel):
 
 
 @router.get(TASK + "/related", response_model=Related)
-def get_related(boards: Boards, project: str, id: str) -> Response:
+def get_related(boards: Boards, project: str, id: str, all_branches: bool = False) -> Response:
     """A task's blockers and children, and what it blocks."""
-    workspace = ServedBoard(boards, project).workspace
+    workspace = ServedBoard(with_lines(boards, all_branches), project).workspace
     card = workspace.show(id)
     return answer(blockers_json(card) | workspace.related(card).to_json())
 

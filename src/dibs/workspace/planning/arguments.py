@@ -141,7 +141,7 @@ def _existing(board: Board, typed: str, role: str) -> Card:
         return board.get(typed.strip())
     except NotFoundError as error:
         message = f"the {role} must be a {board.noun} here, and {error.message}"
-        raise InvalidInputError(message, error.hint, error.details) from None
+        raise InvalidInputError(message, error.hint, error.details) from error
 
 
 def _chain(board: Board, card: Card, field: Field) -> Iterator[str]:

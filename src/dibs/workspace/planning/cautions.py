@@ -11,7 +11,7 @@ from dibs.model.card import Card, FullCard, copy_with
 from dibs.model.columns import ACTIVE, CLOSED
 from dibs.model.fields import BLOCKED_BY, DUPLICATE_OF, PARENT, STATUS, field_named
 from dibs.model.relations import Relations
-from dibs.model.ties import planning_field
+from dibs.model.ties import COMPLETED, planning_field
 from dibs.workspace.planning.finder import Finder
 from dibs.workspace.stores import Stores
 
@@ -47,6 +47,15 @@ def _after_move(board: Board, cards: Sequence[FullCard]) -> list[FullCard]:
         _warned(card, _started_early(card, find) if card.stage == ACTIVE else _left(card, near))
         for card in cards
     ]
+
+
+def unless_completed(card: FullCard) -> FullCard:
+    """After a plain close. An editor or jp may have reopened the card, and left its resolution."""
+    if card.resolution in (None, COMPLETED):
+        return card
+    message = f"{card.id} counts as {card.resolution}, as its file already said"
+    hint = f"if it was done after all: dibs close {shell_word(card.id)} --as completed"
+    return _warned(card, iter([Problem("not-completed", "warning", "", None, message, hint)]))
 
 
 def after_delete(stores: Stores, card: FullCard) -> FullCard:

@@ -51,7 +51,7 @@ def _names_of(stores: Stores, project: str | None, parent: str) -> Sequence[str]
     try:
         card = stores.board_of(parent, project).get(parent)
     except NotFoundError as error:
-        raise InvalidInputError(error.message, error.hint, error.details) from None
+        raise InvalidInputError(error.message, error.hint, error.details) from error
     return [card.id, card.path.rpartition("/")[2].removesuffix(".md")]
 
 

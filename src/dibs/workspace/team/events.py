@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 from dibs.core.problems import Problem
 from dibs.model.card import Card, FullCard, as_texts
 from dibs.model.columns import ACTIVE, CLOSED
-from dibs.model.fields import FIELDS, POSITION, STATUS, UPDATED, field_named
+from dibs.model.fields import FIELDS, POSITION, RESOLUTION, STATUS, UPDATED, field_named
 from dibs.workspace.team.release_notes import release_notes
 
 EventName = Literal["filed", "started", "closed", "reopened", "commented", "changed", "deleted"]
@@ -47,7 +47,7 @@ class Log:
 
     def release_notes(self) -> str:
         """What was closed as completed and has stayed so, by kind, as Markdown."""
-        return release_notes(each.card for each in reversed(self.events) if each.event == "closed")
+        return release_notes(each.card for each in reversed(self.events) if _resolves(each))
 
     def __iter__(self) -> Iterator[Event]:
         return iter(self.events)
@@ -57,6 +57,12 @@ class Log:
 
     def __getitem__(self, index: int) -> Event:
         return self.events[index]
+
+
+def _resolves(event: Event) -> bool:
+    """A won't-fix that is done after all need not be reopened first."""
+    is_corrected = event.event == "changed" and RESOLUTION.name in event.detail.split(", ")
+    return event.event == "closed" or is_corrected
 
 
 class Deed(NamedTuple):

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import wraps
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
-from dibs.core.errors import NotFoundError
+from dibs.core.errors import InvalidInputError, NotFoundError
 from dibs.core.later import Later
 
 if TYPE_CHECKING:
@@ -24,5 +24,14 @@ def says_where(method: Method) -> Method:
             return method(self, *args, **kwargs)
         except NotFoundError as error:
             raise elsewhere.with_whereabouts(error, self._stores, self._project) from None
+        except InvalidInputError as error:
+            # The card that is missing may be one that an argument names, such as a parent.
+            if not isinstance(cause := error.__cause__, NotFoundError):
+                raise
+            better = elsewhere.with_whereabouts(cause, self._stores, self._project)
+            if better is cause:
+                raise
+            message = error.message.replace(cause.message, better.message)
+            raise InvalidInputError(message, better.hint, better.details) from None
 
     return cast(Method, call)

@@ -13,6 +13,7 @@ from dibs.model.board import Board
 from dibs.model.card import Card, Claim, Listing, copy_with
 from dibs.model.columns import ACTIVE, CLOSED, OPEN
 from dibs.model.readiness import ready_cards
+from dibs.model.relations import Relations
 from dibs.workspace.team.all_branches import AllBranches, MergedBoard
 from dibs.workspace.team.claims import Claims
 from dibs.workspace.team.titles import duplicate_titles
@@ -125,7 +126,10 @@ def _sorted_out(board: Board, cards: list[Card]) -> dict[str, list[Card]]:
     awaiting = [card for card in cards if card.awaiting_merge]
     # Until it is merged, a blocker's work isn't there to build on.
     unmerged = {card.id for card in awaiting}
-    cards = [c if unmerged.isdisjoint(c.blocked_by) else _waiting(c, unmerged) for c in cards]
+    relations = Relations(cards if awaiting else ())
+    if awaiting:
+        cards = [_waiting(c, unmerged, relations) if c.blocked_by else c for c in cards]
+    unfinished = {parent.path for card in awaiting if (parent := relations.parent(card))}
     gone = {c.path for c in cards for each in c.elsewhere if each.change == "deleted"}
     dropped = {c.path for c in cards if c.path in gone and not _has_landed(board, c)}
     live = [card for card in cards if card.stage != CLOSED and card.path not in dropped]
@@ -141,14 +145,15 @@ def _sorted_out(board: Board, cards: list[Card]) -> dict[str, list[Card]]:
             card
             for card in ready_cards(cards, board.columns())
             if not card.claimed_by or (card.claimed_by.stale and card.claimed_by.expires)
-            if not (_is_new(card) or card.path in gone)
+            if not (_is_new(card) or card.path in gone or card.path in unfinished)
         ],
     }
 
 
-def _waiting(card: Card, unmerged: set[str]) -> Card:
-    more = (blocker for blocker in card.blocked_by if blocker in unmerged)
-    return copy_with(card, blocked=True, waiting_on=(*card.waiting_on, *more))
+def _waiting(card: Card, unmerged: set[str], relations: Relations) -> Card:
+    names = dict.fromkeys((*card.blocked_by, *relations.blockers(card)))
+    more = [name for name in names if name in unmerged]
+    return copy_with(card, blocked=True, waiting_on=(*card.waiting_on, *more)) if more else card
 
 
 def _has_landed(board: Board, card: Card) -> bool:
