@@ -131,7 +131,7 @@ def test_git_merges_edits_to_one_task_key_by_key(main, command):
 
     tags = "tags: [b, c]" if command == "rebase" else "tags: [c, b]"
     assert branch.read(path) == saved(
-        "status: done # why", "priority: high", tags, 'updated_at: "2026-12-02T09:15:00Z"'
+        "status: done # why", "priority: high", tags, "updated_at: 2026-12-02T09:15:00Z"
     )
 
 
