@@ -122,10 +122,10 @@ def first_title(text: str) -> str | None:
     """What a page shows of the first `# heading`: `# Plan #` says "Plan", but `# C#` says "C#"."""
     # A list asks this of every note, and most open with theirs.
     if text.startswith("# ") and (words := text[2:].partition("\n")[0].strip()):
-        return _unclosed(words)
+        return unclosed(words)
     for match in _outside_fences(_HASHES, text, 0) if "#" in text else ():
         if match["hashes"] == "#" and (words := match["after"].strip()):
-            return _unclosed(words)
+            return unclosed(words)
     return None
 
 
@@ -146,9 +146,9 @@ def _outside_fences(pattern: str, text: str, start: int) -> Iterator[re.Match[st
             yield match
 
 
-def _unclosed(words: str) -> str:
-    unclosed = words.rstrip("#")
-    return unclosed.rstrip() if unclosed.endswith((" ", "\t")) else words
+def unclosed(words: str) -> str:
+    bare = words.rstrip("#")
+    return bare.rstrip() if bare.endswith((" ", "\t")) else words
 
 
 def _heading(match: re.Match[str]) -> Heading:

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from dibs.formats.markdown import Fences, Span, front_matter, visible_from
+from dibs.formats.markdown import HIDDEN, Fences, Span, front_matter, visible_from
 from dibs.formats.yaml.keys import find_key
 
 # What a heading says when it opens a section, and so is no title.
@@ -13,12 +13,18 @@ _SECTION_NAMES = frozenset(
     | {"decision", "proposal", "rationale", "goal", "goals", "design", "detailed design"}
     | {"drawbacks", "alternatives", "consequences", "changelog", "meta", "metadata", "contents"}
     | {"table of contents", "description", "purpose", "scope", "basic example", "tl;dr"}
-    | {"what", "why"}
+    | {"what", "why", "executive summary", "appendix", "references", "preface", "preamble"}
 )
+#: A pattern for what may come before a section's name: its number, an emoji, or marks of emphasis.
+DECORATION = r"(?:[^\w\n]|[\d_])*+"
+_SECTION_NAME = re.compile(rf"{DECORATION}([\w ;]*+)(?:\]\(#.*|\{{#.*|[\W_]*+)")
+# These hold the fields, so the head goes on through them.
+_FIELD_SECTIONS = ("meta", "metadata")
 DATE, AUTHORS = "date|start[-_ ]date|created|creation[-_ ]date", r"authors?|author\(s\)"
 _DECIDERS = "deciders|decision[-_ ]makers"
 
 _HEADING = re.compile(r"\n(#.*+)")
+_BULLET = r"[-*+] "
 _BOLD_LABEL = r"\*\*[\w ]{1,30}+(?:\*\*:|:\*\*)"
 # A field starts its line, or follows another one on it.
 _FIELD = (
@@ -43,21 +49,39 @@ def content_start(text: str) -> int:
     """Where the text that a reader sees begins: after front matter and HTML comments."""
     if text.startswith("#"):
         return 0
+    if toml := text.startswith("+++\n") and re.compile(r"\n\+\+\+\n").search(text):
+        return visible_from(text, toml.end())
     return visible_from(text, front_matter(text, pandoc=True).rest)
 
 
+def section_name(heading: str) -> str:
+    """`summary` for `1. **Summary**`, `[Summary](#summary)` and the like."""
+    name = _SECTION_NAME.fullmatch(heading)
+    return name[1].strip(" _").lower() if name else ""
+
+
 def names_a_section(heading: str) -> bool:
-    return heading.strip("#*_: \t").lower() in _SECTION_NAMES
+    return section_name(heading) in _SECTION_NAMES
+
+
+def is_commented_out(text: str, offset: int) -> bool:
+    """Whether it is in an HTML comment that starts a line, as a template's advice does."""
+    opening = text.rfind("\n<!--", 0, offset)
+    return opening >= 0 and text.find("-->", opening) > offset
 
 
 def head_of(text: str) -> Span:
     """All above the first section, and below any front matter."""
     start = content_start(text)
     # A first line of `## Use queues` is the title, a level too low.
-    if text.startswith("##", start) and names_a_section(text[start : text.find("\n", start)]):
-        return Span(start, start)
+    if text.startswith("##", start):
+        name = section_name(text[start : text.find("\n", start)])
+        if name in _SECTION_NAMES and name not in _FIELD_SECTIONS:
+            return Span(start, start)
     for heading in _HEADING.finditer(text, start):
-        if heading[1].startswith("##") or names_a_section(heading[1]):
+        name = section_name(heading[1])
+        is_section = heading[1].startswith("##") or name in _SECTION_NAMES
+        if is_section and name not in _FIELD_SECTIONS and not is_commented_out(text, heading.end()):
             return Span(start, heading.start(1))
     return Span(start, len(text))
 
@@ -69,20 +93,23 @@ def find_field(text: str, names: str) -> Field | None:
     if not re.compile(names, re.IGNORECASE).search(head, start):
         return None
     fences = Fences(head)
-    cell = _cell_below(head, names, start) if "|" in head else None
+    cell = cell_below(head, names, start) if "|" in head else None
     for match in re.compile(_FIELD % names).finditer(head, start):
         line_start = head.rfind("\n", 0, match.start()) + 1
         is_header = cell and "|" in head[line_start : match.end()]
         is_in_prose = match.start() > line_start and not re.compile(_OPENS_FIELDS).match(
             head, line_start
         )
-        if match.start() not in fences and not is_header and not is_in_prose:
+        is_hidden = match.start() in fences or is_commented_out(head, match.start())
+        if not (is_hidden or is_header or is_in_prose):
             return Field(Span(*match.span("label")), _value(head, match))
     return cell if cell and cell.value.start not in fences else None
 
 
 def _value(text: str, field: re.Match[str]) -> Span:
     start, end = field.span("value")
+    if advice := re.compile(r"<!--.*?--> *+(?=\S)").match(text, start, end):
+        start = advice.end()
     if following := re.compile(_NEXT_FIELD).search(text, start, end):
         end = following.start()
     elif text.startswith("\n", end):
@@ -103,7 +130,7 @@ def wrapped_end(text: str, start: int, end: int) -> int:
     return end
 
 
-def _cell_below(text: str, names: str, start: int) -> Field | None:
+def cell_below(text: str, names: str, start: int) -> Field | None:
     """The value in a table that has a column for each field, and one row."""
     for table in re.compile(_ONE_ROW_TABLE).finditer(text, start):
         labels = [label.strip(" \t*_:") for label in table[1].strip().strip("|").split("|")]
@@ -130,10 +157,12 @@ def last_field(text: str) -> Field | None:
 def written(text: str, names: str) -> str:
     """What a field or a key of the front matter says; empty if there is neither."""
     if field := find_field(text, names):
-        return " ".join(field.value.of(text).split())
+        below = re.compile(rf"(?:\n[ \t]++{_BULLET}.*+)*+").match(text, field.value.end)
+        return " ".join(field.value.of(text).split()) or _items(below[0] if below else "")
     key = find_key(text, names)
     if key and isinstance(key.raw, list):
-        return ", ".join(item for item in key.raw if isinstance(item, str))
+        items = (item.get("name") if isinstance(item, dict) else item for item in key.raw)
+        return ", ".join(item for item in items if isinstance(item, str))
     return key.text if key else ""
 
 
@@ -141,20 +170,31 @@ def date_and_authors(text: str) -> tuple[str | None, tuple[str, ...]]:
     head = text[: head_of(text).end]
     lowered = head.lower()
     has_names = "author" in lowered or "deci" in lowered
-    return date_of(head), authors_of(head) if has_names else ()
+    date = written(head, DATE) or _in_section(text, DATE)
+    authors = has_names and (written(head, AUTHORS) or written(head, _DECIDERS))
+    return _day_in(date), _names_in(authors or _in_section(text, f"{AUTHORS}|{_DECIDERS}"))
 
 
-def date_of(text: str) -> str | None:
+def _in_section(text: str, names: str) -> str:
+    """What a section such as `## Authors` says in its first paragraph, if that is short."""
+    heading = rf"\n#{{1,4}}+ {DECORATION}(?i:{names})[ *_:#]*+\n"
+    section = re.search(rf"{heading}{HIDDEN}((?:[^#\n].{{0,200}}+\n)++)", text)
+    return _items(section[1]) if section and section.start(1) not in Fences(text) else ""
+
+
+def _items(lines: str) -> str:
+    return ", ".join(re.findall(rf"(?m)^[ \t]*+(?:{_BULLET})?(\S.*+)", lines))
+
+
+def _day_in(value: str) -> str | None:
     """The day, as `2026-01-05` if it is written so, or else as it stands."""
-    value = written(text, DATE)
     if day := re.search(r"\d{4}-\d\d-\d\d", value):
         return day[0]
     return value if re.search(r"\d{4}", value) else None
 
 
-def authors_of(text: str) -> tuple[str, ...]:
-    """Who wrote it or, failing that, who decided. A template's prompt names nobody."""
-    value = written(text, AUTHORS) or written(text, _DECIDERS)
+def _names_in(value: str) -> tuple[str, ...]:
+    """A template's prompt names nobody."""
     value = re.sub(r"\[([^\[\]]*+)\]\([^()]*+\)", r"\1", value.partition("<!--")[0])
     if value.startswith(("{", "[", "<")):
         return ()

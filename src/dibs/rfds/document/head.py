@@ -1,10 +1,11 @@
 """The head of an RFD or ADR: its title and its state, in any of the styles that tools write."""
 
 import re
+from functools import partial
 from typing import NamedTuple
 
 from dibs.core.text import slugify
-from dibs.formats.markdown import Heading, Span, headings
+from dibs.formats.markdown import Heading, Span, headings, unclosed
 from dibs.formats.yaml.keys import find_key, with_value
 from dibs.rfds.document import states
 from dibs.rfds.document.fields import content_start, names_a_section
@@ -65,13 +66,14 @@ def find_heading(text: str, digits: str = "", slug: str = "") -> TopHeading | No
     `overview` may really have that title.
     """
     found = headings(text, content_start(text), underlined=True)
-    for heading in found:
+    for heading in map(partial(_unclosed, text), found):
         words, start = heading.words.of(text), heading.words.start
         number, title = split_title(words, digits)
         is_numbered = bool(number.of(words)) and (
             words[0].isalpha() or not digits or number.of(words).lstrip("0") == digits.lstrip("0")
         )
         is_section = names_a_section(title.of(words))
+        is_numbered = is_numbered and not (is_section and _is_counted_on(text, heading))
         is_section = is_section and not is_numbered and slugify(title.of(words)) != slug
         if is_section and not _heads_the_whole(text, heading):
             return None
@@ -87,6 +89,19 @@ def find_heading(text: str, digits: str = "", slug: str = "") -> TopHeading | No
     return None
 
 
+def _unclosed(text: str, heading: Heading) -> Heading:
+    start = heading.words.start
+    return heading._replace(words=Span(start, start + len(unclosed(heading.words.of(text)))))
+
+
+def _is_counted_on(text: str, heading: Heading) -> bool:
+    """`# 1. Summary` is no title of ADR 1 if `# 2. Motivation` follows."""
+    later = (each for each in headings(text, heading.line.end) if each.level == heading.level)
+    return text[heading.words.start] == "1" and any(
+        text.startswith("2", h.words.start) for h in later
+    )
+
+
 def _heads_the_whole(text: str, heading: Heading) -> bool:
     """`# Overview` is a title if it is the one top heading, and has no prose of its own."""
     if heading.level != 1 or heading.line.start != content_start(text):
@@ -97,11 +112,25 @@ def _heads_the_whole(text: str, heading: Heading) -> bool:
 
 
 def _is_one_of_several(text: str, heading: Heading, slug: str) -> bool:
-    """Where the front matter has the title, each section may have a top heading."""
+    """Each section may have a top heading, where the title is in the front matter or nowhere."""
     key, words = find_key(text, "title"), heading.words.of(text)
-    if not key or not key.text or words in key.text or slugify(words) == slug:
+    if key and key.text:
+        if words in key.text or slugify(words) == slug:
+            return False
+        if _shares_a_word(key.text, slug) and not _shares_a_word(words, f"{key.text} {slug}"):
+            return True
+    elif (
+        not slug
+        or heading.line.start <= content_start(text)
+        or _shares_a_word(words, slug)
+        or re.compile(rf"\s++#|{_BELOW_A_TITLE}").match(text, heading.line.end)
+    ):
         return False
     return any(later.level == 1 for later in headings(text, heading.line.end))
+
+
+def _shares_a_word(one: str, other: str) -> bool:
+    return not set(slugify(one).split("-")).isdisjoint(slugify(other).split("-"))
 
 
 def _is_low_title(text: str, heading: Heading, *, is_numbered: bool) -> bool:

@@ -8,7 +8,7 @@ from dibs.core.errors import InvalidInputError, did_you_mean
 from dibs.core.text import fold
 from dibs.formats.markdown import Fences, Span, front_matter
 from dibs.formats.yaml.keys import find_key
-from dibs.rfds.document.fields import head_of
+from dibs.rfds.document.fields import DECORATION, head_of
 
 SUPERSEDES, SUPERSEDED_BY = "supersedes", "superseded-by"
 #: Each relation as the later document states it, and as the earlier one does.
@@ -52,7 +52,8 @@ _BETWEEN = (
     r"(?:\s*+(?:,\s*+and\b|,|and\b|&)\s*+|\n[ \t]++[-*+] )"
 )
 _SECTION = (
-    r"\n(?i:#{1,3} ++(?:status|state|links|relations|related[\w ]*+|more information)\b.*+"
+    rf"\n(?i:#{{1,6}}+ {DECORATION}"
+    r"(?:status|state|links|relations|related[\w ]*+|more information)(?![^\W_]).*+"
     r"|status\n[-=]++)"
 )
 _FORMER_STATE = r"\(was: [^\n]*+"

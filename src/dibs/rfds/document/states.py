@@ -7,6 +7,7 @@ from typing import NamedTuple
 from dibs.core import clock
 from dibs.formats.markdown import HIDDEN, Heading, Span, headings, title_at
 from dibs.formats.yaml.keys import WrittenKey, find_key, with_value
+from dibs.rfds.document import fields
 from dibs.rfds.document.fields import content_start, find_field, head_of, wrapped_end
 
 #: The states of a site's RFDs.
@@ -32,13 +33,20 @@ FRONT_MATTER, FIELD, SECTION = "front matter", "field", "section"
 
 # adr-tools keeps an ADR's links to others in this section, and they may come before the state.
 _LINK_LINE = r"(?:[a-z]++(?<=s)|(?:amended|clarified|extended|required) by) \[.*+"
-_STATE_LABEL = r"(?i)(?:state|status)(?::|$)"
+_OTHER_FIELD = r"(?:[-*+] )?[*_]*+(?:date|last updated|authors?|deciders|owner)[*_]*+:.*+"
+_STATE_LABEL = rf"(?i){fields.DECORATION}(state|status)(?:[*_]*+:[*_]*+|[ *_#]*+$)"
 _REPEATED_LABEL = r"(?:[-*+] )?[*_]*+status[*_]*+:[*_]*+ "
-_SECTION_VALUE = rf"(?i){HIDDEN}(?>(?:{_LINK_LINE}{HIDDEN})*)(?:{_REPEATED_LABEL})?(.*)"
+_SECTION_VALUE = rf"(?i){HIDDEN}(?>(?:(?:{_LINK_LINE}|{_OTHER_FIELD}){HIDDEN})*)"
+_SECTION_VALUE += rf"(?:{_REPEATED_LABEL})?(.*)"
+_BOXES = r"(?:[ \t]*+[-*+] \[[ xX]\] .*+\n)++"
+_SENTENCE = r"(?i)(?:this|the|an?|it|we|our|there|each) (?=\w)"
 _ISO_DAY = r"\d{4}-\d\d-\d\d"
 _DAY = rf"(?:{_ISO_DAY}|(?:\d\d?[/.]\d\d?[/.]|\d\d? [A-Z][a-z]++ |[A-Z][a-z]++ \d\d?, )\d{{4}})"
-# Marks, a date, and earlier states that are struck through may all come first.
+# Marks, a date, and earlier states, struck through or before an arrow, may all come first.
 _STATE_WORDS = (
+    r"(?:[-*+] \[[xX]\]"
+    r"|(?:[\w*]++ ?(?:->|\u2192) ?(?=[*_]*+[^\W\d]++[*_]*+(?:$| ?(?:->|\u2192))))++"
+    r"|(?i:(?:this|the)(?: \w++){0,3}? (?:is|was|has been)(?: now| currently)? ))?"
     rf"(?>(?:~~[^~]*+~~|{_DAY}|[\W_])*)"
     r"(\w(?>(?:[^\W_]|[-_](?=[^\W_]))*)"
     r"(?: (?!(?:by|on|as|since)(?:\s|$)|\w++ \d\d?, )[^\W\d][\w-]*+)?)"
@@ -62,6 +70,8 @@ class State(NamedTuple):
     label: str = ""
     #: For the newest in a dated list: all the list's lines.
     history: tuple[Span, ...] = ()
+    #: For the last that is ticked in a list of choices: all of that list.
+    boxes: Span | None = None
 
 
 def find_state(text: str) -> State | None:
@@ -96,25 +106,37 @@ def _named(text: str, names: str) -> Iterator[State]:
 def status_section(text: str) -> tuple[Heading, int] | None:
     """The heading of the state's section, and where the state may begin."""
     for n, heading in enumerate(headings(text, content_start(text), underlined=True)):
-        is_section = heading.level in (2, 3) or (n and heading.words.of(text).lower() == "status")
-        if is_section and (start := _after_state_label(text, heading)):
+        # `## Status: Accepted` has the state in line.
+        label = re.compile(_STATE_LABEL).match(text, *heading.words)
+        if not label or fields.is_commented_out(text, heading.line.start):
+            continue
+        is_bare, is_status = label.end() == heading.words.end, label[1].lower() == "status"
+        is_section = heading.level in (2, 3) or (n and is_status and is_bare)
+        if not is_section or (heading.is_underlined and not is_bare):
+            continue
+        start = heading.line.end if heading.is_underlined else label.end()
+        # `## State` or `### Status` may as well be about the state of a program.
+        line = re.compile(_SECTION_VALUE).match(text, start)
+        if (is_status and (heading.level < 3 or n < 2)) or not (line and _is_prose(line[1])):
             return heading, start
     return None
 
 
-def _after_state_label(text: str, heading: Heading) -> int | None:
-    """`## Status: Accepted` has the state in line."""
-    label = re.compile(_STATE_LABEL).match(text, *heading.words)
-    if label and heading.is_underlined:
-        return heading.line.end if label.end() == heading.words.end else None
-    return label.end() if label else None
+def _is_prose(value: str) -> bool:
+    return len(value.split(None, 3)) > 3 and word_of(value).lower() not in USUAL_STATES
 
 
 def _in_section(text: str, section: Heading, start: int) -> State | None:
     """The section's first line, unless that is the next section's heading or starts a list."""
     line = re.compile(_SECTION_VALUE).match(text, start)
-    if not line or not line[1] or line[1].startswith("#"):
+    if not line or not line[1] or line[1].startswith(("#", "```", "~~~")):
         return None
+    if re.match(_SENTENCE, line[1]) and _is_prose(line[1]):
+        return None
+    if boxes := re.compile(_BOXES).match(text, line.start(1)):
+        ticked = re.compile(r"[-*+] \[[xX]\] .*+").finditer(text, *boxes.span())
+        last = max((Span(*each.span()) for each in ticked), default=None)
+        return last and _state(SECTION, last.of(text), last)._replace(boxes=Span(*boxes.span()))
     if section.is_underlined and title_at(text, line.start(1)):
         return None
     value = Span(line.start(1), wrapped_end(text, *line.span(1)))
@@ -124,6 +146,10 @@ def _in_section(text: str, section: Heading, start: int) -> State | None:
         history = _dated_list(text, value.start, following.start() if following else len(text))
         if len(history) > (not is_table):
             return _newest(SECTION, text, history)
+    if is_table:
+        head = text[: following.start() + 1] if following else text
+        cell = fields.cell_below(head, "state|status", value.start)
+        value = cell.value if cell else value
     return _state(SECTION, value.of(text), value)
 
 
@@ -192,6 +218,8 @@ def changed(text: str, new: str, *, whole: bool = False) -> str:
 def _with_value(text: str, state: State, new: str, *, whole: bool) -> str:
     if state.history and state.word.lower() != new.lower():
         return _with_dated_line(text, state, new)
+    if state.boxes:
+        return state.boxes.replaced(text, _with_tick(state.boxes.of(text), state, new))
     value = new if whole else _with_word(state, new)
     if state.key:
         return with_value(text, state.key, value)
@@ -203,9 +231,28 @@ def _with_word(state: State, new: str) -> str:
     before, after = state.value[: state.word_at], state.value[state.word_at + len(state.word) :]
     # "Superseded by ADR 7" would be untrue with another first word.
     is_untrue = re.match(r"[*_]*+\s++by\s", after) and state.word.lower() != new.lower()
-    if is_untrue or word_of(before + new + after) != word_of(new):
+    # A word that is no known state may be the first of a sentence, or a label.
+    is_unsure = re.match(r":| (?!on \d)[^\W\d]", after) and state.word.lower() not in USUAL_STATES
+    is_unsure = is_unsure and state.word.lower() != new.lower()
+    if before.endswith("!["):  # a badge has the word in its address too
+        after = re.sub(
+            rf"(?i)(?<=[-/]){re.escape(state.word)}(?=-)", re.sub(r"\W", "_", new), after
+        )
+    if is_untrue or is_unsure or word_of(before + new + after) != word_of(new):
         return f"{new} (was: {state.value})"
     return before + new + after
+
+
+def _with_tick(boxes: str, state: State, new: str) -> str:
+    """The tick goes to the choice that says `new`, which is added if there is none."""
+    lines = [re.sub(r"\[[xX]\]", "[ ]", line, count=1) for line in boxes.splitlines(keepends=True)]
+    choices = [line.partition("] ")[2].strip() for line in lines]
+    same = (
+        n for n, each in enumerate(choices) if new.lower() in (each.lower(), word_of(each).lower())
+    )
+    at = next(same, len(lines))
+    line = lines[at] if at < len(lines) else f"{state.value[0]} [ ] {new}\n"
+    return "".join([*lines[:at], line.replace("[ ]", "[x]", 1), *lines[at + 1 :]])
 
 
 def _with_dated_line(text: str, state: State, new: str) -> str:

@@ -17,6 +17,7 @@ from dibs.model.board import Board
 from dibs.model.card import FullCard
 from dibs.model.columns import ACTIVE
 from dibs.rfds.citations import find_citations, numbers_in_field
+from dibs.rfds.document.head import body_of
 from dibs.rfds.document.relations import REVERSE
 from dibs.rfds.layout import Layout
 from dibs.rfds.sites.serials import Registers, all_registers
@@ -119,6 +120,11 @@ class Catalog:
                 if self._has(path):
                     texts[layout.main_file(entry)][path] = text
         return texts
+
+    def body(self, rfd: Rfd, text: str) -> str:
+        """The text of one of an RFD's files, less its title."""
+        entry = self.layout and self.layout.entry_holding(rfd.path)
+        return body_of(text, rfd.number, entry.slug if entry else "")
 
     def files_beside(self, rfd: Rfd) -> dict[TreePath, DiskPath]:
         """The files that an RFD links to, in its folder or below it. Hidden ones stay hidden."""

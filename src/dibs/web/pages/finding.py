@@ -11,7 +11,6 @@ from dibs.formats.markdown import unescaped
 from dibs.model.card import FullCard
 from dibs.model.columns import CLOSED
 from dibs.model.search import IMPORTED_FROM, search_text
-from dibs.rfds.document.head import body_of
 from dibs.rfds.values import Rfd
 from dibs.web.pages.catalog import Catalog
 from dibs.web.pages.urls import Urls
@@ -100,7 +99,7 @@ def _name(label: str, title: str) -> str:
 def _text(catalog: Catalog, record: FullCard | Rfd) -> str:
     if isinstance(record, Rfd):
         texts = catalog.rfd_texts[record.path].values()
-        return "\n\n".join(body_of(text, record.number) for text in texts)
+        return "\n\n".join(catalog.body(record, text) for text in texts)
     return "\n\n".join([record.body, *(comment.body for comment in record.comments), *record.tags])
 
 

@@ -126,7 +126,7 @@ class Pages:
             raise NotFoundError(f"{path} is not an RFD here", "see which there are: dibs rfd list")
         texts = dict(catalog.rfd_texts[path])
         links = Links(catalog, self._urls, catalog.stores.home.root, path, rfd)
-        body = prose.document(body_of(texts.pop(path, ""), rfd.number), links)
+        body = prose.document(catalog.body(rfd, texts.pop(path, "")), links)
         others = [_other_file(other, text, rfd, links) for other, text in texts.items()]
         citing = catalog.citing(rfd)
         tickets = [card for card in citing if isinstance(card, FullCard) and _serves(card, rfd)]
