@@ -116,7 +116,7 @@ def test_any_issue_reads_back_as_it_was_written_and_is_inert(title, body, thread
         {"number": 1, "title": title, "body": body, "state": "open", "comments": 0, **common}
     )
     texts = issues.texts_of(issue, issues.read_comments({"body": b, **common} for b in thread))
-    text = new_text(issues.new_ticket(issue, texts), "", "")
+    text = new_text(issues.new_ticket(issue, texts, ()), "", "")
     text = edit.append_comments(text, texts.comments)
     ticket = parse(text)
     assert (ticket.head.title, ticket.body, ticket.comments) == texts

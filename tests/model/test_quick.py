@@ -27,6 +27,8 @@ def test_everything_is_taken_out_of_the_title():
         ("Call this month", "Call", {"planned_date": "2026-12"}),
         ("Call 2027-w04", "Call", {"planned_date": "2027-W04"}),
         ("Call +3d !2027-01-31", "Call", {"planned_date": "2026-12-04", "due_date": "2027-01-31"}),
+        ("Call !next friday", "Call", {"due_date": "2026-12-11", "planned_date": None}),
+        ("Call !next friday !sun", "Call !next friday", {"planned_date": None}),
         ("Call !sun", "Call", {"due_date": "2026-12-06"}),
         ("#home today", "", {"tags": ("home",), "planned_date": "2026-12-01"}),
     ],

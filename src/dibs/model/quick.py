@@ -47,6 +47,11 @@ def understand(line: str, today: date) -> QuickAdd:
             priority = _PRIORITIES[lower]
         elif not due and word.startswith("!") and (due := _day(lower[1:], today)):
             continue
+        elif before in ("!this", "!next") and dates.weekday(lower) is not None:
+            first = words.pop()
+            if due:
+                title += [word, first]
+            due = due or _two_word_plan(before[1:], lower, today)
         elif not planned and (planned := _two_word_plan(before, lower, today)):
             words.pop()
         elif not planned and before != "last" and (planned := _plan(lower, today)):
