@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -18,9 +18,14 @@ from dibs.cli.options import (
 )
 from dibs.cli.output import Output
 from dibs.cli.show import print_card
+from dibs.core.later import Later
 from dibs.workspace.api import stores_of
 from dibs.workspace.team.claim_file import ClaimFile
-from dibs.workspace.team.notices import lost_claims
+
+if TYPE_CHECKING:
+    from dibs.workspace.team import notices
+else:
+    notices = Later("dibs.workspace.team.notices")
 
 _MOST_NAMED = 5
 
@@ -92,7 +97,7 @@ def claims(
     elif out.is_terminal:
         out.lines(["No ticket is claimed."])
     if renew:
-        out.problems(lost_claims(ClaimFile(stores_of(workspace)[0])))
+        out.problems(notices.lost_claims(ClaimFile(stores_of(workspace)[0])))
 
 
 def _release(workspace: Workspace, out: Output, ids: Iterable[str], local: bool) -> None:

@@ -70,6 +70,17 @@ def folder_ids(git: Git, commits: Iterable[str], folder: TreePath) -> dict[str, 
     return dict(zip(wanted, ids, strict=False))
 
 
+def commits_to_folder(git: Git, tip: str, folder: TreePath) -> list[str]:
+    """Those that changed a folder, but for merges, newest first.
+
+    `git log` would tell them by comparing all the folder's entries, in every commit.
+    """
+    rows = git.text("rev-list", "--date-order", "--parents", "--no-merges", tip, "--")
+    parents = {row[0]: "".join(row[1:]) for row in map(str.split, rows.splitlines())}
+    ids = folder_ids(git, filter(None, [*parents, *parents.values()]), folder)
+    return [commit for commit, parent in parents.items() if ids[commit] != ids.get(parent, "")]
+
+
 class Ancestry:
     """Every commit of some branches. `branches` names their tips, the preferred ones first."""
 

@@ -45,6 +45,8 @@ _DIFFS = (
     "diff.renameLimit=1000",
     "diff.renames=true",
 )
+# A batch of diffs reads each version of a folder once, so filling git's usual 96 MiB is wasted.
+_BATCHES = ("core.deltaBaseCacheLimit=16m",)
 _DROPPED_VARIABLES = {
     # A hook's environment names its own repository, which may not be the one that dibs was given.
     "GIT_COMMON_DIR",
@@ -65,7 +67,8 @@ _DROPPED_VARIABLES = {
 def options_for(args: tuple[str, ...]) -> list[str]:
     """The options to put before a command's `args`."""
     # A merge takes its defaults from `diff.*`, and a foretold one must be like the real one.
-    settings = _OUTPUT if "merge-tree" in args else _OUTPUT + _DIFFS
+    settings: tuple[str, ...] = _OUTPUT if "merge-tree" in args else _OUTPUT + _DIFFS
+    settings += _BATCHES if args[:2] == ("diff-tree", "--stdin") else ()
     return [word for setting in settings for word in ("-c", setting)]
 
 

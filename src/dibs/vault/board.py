@@ -26,12 +26,10 @@ from dibs.model.columns import (
 from dibs.model.ties import WONT_FIX, cleared
 from dibs.vault import ids, listing, titles
 from dibs.vault.index_file import IndexFile
-from dibs.vault.issuing import issue_id, slugs_in_use
 from dibs.vault.keys import TASK_FIELDS
 from dibs.vault.layout import VaultTree, join, stem_of
 from dibs.vault.manifest import Manifest
 from dibs.vault.notes import Note, NoteFolder, not_found
-from dibs.vault.ordering import Rank, placed
 from dibs.vault.spellings import TK
 from dibs.vault.statuses import Statuses, columns_of
 from dibs.vault.targets import Targets, bean_id
@@ -40,10 +38,12 @@ from dibs.vault.usage import Usage
 
 # Writing needs the YAML parser, which reading most notes does not.
 if TYPE_CHECKING:
-    from dibs.vault import changes, creation, finishing, note_edit
+    from dibs.vault import changes, creation, finishing, issuing, note_edit, ordering
 else:
     changes, note_edit = Later("dibs.vault.changes"), Later("dibs.vault.note_edit")
     creation, finishing = Later("dibs.vault.creation"), Later("dibs.vault.finishing")
+    issuing = Later("dibs.vault.issuing")
+    ordering = Later("dibs.vault.ordering")
 
 
 class TaskBoard:
@@ -216,12 +216,12 @@ class TaskBoard:
             order = self.lister().order()
             places = order.places()
 
-            def rank(position: float, task_id: str) -> Rank:
+            def rank(position: float, task_id: str) -> "ordering.Rank":
                 key = ids.composed(task_id)
-                return Rank(position, places.get((fold(column), key), 0), key)
+                return ordering.Rank(position, places.get((fold(column), key), 0), key)
 
             ranks = [rank(card.details["position"], card.id) for card in others]
-            position, listed = placed(ranks, at, rank(task.position, task.id))
+            position, listed = ordering.placed(ranks, at, rank(task.position, task.id))
             if position != task.position:
                 draft.set_position(position)
             if listed:
@@ -359,9 +359,11 @@ class TaskBoard:
             )
         new_ids, scheme = [] if chosen is None else [chosen], self._settings.get("new_ids")
         if scheme == "slug" and chosen is None:  # Jotter's ids are unique across projects
-            taken |= dict.fromkeys(slugs_in_use(self._layout), "")
+            taken |= dict.fromkeys(issuing.slugs_in_use(self._layout), "")
         for title in titles[len(new_ids) :]:
-            new_id = issue_id(self.home, scheme, title, lambda new: ids.caseless(new) in taken)
+            new_id = issuing.issue_id(
+                self.home, scheme, title, lambda new: ids.caseless(new) in taken
+            )
             ids.refuse_name("id", new_id, self._id_fault(new_id))
             taken[ids.caseless(new_id)] = new_id
             new_ids.append(new_id)

@@ -1,6 +1,5 @@
 """The keys that a note knows: the declared fields, as notes spell and hold them."""
 
-import json
 import re
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
@@ -13,8 +12,10 @@ from dibs.model.value_types import DAY, TEXT, line
 from dibs.vault.ids import SUFFIX, composed, is_id
 
 if TYPE_CHECKING:
+    import json
     from urllib import parse
 else:
+    json = Later("json")
     parse = Later("urllib.parse")
 
 DEFAULT_POSITION = 1000.0

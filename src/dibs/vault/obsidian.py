@@ -1,12 +1,17 @@
 """What Obsidian's settings, and its plugins', say about a vault. A broken file says nothing."""
 
-import json
 import os
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from dibs.core import files
 from dibs.core.errors import FileError
+from dibs.core.later import Later
 from dibs.core.paths import DiskPath, confined, upwards
+
+if TYPE_CHECKING:
+    import json
+else:
+    json = Later("json")
 
 TASKNOTES_SETTINGS = ".obsidian/plugins/tasknotes/data.json"
 _TEMPLATE_SETTINGS = {
@@ -35,7 +40,8 @@ def read_quietly(path: DiskPath, root: DiskPath) -> bytes:
 
 def _settings(root: DiskPath, path: str) -> dict[str, Any]:
     try:
-        values = json.loads(read_quietly(os.path.join(root, path), root) or b"{}")
+        data = read_quietly(os.path.join(root, path), root)
+        values = json.loads(data) if data else {}
     except (ValueError, RecursionError):
         return {}
     return values if isinstance(values, dict) else {}

@@ -31,7 +31,7 @@ class TeamSnapshot(Snapshot):
         self._reading = threading.Lock()
         touched = [card for card in cards if merged.view.record_of(card)]
         busy = [card for card in touched if card.stage == ACTIVE or card.awaiting_merge]
-        workers = Workers(merged, busy, ())
+        workers = Workers(merged, busy)
         #: By path: who has started or closed a card on a line of work.
         self.underway: dict[str, Underway] = {
             card.path: work for card in busy if (work := workers.of(card)[0]).since

@@ -17,7 +17,7 @@ from dibs.core.problems import Problem
 from dibs.git.author import git_user_name
 from dibs.git.base import DEEPEN, Base
 from dibs.git.command import pathspec
-from dibs.git.graph import Graph, folder_ids
+from dibs.git.graph import Graph, commits_to_folder, folder_ids
 from dibs.git.home import Home
 from dibs.git.log import Change, Commit, changes_since, commits_named
 from dibs.workspace.merging.by_id import Clashed, Conflicted, Merger, Outcome
@@ -178,6 +178,13 @@ class Survey:
             with suppress(OSError):
                 return self._names[root], os.path.getmtime(changed)
         return self._names[root], clock.now().timestamp()
+
+    def latest_on_base(self, most: int) -> list[Commit]:
+        """The leading base's commits to the folder, but for merges, newest first."""
+        wanted = commits_to_folder(self._git, self._base, self.reader.kind.folder)[:most]
+        unread = (commit for commit in wanted if commit not in self._commits)
+        more = {commit.id: commit for commit in commits_named(self._git, unread, self._paths)}
+        return [more.get(commit) or self._commits[commit] for commit in wanted]
 
     def _tip_commit(self, tip: Tip) -> Commit:
         """For a change that no commit shows, as when a merge chose one parent's version."""

@@ -1,16 +1,15 @@
 """The stand-up: who is on what, on every line of work."""
 
 from collections.abc import Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, cast
 
 from dibs.core import clock
 from dibs.core.errors import GitError
 from dibs.core.problems import Problem
-from dibs.git.log import Commit
 from dibs.model.board import Board
-from dibs.model.card import Card, Claim, Listing, copy_with
+from dibs.model.card import Card, Claim, copy_with
 from dibs.model.columns import ACTIVE, CLOSED, OPEN
 from dibs.model.readiness import ready_cards
 from dibs.model.relations import Relations
@@ -62,8 +61,9 @@ def read_status(
     underway: dict[str, Underway] = {}
     stale: list[Claim] = []
     boards = stores.boards(project)
-    listings, latest = _read(boards)
-    for board, listing in zip(boards, listings, strict=True):
+    latest = cache(lambda: latest_commits(cast(MergedBoard, boards[0])))
+    for board in boards:
+        listing = board.scan()
         cards = listing.cards
         problems += [*stores.missing_folder(board), *listing.problems]
         if "claims" in board.supports:
@@ -89,16 +89,6 @@ def read_status(
         problems=tuple(dict.fromkeys(problems)),
         underway=underway,
     )
-
-
-def _read(boards: Sequence[Board]) -> tuple[list[Listing], list[Commit]]:
-    """git reads the base's history while the cards are read."""
-    views = [cast(MergedBoard, board) for board in boards]
-    if not views:
-        return [], []
-    with ThreadPoolExecutor(1) as thread:
-        latest = thread.submit(latest_commits, views[0])
-        return [view.scan() for view in views], latest.result()
 
 
 def _urgency(card: Card, work: Underway) -> tuple[bool, bool, str]:

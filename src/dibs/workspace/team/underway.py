@@ -1,7 +1,7 @@
 """Who started or closed a card, where, and when."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
@@ -9,8 +9,7 @@ from typing import Any
 from dibs.core import clock, files
 from dibs.core.paths import TreePath, relative
 from dibs.formats import dates
-from dibs.git.command import pathspec
-from dibs.git.log import Commit, log_changes
+from dibs.git.log import Commit
 from dibs.model.card import Card
 from dibs.model.columns import ACTIVE, CLOSED
 from dibs.workspace.merging.records import MAIN, Record
@@ -41,19 +40,23 @@ class Underway:
 
 
 def latest_commits(board: MergedBoard) -> list[Commit]:
-    """The base's commits to cards, newest first. Only git works, so a thread can wait for it."""
-    kind, survey = board.lines.kind, board.lines.survey
-    if not survey:
-        return []
+    """The base's commits to cards, newest first."""
     most = _MOST_WORK // (len(files.names_in(board.real.path)) + 1) + 1
-    flags = ("--no-merges", "--date-order", f"--max-count={most}")
-    return log_changes(kind.home.git, [survey.bases[0].commit], [pathspec(kind.folder)], *flags)
+    return survey.latest_on_base(most) if (survey := board.lines.survey) else []
 
 
 class Workers:
-    """For some cards of one board, who has put each at its stage."""
+    """For some cards of one board, who has put each at its stage.
 
-    def __init__(self, board: MergedBoard, cards: Sequence[Card], latest: Sequence[Commit]) -> None:
+    `latest` gives the base's commits, and is asked only if no line accounts for a started card.
+    """
+
+    def __init__(
+        self,
+        board: MergedBoard,
+        cards: Sequence[Card],
+        latest: Callable[[], Sequence[Commit]] = tuple,
+    ) -> None:
         self._board, self._lines = board, board.lines
         self._columns = board.real.columns()
         self._on_lines = {card.path: list(self._from_lines(card)) for card in cards}
@@ -121,7 +124,7 @@ class Workers:
         return relative(os.path.join(board.root, card.path), board.home.root)
 
     def _sorted_out(
-        self, cards: Sequence[Card], latest: Sequence[Commit]
+        self, cards: Sequence[Card], latest: Callable[[], Sequence[Commit]]
     ) -> dict[str, list[Commit]]:
         """The base's commits for each of the cards that it has in progress."""
         kind = self._lines.kind
@@ -131,7 +134,7 @@ class Workers:
             return path if kind.id_in_text else kind.record_id(path, "")
 
         blobs: list[str] = []
-        for commit in latest if history else ():
+        for commit in latest() if history else ():
             for change in commit.changes:
                 if (commits := history.get(key_of(change.path) or "")) is not None:
                     if not commits or commits[-1].id != commit.id:
