@@ -94,6 +94,20 @@ def test_moving_a_card_that_another_holds_asks_first(visit, work):
     eventually(lambda: dibs.open(work).show(ALPHA).column == "done")
 
 
+def test_deleting_a_card_that_another_holds_asks_first_and_leaves_the_claim(visit, work):
+    side = dibs.open(work.worktree("side"))
+    path = side.start(ALPHA)[0].path
+    page = visit(f"/ticket/{ALPHA}")
+    for answer in ("Cancel", "Delete anyway"):
+        assert (work.path / path).exists()
+        page.locator("#delete").click()
+        page.locator("#confirm-delete .danger").click()
+        page.locator("#may-take").get_by_role("button", name=answer).click()
+    expect(titles(page, "todo")).to_have_text(["Beta", "Gamma"])
+    assert not (work.path / path).exists()
+    assert [claim.branch for claim in side.claims()] == ["side"]
+
+
 def test_a_card_that_is_only_elsewhere_is_read_only_until_it_is_merged(visit, work):
     new = on_branch(work, "idea", lambda there: there.add("<b>New</b>", body="- [ ] a\n\nOtter"))
     page = visit("/")
