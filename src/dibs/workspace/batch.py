@@ -14,8 +14,9 @@ from dibs.model.fields import ASSIGNEES, BLOCKED_BY, PARENT
 from dibs.workspace.cards import Cards, refuse_rule, with_blocker_warnings
 from dibs.workspace.planning import arguments
 from dibs.workspace.planning.finder import Finder
+from dibs.workspace.week import with_quick_title
 
-_KEYS = ("ref", "title", "body", *ARGUMENTS, "set", "project")
+_KEYS = ("ref", "title", "body", *ARGUMENTS, "set", "quick", "project")
 _MOST_FAULTS = 20
 
 
@@ -96,14 +97,14 @@ def _read(line: object) -> _Line:
     ref, project, title, body, status, repeat = (
         values.pop(key, None) for key in ("ref", "project", "title", "body", "status", "repeat")
     )
-    tags, fields = values.pop("tag", ()), values.pop("set", {})
+    tags, fields, quick = values.pop("tag", ()), values.pop("set", {}), values.pop("quick", False)
     by_field = {ARGUMENTS[key]: value for key, value in values.items()}
     planning = {
         field.name: by_field.pop(field) for field in (PARENT, ASSIGNEES) if field in by_field
     }
     fields |= named_fields(**{str(field.argument): value for field, value in by_field.items()})
     patch = Patch(title, body, status, tags, (), fields, planning=planning, repeat=repeat)
-    return _Line(ref, project, patch)
+    return _Line(ref, project, with_quick_title(patch) if quick else patch)
 
 
 def _value(key: str, value: object) -> Any:
@@ -113,6 +114,10 @@ def _value(key: str, value: object) -> Any:
         raise InvalidInputError(f"{key!r:.80} is not a key of a card", hint)
     if key == "set" and isinstance(value, Mapping):
         return dict(value)
+    if key == "quick":
+        if not isinstance(value, bool):
+            raise InvalidInputError(f"quick can't be {value!r:.80}", "make it true or false")
+        return value
     is_list = key in ARGUMENTS and ARGUMENTS[key].many
     items = value if is_list and isinstance(value, list | tuple) else [value]
     if key == "set" or not all(type(item) in (str, int) for item in items):

@@ -22,12 +22,15 @@ def test_a_batch_is_filed_in_order_with_its_refs_as_ids(board):
     assert (ship.blocked_by, ship.tags) == ((build.id, "legal review"), ("a", "b"))
     assert (epic.assignees, epic.extra["Team"], build.due_date) == (("Ada",), "red", "2026-12-02")
     assert board.show(ship.id) == ship
+    [quick] = board.add_all([{"title": "Call #home", "quick": True}])
+    assert (quick.title, quick.tags) == ("Call", ("home",))
 
 
 @pytest.mark.parametrize(
     ("line", "said"),
     [
         ({"titel": "A"}, "'titel' is not a key"),
+        ({"title": "A", "quick": "no"}, "quick can't be 'no'"),
         ({"ref": "a"}, "it has no title"),
         ({"title": " "}, "title"),
         ({"title": ["A"]}, "title can't be"),
