@@ -76,3 +76,27 @@ def test_a_teams_own_column_for_what_awaits_merge_is_not_shown_twice(repo):
         1,
         0,
     ]
+
+
+def test_a_column_that_only_another_branch_has_frees_no_ticket(repo):
+    settings = '[tickets]\ncolumns = [{name = "QA", stage = "active"}]'
+    [ticket] = filed(repo, "One")
+    newer = repo.worktree("newer")
+    newer.write("dibs.toml", settings)
+    dibs.open(newer).move(ticket, "qa")
+    workspace = dibs.open(repo)
+    assert workspace.next().card is None
+    assert [card.id for card in workspace.status().in_progress] == [ticket]
+    with pytest.raises(dibs.ClaimedError):
+        workspace.start(ticket)
+
+
+def test_next_passes_over_what_the_base_has_taken_out_of_its_queues(repo):
+    repo.write("dibs.toml", '[tickets]\ncolumns = [{name = "Backlog", stage = "open"}]')
+    shelved, tested, free = filed(repo, "Shelved", "Tested", "Free")
+    older = repo.worktree("older")
+    dibs.open(repo).move(shelved, "backlog")
+    path = dibs.open(repo).show(tested).path
+    repo.write(path, repo.read(path).replace("Todo", "QA"))
+    commit(repo)
+    assert [card.id for card in dibs.open(older).list(ready=True)] == [free]

@@ -14,7 +14,7 @@ from dibs.git.log import diff_changes
 from dibs.model.blockers import Blockers
 from dibs.model.board import Board, refuse_shared_ids
 from dibs.model.card import Card, FullCard, Listing, copy_with
-from dibs.model.columns import CLOSED, OPEN
+from dibs.model.columns import CLOSED, OPEN, find_column
 from dibs.model.query import Query
 from dibs.model.readiness import is_held_by_family, ready_cards
 from dibs.model.relations import Relations
@@ -73,7 +73,7 @@ class Readiness:
                 for c in cards.values()
             )
             taken = self._on_base.keys() - on_base.keys()
-            taken |= {key for key, c in on_base.items() if c.stage != OPEN or key in waiting}
+            taken |= {key for key, c in on_base.items() if not self._is_queued(c) or key in waiting}
             taken |= {card.id for card in merged.cards if is_held_by_family(card, merged)}
         if self._claims:
             taken |= self._claims[0].ids(self._claims[1], keep_up=upkeep)
@@ -92,6 +92,11 @@ class Readiness:
             *(card for key in sorted(new) if (card := self._on_base[key])),
             *(card for card in freed if card.id not in self._taken),
         ]
+
+    def _is_queued(self, card: Card) -> bool:
+        """The base may have moved it to a backlog, or to a column that our settings lack."""
+        column = find_column(self._columns, card.status or card.column)
+        return bool(column and column.is_queue)
 
     def _read_base(self, base: Base) -> None:
         assert self._folder

@@ -124,9 +124,12 @@ def stage_in_worktree(folder: TicketFolder, ticket_id: str, root: str, path: str
 
 def stage_of(data: bytes, folder: TicketFolder) -> str:
     try:
-        return folder.scheme.column_for(values_of(parse_head(decode(data, ""))).status).stage
+        status = values_of(parse_head(decode(data, ""))).status
     except DibsError:
         return "unreadable"  # in the middle of a merge, say: somebody is at work on it
+    # Another branch's settings may have a column that ours lack.
+    is_unknown = status and not folder.scheme.column_named(status)
+    return "unreadable" if is_unknown else folder.scheme.column_for(status).stage
 
 
 def _home_at(root: DiskPath) -> Home | None:
