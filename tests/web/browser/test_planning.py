@@ -79,6 +79,19 @@ def test_a_picker_keeps_its_text_when_refused_and_replaces_nothing_unseen(visit,
     assert "owner: lee  # for now\n" in work.read("notes/Home/milk.md")
 
 
+def test_a_ticket_that_another_holds_is_closed_only_after_asking(visit, work):
+    dibs.open(work.worktree("other")).start(ALPHA)
+    page, tickets = visit(f"/ticket/{ALPHA}"), dibs.open(work)
+    page.get_by_label("Status").select_option("Done")
+    page.locator("#may-take").get_by_role("button", name="Cancel").click()
+    expect(page.get_by_label("Status")).to_have_value("todo")
+    assert tickets.show(ALPHA).column == "todo"
+    change(page, "Resolution", "wont")
+    page.get_by_role("button", name="Close anyway").click()
+    expect(page.locator(".toast")).to_contain_text("Closed as won’t fix")
+    assert tickets.show(ALPHA).resolution == "wont-fix"
+
+
 def test_a_task_is_planned_repeated_and_moved_to_another_project(visit, work, errors):
     page, home = visit("/task/Home/milk"), dibs.open(work, project="Home")
     change(page, "Planned", "2026-12-02")

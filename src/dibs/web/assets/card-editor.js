@@ -2,13 +2,15 @@
 "use strict";
 
 {
-  const { asText, byId, make } = dibs;
+  const { byId, make } = dibs;
   const form = byId("editor");
   const NAMES = [...form.querySelectorAll("[name]")].map((field) => field.name);
   /** What each field held before it was typed in. */
   const base = {};
   const draft = card.draft("edit");
 
+  /** A text box has one kind of line ending, whatever it is given. */
+  const asText = (value) => dibs.asText(value).replace(/\r\n?/g, "\n");
   const isChanged = (name) => form.elements[name].value !== asText(base[name]);
   const isUnsaved = () => NAMES.some(isChanged);
 

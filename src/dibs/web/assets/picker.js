@@ -14,7 +14,8 @@
     box.style.maxHeight = `${Math.min(380, (opensUp ? top : below) - 2 * MARGIN)}px`;
   };
 
-  const face = ({ text, note, stage, isChosen }) => [
+  const face = ({ text, note, stage, sign, isChosen }) => [
+    sign && icon(sign),
     stage && make("i.icon.status", { "data-stage": stage, "data-queue": "", "aria-hidden": "true" }),
     make("span.name", { dir: "auto" }, stage ? dibs.withCode(text) : text),
     note && make("span.id", {}, note),
@@ -23,7 +24,8 @@
 
   /**
    * `offer(typed)` gives the options: each has a `text` and a `choose()`, and may have a `note`, a
-   * card's `stage` and `isChosen`. If choosing fails, the box says why and keeps what was typed.
+   * card's `stage` or the icon `sign`, and `isChosen`. If choosing fails, the box says why and keeps
+   * what was typed.
    */
   dibs.pick = (anchor, { label, hint, text = "", offer }) => {
     byId("picker")?.remove();

@@ -95,9 +95,9 @@
         const present = held.map((name) => {
           const text = unescaped(values.blockers?.find(({ id }) => id === name)?.title ?? name);
           const choose = () => save({ blocked_by: held.filter((other) => other !== name) }, `No longer blocked by “${text}”`);
-          return holds(`${name} ${text}`, typed) && { text, note: name !== text && name, isChosen: true, choose };
+          return holds(`${name} ${text}`, typed) && { text, note: name !== text && name, sign: "blocked", isChosen: true, choose };
         });
-        const words = typed && !held.includes(typed) && { text: `Wait for “${typed}”`, note: "as text", choose: () => add({ id: typed, title: typed }) };
+        const words = typed && !held.includes(typed) && { text: `Wait for “${typed}”`, note: "as text", sign: "plus", choose: () => add({ id: typed, title: typed }) };
         return [...present, ...(await dibs.cardOptions(project, typed, [values.id, ...held], add)), words];
       },
     }),
