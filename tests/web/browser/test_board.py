@@ -77,7 +77,7 @@ def test_the_keyboard_moves_cards_between_and_within_columns(visit, work):
     expect(page.get_by_role("dialog")).to_contain_text("Move the card")
     for key in ("Escape", "ArrowLeft", "e"):
         page.keyboard.press(key)
-    expect(page.get_by_label("Title")).to_have_value("Beta")
+    expect(page.get_by_label("Title", exact=True)).to_have_value("Beta")
 
 
 def test_a_long_touch_drags_on_a_phone(visit, work):
@@ -108,7 +108,7 @@ def test_quick_add_makes_a_file_and_a_refusal_keeps_the_text(visit, work, errors
     page.get_by_label("Tags", exact=True).fill("two words")
     page.keyboard.press("Enter")
     expect(page.get_by_role("alert")).to_contain_text("tags can't be 'two words'")
-    expect(page.get_by_label("Title")).to_have_value("Paint it")
+    expect(page.get_by_label("Title", exact=True)).to_have_value("Paint it")
     assert "400" in errors.pop()
     page.get_by_label("Tags", exact=True).fill("diy, blue")
     page.keyboard.press("Enter")
@@ -169,7 +169,7 @@ def test_duplicates_and_broken_files_appear_live_while_a_form_keeps_its_text(vis
     work.git("clean", "--force")
     expect(page.locator("#problems")).to_be_hidden()
     expect(card(page, "Twin")).to_have_count(0)
-    expect(page.get_by_label("Title")).to_have_value("Half a thought")
+    expect(page.get_by_label("Title", exact=True)).to_have_value("Half a thought")
 
 
 def test_a_long_column_is_drawn_as_it_is_scrolled_and_searched_whole(visit, work):
