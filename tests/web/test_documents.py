@@ -192,3 +192,10 @@ def test_a_register_that_cant_be_read_is_asked_once_and_its_rfds_are_not_known(w
         'class="dangling" title="(.*?)"', work.read("_site/ticket/T-0000005/index.html")
     )
     assert [title[:9] for title in titles] == ["Not known", "Not known", "There is "]
+
+
+def test_text_that_is_nested_very_deeply_is_still_shown(api, work):
+    items = "".join(f"{'  ' * n}- item{n}\n" for n in range(14))
+    write_rfd(work, f'{items}\n{">" * 30} quoted\n\n<img src="no.png" alt="a > b"> last')
+    html = text_of(api, "/rfd/1000")
+    assert all(word in html for word in ("item9", "item13", "quoted", ">a &gt; b</span> last"))

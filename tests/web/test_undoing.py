@@ -36,3 +36,20 @@ def test_a_deleted_ticket_that_has_come_back_is_not_made_twice(api, work):
     work.git("mv", "docs/ticket/0000003-gamma.md", "docs/ticket/0000003-other.md")
     assert api.delete(undo).status_code == 412
     assert len(work.json("list")) == 4
+
+
+def test_cards_whose_neighbour_has_gone_are_moved_and_can_be_put_back(api, work):
+    move = {"ids": ["T-0000001", "T-0000002"], "column": "Done", "after": "T-0000009"}
+    done = api.post("/ui/tickets/all/move", json=move, headers={"Dibs-Undo": "yes"})
+    assert "there is no ticket T-0000009" in done.json()["warnings"][-1]
+    assert work.git("diff").count("+- **Status**: Done") == 2
+    api.ok("DELETE", f"/ui/all/writes/{done.headers['Dibs-Undo']}")
+    assert work.git("status", "--porcelain") == ""
+
+
+def test_a_drag_between_lanes_flattens_no_nested_value(api, work):
+    text = "---\nsize: {wide: 1}\n---\n"
+    work.write("notes/Home/box.md", text)
+    move = {"ids": ["box"], "lanes": {"key": "size", "leave": "", "join": "big"}}
+    assert api.post("/ui/Home/all/move", json=move).status_code == 400
+    assert work.read("notes/Home/box.md") == text

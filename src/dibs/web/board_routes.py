@@ -5,7 +5,7 @@ from typing import Any
 from fastapi import APIRouter, Response
 from pydantic import BaseModel
 
-from dibs.core.errors import InvalidInputError
+from dibs.core.errors import DibsError, InvalidInputError
 from dibs.core.text import fold
 from dibs.model.card import FullCard, label_parts
 from dibs.model.columns import CLOSED
@@ -53,17 +53,25 @@ def move(boards: Boards, project: str, move: Move) -> Response:
     changes = _lane_change(served, cards[0], move.lanes) if move.lanes and cards else {}
     is_placed = move.after or move.before
     # A lone card with a neighbour changes its column and its place in one write.
-    if changes or cards[1:] or not is_placed:
+    is_edited = bool(changes or cards[1:] or not is_placed)
+    if is_edited:
         moving = [card.id for card in cards if changes or move.column not in (None, card.column)]
         status = move.column if any(card.column != move.column for card in cards) else None
         edited = workspace.edit(moving, status=status, force=move.force, **changes)
         cards = [next((new for new in edited if new.id == card.id), card) for card in cards]
     after, before = move.after, move.before
     for n, card in enumerate(cards if is_placed else ()):
-        if not card.next_date:
+        if card.next_date:
+            continue
+        try:
             new = workspace.move(card.id, move.column, after=after, before=before, force=move.force)
-            cards[n] = new if new.next_date or not card.warnings else card
-            after, before = card.id, None
+        except DibsError as error:
+            if not is_edited:
+                raise
+            # The neighbour may have gone meanwhile. What is saved must be said, and be undoable.
+            return _said(cards, f"the order within the column was not all saved: {error.message}")
+        cards[n] = new if new.next_date or not card.warnings else card
+        after, before = card.id, None
     return _said(cards)
 
 
@@ -75,10 +83,10 @@ def change(boards: Boards, project: str, change: Change) -> Response:
     return _said(list(served.workspace.edit(change.ids, status=status, **given)))
 
 
-def _said(cards: list[FullCard]) -> Response:
+def _said(cards: list[FullCard], *more: str) -> Response:
     warnings = dict.fromkeys(each.message for card in cards for each in card.warnings)
     repeats = [{"title": card.title, "next": card.next_date} for card in cards if card.next_date]
-    return answer({"warnings": list(warnings), "repeats": repeats})
+    return answer({"warnings": [*warnings, *more], "repeats": repeats})
 
 
 def _lane_change(served: ServedBoard, card: FullCard, lanes: Lanes) -> dict[str, Any]:
@@ -100,7 +108,10 @@ def _lane_change(served: ServedBoard, card: FullCard, lanes: Lanes) -> dict[str,
         new = [tag for tag in labels if joined and same(label_parts(tag)[1]) == left[1]]
         if old or new:
             return {"tags": new[:1], "untag": old}
-    is_list = isinstance(card.extra.get(own or key), list)
+    held = card.extra.get(own or key)
+    is_list = isinstance(held, list)
+    if any(isinstance(each, dict | list) for each in (held if isinstance(held, list) else [held])):
+        raise InvalidInputError(f"{key} has parts of its own in {card.id}", "change it in the file")
     return {
         "fields": {own or key: (values + joined if is_list else ", ".join(values + joined)) or None}
     }

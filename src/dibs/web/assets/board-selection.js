@@ -75,6 +75,7 @@
       hint: "Tags between commas. A minus before one removes it.",
       key: "tags",
       save(words) {
+        if (!words.length) return;
         const untag = words.filter((word) => word.startsWith("-")).map((word) => word.slice(1));
         change({ tags: words.filter((word) => !word.startsWith("-")), untag }, (named) => `Tagged ${named}`);
       },

@@ -47,7 +47,10 @@
           failure.hidden = true;
           await drawColumns();
         })
-        .catch((error) => Object.assign(failure, { textContent: error.message, hidden: false }));
+        .catch((error) => {
+          Object.assign(failure, { textContent: error.message, hidden: false });
+          for (const option of columnForm.querySelectorAll("option")) option.selected = option.defaultSelected;
+        });
     };
 
     const row = (column, at, all) => {
@@ -57,7 +60,7 @@
         make(tag, { id: `${role} ${name}`, "aria-label": `${role} ${title}`, title: role, ...attributes }, ...children);
       const button = (role, shape, disabled, click) => control("button.quiet.square", role, { type: "button", disabled, click }, icon(shape));
       const saving = (key, read) => ({ target }) => change({ values: { [key]: read(target.value) } });
-      const stages = Object.entries(STAGES).map(([stage, label]) => new Option(label, stage, false, stage === column.stage));
+      const stages = Object.entries(STAGES).map(([stage, label]) => new Option(label, stage, stage === column.stage, stage === column.stage));
       return make(
         "li",
         {},

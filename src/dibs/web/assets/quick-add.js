@@ -12,8 +12,9 @@
 
   const preview = dibs.coalesced(async () => {
     const line = text.value;
-    const quick = line.trim() && (await dibs.request("GET", `/api/quick?${new URLSearchParams({ text: line })}`));
+    const quick = line.trim() && (await dibs.request("GET", `/api/quick?${new URLSearchParams({ text: line })}`).catch((error) => error));
     if (line !== text.value) return;
+    if (quick instanceof Error) return understood.replaceChildren(make("small", {}, quick.message));
     if (!quick) return understood.replaceChildren(make("small", {}, "#tag, p1 to p4, a day to plan it for, and !a day that it is due"));
     const parts = [
       make("b", {}, quick.title || "It needs a title"),

@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from markdown_it import MarkdownIt
-from markdown_it.rules_block import StateBlock
+from markdown_it.rules_block import StateBlock, paragraph
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 from mdit_py_plugins.anchors import anchors_plugin
@@ -14,7 +14,7 @@ from dibs.formats.links import wiki_link_at
 
 #: What an RFD may use. `summary` is part of `details`.
 SAFE_TAGS = ("details", "summary", "br", "img", "kbd", "sub", "sup")
-_TAG = re.compile(rf"(?i)</?({'|'.join(SAFE_TAGS)})(?:\s[^<>]*+|/)?>")
+_TAG = re.compile(rf"(?i)</?({'|'.join(SAFE_TAGS)})(?:\s(?:\"[^\"\n]*+\"|[^<>])*+|/)?>")
 # It stops at the next opening, or a text of many unclosed ones would be read again for each.
 _COMMENT = re.compile(r"(?s)<!--(?:(?!<!--|-->).)*+-->")
 
@@ -66,6 +66,11 @@ def _comment_lines(state: StateBlock, line: int, end: int, silent: bool) -> bool
     return True
 
 
+def _too_deep(state: StateBlock, line: int, end: int, silent: bool) -> bool:
+    """The parser drops what is nested beyond its limit, so near it, further marks are text."""
+    return state.level >= state.md.options.maxNesting - 2 and paragraph(state, line, end, silent)
+
+
 _parser = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
 _parser.use(anchors_plugin, max_level=6)
 # Notes stay where they are written, since the plugin would drop one that nothing refers to.
@@ -73,5 +78,6 @@ _parser.use(footnote_plugin, inline=False, move_to_end=False)
 _parser.inline.ruler.before("link", "wiki_link", _wiki_link)
 _parser.inline.ruler.after("autolink", "comment_or_tag", _comment_or_tag)
 _parser.block.ruler.before("heading", "comment_lines", _comment_lines, {"alt": ["paragraph"]})
+_parser.block.ruler.before("blockquote", "too_deep", _too_deep)
 # The parser builds its tables on first use, which two threads mustn't do at once.
 _parser.parse("> [a]")
