@@ -9,14 +9,16 @@ from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from typing import TYPE_CHECKING, TypeVar
 
-from dibs.core import journal
 from dibs.core.errors import ChangedMeanwhileError, FileError, shell_word
 from dibs.core.later import Later
 from dibs.core.paths import DiskPath, ShownPath, TreePath, confined, is_inside, relative, shown
 
 if TYPE_CHECKING:
     import shutil
+
+    from dibs.core import journal
 else:
+    journal = Later("dibs.core.journal")
     shutil = Later("shutil")
 
 MAX_FILE_SIZE = 16 * 1024 * 1024

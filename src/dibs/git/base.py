@@ -1,5 +1,6 @@
 """The base: the branch that this one will be merged into."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from dibs.core.errors import InvalidInputError
@@ -21,14 +22,22 @@ class Base(NamedTuple):
     merge_bases: tuple[str, ...]
 
 
+class _Candidate(NamedTuple):
+    #: The one that the ref stands for.
+    branch: str
+    commit: str
+
+
 def find_base(home: Home, chosen: str | None) -> Base | None:
     """The base named `chosen`, or the default one; None outside git, or if there is no default."""
     git = home.require_git("a base") if chosen else home.git
-    name = chosen or (default_base_name(home) if home.in_git else None)
+    candidates = _candidate_refs(git) if home.in_git and not chosen else {}
+    name = chosen or _default_among(home, candidates)
     if not name:
         return None
     # In full, or a tag with the default branch's name would stand in for it.
-    commit = git.commit(chosen or f"refs/{'remotes' if '/' in name else 'heads'}/{name}")
+    ref = f"{'remotes' if '/' in name else 'heads'}/{name}"
+    commit = candidates[ref].commit if ref in candidates else git.commit(chosen or f"refs/{ref}")
     if not commit:
         raise InvalidInputError(
             f"the base {name!r} is not a branch or commit in this clone",
@@ -90,7 +99,11 @@ def current_heads(home: Home) -> tuple[str, ...]:
 
 def default_base_name(home: Home) -> str | None:
     """origin/HEAD, else main, else master, else what stands for them in this clone."""
-    refs = _candidate_refs(home.git)
+    return _default_among(home, _candidate_refs(home.git))
+
+
+def _default_among(home: Home, candidates: Mapping[str, _Candidate]) -> str | None:
+    refs = {ref: each.branch for ref, each in candidates.items()}
     if "remotes/origin/HEAD" in refs:
         return refs["remotes/origin/HEAD"]
     remotes = sorted({ref.split("/")[1] for ref in refs if ref.startswith("remotes/")})
@@ -103,18 +116,18 @@ def default_base_name(home: Home) -> str | None:
             return name
         return remote
 
-    candidates = [
+    names = [
         *map(named, _USUAL_NAMES),
         *(refs.get(f"remotes/{remote}/HEAD") for remote in remotes),
         *map(named, ("trunk", "develop")),
     ]
-    return next(filter(None, candidates), None)
+    return next(filter(None, names), None)
 
 
-def _candidate_refs(git: Git) -> dict[str, str]:
-    """The refs that could be the default branch, each with the branch that it stands for."""
+def _candidate_refs(git: Git) -> dict[str, _Candidate]:
+    """The refs that could be the default branch."""
     names = (*_USUAL_NAMES, "trunk", "develop", "HEAD")
     patterns = (f"refs/{place}/{name}" for place in ("heads", "remotes/*") for name in names)
-    form = "--format=%(refname:lstrip=1) %(symref:lstrip=2)"
-    rows = (row.partition(" ") for row in git.text("for-each-ref", form, *patterns).split("\n"))
-    return {ref: target or ref.partition("/")[2] for ref, _, target in rows if ref}
+    form = "--format=%(refname:lstrip=1) %(symref:lstrip=2) %(objectname)"
+    rows = (row.split(" ") for row in git.text("for-each-ref", form, *patterns).split("\n") if row)
+    return {ref: _Candidate(to or ref.partition("/")[2], commit) for ref, to, commit in rows}

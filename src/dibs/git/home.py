@@ -10,14 +10,15 @@ from dibs.core import files
 from dibs.core.errors import GitError
 from dibs.core.hashing import short_hash
 from dibs.core.later import Later
-from dibs.core.locks import after_release, is_held, locked
 from dibs.core.paths import DiskPath, is_inside, upwards
 
 if TYPE_CHECKING:
+    from dibs.core import locks
     from dibs.git import command
     from dibs.git.command import Git
 else:
     command = Later("dibs.git.command")
+    locks = Later("dibs.core.locks")
 
 
 class Home:
@@ -73,15 +74,15 @@ class Home:
 
     def lock(self) -> AbstractContextManager[None]:
         """The lock that all worktrees of the clone share. Hold it for one write."""
-        return locked(self._lock_path())
+        return locks.locked(self._lock_path())
 
     def is_locked(self) -> bool:
         """Whether this thread holds the lock."""
-        return is_held(self._lock_path())
+        return locks.is_held(self._lock_path())
 
     def after_unlock(self, action: Callable[[], object]) -> None:
         """Put off what uses the network until this thread has let go of the lock."""
-        after_release(self._lock_path(), action)
+        locks.after_release(self._lock_path(), action)
 
     def state_path(self, name: str) -> DiskPath:
         """A private file that all worktrees of the clone share."""

@@ -11,7 +11,7 @@ FIELD_START = r" {0,3}([-*+][ \t\xa0]++)?\*\*([^*:\n]{1,100}+)(?:\*\* ?:|:\*\*)"
 # Groups are atomic, not possessive: before Python 3.11.5, `(?:…)*+` could match wrongly.
 BLANK_LINES = r"(?>(?:[ \t]*+\n)*)"
 
-_FIELD = re.compile(
+_FIELD = (
     rf"({BLANK_LINES}){FIELD_START}[ \t\xa0]*+"
     r"(.*+(?>(?:\n(?! {0,3}(?:[-*+][ \t\xa0]++)?\*\*[^*:\n]{1,100}+[*:])[ \t]++\S.*+)*))\n"
 )
@@ -35,7 +35,8 @@ def read_fields(text: str, position: int, known: Collection[str]) -> list[FieldL
     fields: list[FieldLine] = []
     seen: set[str] = set()
     spaced = bulleted = False
-    while match := _FIELD.match(text, position):
+    pattern = re.compile(_FIELD)
+    while match := pattern.match(text, position):
         gap, bullet, key, raw = match.groups()
         name = fold(key)
         if gap or not fields:

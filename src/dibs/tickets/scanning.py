@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 from dibs.core import files
 from dibs.core.errors import FileError
 from dibs.core.later import Later
-from dibs.core.memo import FileMemo
 from dibs.core.paths import DiskPath
 from dibs.core.problems import Problem, duplicate_id, unreadable
 from dibs.core.text import decode
@@ -24,9 +23,11 @@ from dibs.tickets.ids import AS_ID, WIDTH, could_be_ticket, counter_in_name, id_
 from dibs.tickets.values import blocker_id
 
 if TYPE_CHECKING:
+    from dibs.core import memo as memos
     from dibs.model import urgency
     from dibs.tickets import order as ordering
 else:
+    memos = Later("dibs.core.memo")
     ordering = Later("dibs.tickets.order")
     urgency = Later("dibs.model.urgency")
 
@@ -44,7 +45,7 @@ class Scanner:
     ) -> None:
         self._by_priority = by_priority
         self._folder = folder
-        self._memo = FileMemo(self._load_whole) if memo else None
+        self._memo = memos.FileMemo(self._load_whole) if memo else None
         self._heads = reading.HeadReader()
 
     def over(self, folder: TicketFolder) -> "Scanner":

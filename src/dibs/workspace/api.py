@@ -12,7 +12,6 @@ from typing import TYPE_CHECKING, Any, overload
 from dibs.core import clock
 from dibs.core.errors import InvalidInputError
 from dibs.core.later import Later
-from dibs.model.arguments import named_fields
 from dibs.model.board import Patch, Place
 from dibs.model.card import Card, Claim, FullCard, Listing
 from dibs.model.columns import ACTIVE, CLOSED, OPEN
@@ -23,6 +22,7 @@ from dibs.workspace.team.missing import says_where
 
 if TYPE_CHECKING:
     from dibs.model import agenda as agendas
+    from dibs.model import arguments as field_arguments
     from dibs.model import quick as quick_adds
     from dibs.workspace import (
         batch,
@@ -50,6 +50,7 @@ if TYPE_CHECKING:
     from dibs.workspace.team import status as standup
 else:
     batch = Later("dibs.workspace.batch")
+    field_arguments = Later("dibs.model.arguments")
     many = Later("dibs.workspace.many")
     agendas = Later("dibs.model.agenda")
     cautions = Later("dibs.workspace.planning.cautions")
@@ -133,7 +134,7 @@ class Workspace:
 
         `quick` takes tags, a priority and days out of the title, as `understand` does.
         """
-        named = named_fields(
+        named = field_arguments.named_fields(
             kind=kind,
             author=author,
             blocked_by=blocked_by,
@@ -383,7 +384,7 @@ class Workspace:
         `rename` names a ticket's file after its title. With `if_version`, a card that has
         changed since that version is refused. A list of ids changes all of them or none.
         """
-        named = named_fields(
+        named = field_arguments.named_fields(
             kind=kind,
             author=author,
             blocked_by=blocked_by,

@@ -10,15 +10,17 @@ from dibs.model.board import Board, Patch
 from dibs.model.card import Card, FullCard, copy_with
 from dibs.model.columns import ACTIVE, CLOSED
 from dibs.model.fields import BLOCKED_BY, DUPLICATE_OF, PARENT, STATUS, field_named
-from dibs.model.relations import Relations
 from dibs.model.ties import COMPLETED, planning_field
-from dibs.workspace.planning.finder import Finder
 from dibs.workspace.stores import Stores
 
 if TYPE_CHECKING:
     from dibs.model import circles
+    from dibs.model import relations as related
+    from dibs.workspace.planning import finder
 else:
     circles = Later("dibs.model.circles")
+    finder = Later("dibs.workspace.planning.finder")
+    related = Later("dibs.model.relations")
 
 _MOST_NAMED = 5
 
@@ -41,8 +43,8 @@ def after(stores: Stores, cards: Sequence[FullCard], patch: Patch | None) -> tup
 
 def _after_move(board: Board, cards: Sequence[FullCard]) -> list[FullCard]:
     closed = [card for card in cards if card.stage == CLOSED]
-    near = Relations([*closed, *board.naming(closed)] if closed else ())
-    find = Finder(board)
+    near = related.Relations([*closed, *board.naming(closed)] if closed else ())
+    find = finder.Finder(board)
     return [
         _warned(card, _started_early(card, find) if card.stage == ACTIVE else _left(card, near))
         for card in cards
@@ -59,7 +61,7 @@ def unless_completed(card: FullCard) -> FullCard:
 
 
 def after_delete(stores: Stores, card: FullCard) -> FullCard:
-    near = Relations([card, *stores.boards(card.project)[0].naming([card])])
+    near = related.Relations([card, *stores.boards(card.project)[0].naming([card])])
     hint = "give each another parent, or none: dibs edit ID --parent none"
     return _warned(card, _open_children(card, near, hint))
 
@@ -67,18 +69,18 @@ def after_delete(stores: Stores, card: FullCard) -> FullCard:
 def _after_tying(board: Board, cards: list[FullCard]) -> list[FullCard]:
     if not any(card.blocked or card.parent or card.duplicate_of for card in cards):
         return cards
-    relations = Relations(board.scan())
+    relations = related.Relations(board.scan())
     return [_warned(card, _circle(card, relations, board.noun)) for card in cards]
 
 
-def _circle(card: Card, relations: Relations, noun: str) -> Iterator[Problem]:
+def _circle(card: Card, relations: "related.Relations", noun: str) -> Iterator[Problem]:
     start = relations.original(card.id)
     if circle := circles.Waits(relations).circle_through(start):
         message = f"these {noun}s now wait for each other, in a cycle: {circles.spelt_out(circle)}"
         yield Problem("blocker-cycle", "warning", "", None, message, circles.freeing_hint(start))
 
 
-def _started_early(card: Card, find: Finder) -> Iterator[Problem]:
+def _started_early(card: Card, find: "finder.Finder") -> Iterator[Problem]:
     holder: Card | None = card
     seen = set()
     while holder and holder.stage != CLOSED and holder.id not in seen:
@@ -92,12 +94,12 @@ def _started_early(card: Card, find: Finder) -> Iterator[Problem]:
         holder = find(holder.parent)
 
 
-def _left(card: Card, near: Relations) -> Iterator[Problem]:
+def _left(card: Card, near: "related.Relations") -> Iterator[Problem]:
     hint = f"they stay open; see them: dibs list --open --parent {shell_word(card.id)}"
     return _open_children(card, near, hint) if card.stage == CLOSED else iter(())
 
 
-def _open_children(card: Card, near: Relations, hint: str) -> Iterator[Problem]:
+def _open_children(card: Card, near: "related.Relations", hint: str) -> Iterator[Problem]:
     if ids := list(dict.fromkeys(child.id for child in near.open_children(card))):
         count = f"{len(ids):,} open children" if ids[1:] else "an open child"
         yield Problem(
