@@ -198,3 +198,21 @@ def test_no_second_series_starts_beside_documents_that_are_sorted_by_state(repo)
     repo.write("rfcs/implemented/0001-b.md", "# B\n")
     assert (rfds(repo).list()[0].label, warnings(repo)) == ("RFC 0002", ["several-folders"])
     assert "rfcs/implemented" in refusal(repo, rfds(repo).new, "C")
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["archive/0005-b.md", "Superseded/5-b.md", "drafts/0005-b.md", "0005-b.mdx", "DR-005-b.md"],
+)
+def test_a_number_that_is_not_listed_is_not_given_again(folder, name):
+    folder.write("docs/adr/0001-a.md", adr(1, "A") + "\nSee ADR 5.\n")
+    for other in (name, "drafts/404-pages.md", "9999-template.md"):
+        folder.write(f"docs/adr/{other}", "# B\n")
+    assert rfds(folder).new("C").path == "docs/adr/0006-c.md"
+    assert "unknown-rfd" not in codes(folder)
+
+
+@pytest.mark.parametrize("where", ["active-rfcs", "docs/03-adr", ".github/adr"])
+def test_no_second_series_starts_beside_a_place_with_a_nearly_usual_name(folder, where):
+    folder.write(f"{where}/0001-a.md", adr(1, "A"))
+    assert rfds(folder).new("B").path == f"{where}/0002-b.md"

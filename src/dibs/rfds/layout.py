@@ -32,6 +32,10 @@ else:
 DETAILS, SKILL = "DETAILS.md", "SKILL.md"
 # The `D05` of `D05-x.md`, by which jp cites a draft.
 _DRAFT_CODE = r"[A-Z][0-9]++(?![^\W_])"
+_SHELVES = frozenset(
+    {*DRAFTS, "archive", "archived", "old", "retired", "superseded", "deprecated", "obsolete"}
+    | {"proposed", "accepted", "approved", "implemented", "rejected", "withdrawn"}
+)
 _NAME_IN_TEXT = r"(?<![\w-])((?:RFD|ADR|RFC) )?((?(1)[\w-]++|\w++-[\w-]++))"
 
 
@@ -114,6 +118,18 @@ class Layout(Tree):
         start, listed = join(self.folder, ""), self._by_path
         unlisted = (name for name in held if start + name not in listed)
         return {join(self.folder, name): n for name in unlisted if (n := names.stray_number(name))}
+
+    @cached_property
+    def shelved_numbers(self) -> set[int]:
+        """Those of documents that were moved to a folder such as `archive/`, and aren't listed."""
+        is_a_shelf = fold(self.folder.rpartition("/")[2]) in _SHELVES
+        above, found = parent(self.folder) if is_a_shelf else self.folder, set()
+        for shelf in (name for name in self.subfolders(above) if fold(name) in _SHELVES):
+            for name in self.names_in(join(above, shelf)):
+                # A draft has no number, and may well be called `404-pages.md`.
+                entry = fold(shelf) not in DRAFTS and names.plain_file("", name)
+                found.add(entry.number if entry and entry.digits else names.stray_number(name))
+        return set(filter(None, found))
 
     def number_taken_by(self, name: str) -> int | None:
         """For a name in a plain folder, here or on any branch."""

@@ -14,9 +14,9 @@ _NUMBERED = r"(?i)((?:adr|rfd|rfc)[-_ ]?|)([0-9]{1,9}+)(?:([-_ ]++)(.++))?"
 _DATED = rf"(?i)((?:(?:adr|rfd|rfc)[-_]?)?{_YEAR}(-?)[01]\d\2[0-3]\d[-_])(.++)"
 # Digits with no prefix or leading zero, like those of a year or a date, are likelier no number.
 _STRAY = (
-    rf"(?i)(?:(?:[a-z]++-)?(?:adr|rfd)[-_ ]?(?:[a-z]++-)?|(?=0))"
+    rf"(?i)(?:(?:[a-z]++-)?(?:adr|rfd)[-_ ]?(?:[a-z]++-)?|[a-z]++-(?=0\d\d)|(?=0))"
     rf"(?!{_YEAR}(?:\d{{4}})?(?!\d))([0-9]{{1,9}})"
-    r"(?:(?:[-_ .].*)?\.(?:md|markdown|rst|adoc))?"
+    r"(?:(?:[-_ .].*)?\.(?:mdx?|markdown|rst|adoc))?"
 )
 
 
@@ -117,6 +117,6 @@ def is_template(name: str) -> bool:
     if "template" not in lowered or not name.endswith(".md"):
         return False
     number = re.match(r"(?:(?:adr|rfd|rfc)[-_ ]?)?([0-9]++)[-_ ]", lowered)
-    if number and int(number[1][:20]):
+    if number and int(number[1][:20]) and not re.fullmatch(r"9{3,}+-template\.md", lowered):
         return False
     return bool(re.search(r"template\.md$|^(?:(?:adr|rfd|rfc)[-_])?template[-_]", lowered))

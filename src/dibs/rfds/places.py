@@ -25,12 +25,12 @@ DRAFTS = ("draft", "drafts", "wip")
 _OWN_NAMES = frozenset(
     {"adr", "adrs", "rfd", "rfds", "rfc", "rfcs", "decisionrecords", "decisionlog"}
     | {"architecturedecisions", "architecturaldecisions", "designdecisions"}
-    | {"architecturedecisionrecords", "architecturaldecisionrecords"}
+    | {"architecturedecisionrecords", "architecturaldecisionrecords", "activerfcs"}
 )
 _USUAL_NAMES = _OWN_NAMES | {"decisions", "text"}
 _USUAL_PARENTS = frozenset(
     {"doc", "docs", "documentation", "architecture", "design", "dev", "developer", "development"}
-    | {"engineering", "internal", "contributing", "rfc", "rfcs"}
+    | {"engineering", "internal", "contributing", "rfc", "rfcs", "github"}
 )
 # Other people's documents, examples, and folders that are large and hold none.
 _PASSED_OVER = frozenset(
@@ -131,7 +131,8 @@ def awaits_documents(held: list[str]) -> bool:
 
 
 def _name(folder: DiskPath) -> str:
-    return fold(os.path.basename(folder))
+    """Less any number that gives it a place in a site's menu, as in `03-adr`."""
+    return fold(os.path.basename(folder)).lstrip("0123456789")
 
 
 def _listing(folder: DiskPath) -> tuple[list[str], list[str]]:

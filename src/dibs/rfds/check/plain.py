@@ -77,7 +77,8 @@ def _unknown_citations(layout: Layout, path: TreePath, text: str) -> Iterator[Pr
     for cited in found:
         word = text[cited.start : cited.start + 3] if text[cited.start].isalpha() else word
         own += [cited] * (word == layout.noun)
-    taken, lines = set(layout.strays().values()) if own else set(), LineFinder(text)
+    taken = {*layout.strays().values(), *layout.shelved_numbers} if own else set()
+    lines = LineFinder(text)
     for cited in {c.end: c for c in (*own, *citations.field_numbers(text))}.values():
         is_known = layout.named(cited.digits) or int(cited.digits) in {0, *taken}
         if not is_known and not target_after(text, cited.end):

@@ -59,7 +59,8 @@ class Numbering:
         lines = re.finditer(rf"(?m)^([0-9]{{1,9}})(:\w++)? {re.escape(self._key)}$", log)
         issued = {int(m[1]) for m in lines if m[2] != self._attempt or m.start() < finished}
         names = self._layout.names_in(self._layout.folder)
-        return {*issued, *self._numbers_in(names), *(self.register.rows if self.register else ())}
+        others = self.register.rows if self.register else self._layout.shelved_numbers
+        return {*issued, *self._numbers_in(names), *others}
 
     def issue(self, number: int) -> None:
         files.append_line(self._home.state_path(_ISSUED), f"{number}{self._attempt} {self._key}")

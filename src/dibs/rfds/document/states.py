@@ -105,6 +105,9 @@ def _named(text: str, names: str) -> Iterator[State]:
 
 def status_section(text: str) -> tuple[Heading, int] | None:
     """The heading of the state's section, and where the state may begin."""
+    # Finding all the headings of a long text takes ten times as long as this look.
+    if not re.search(rf"\n{fields.DECORATION}(?i:stat[eu])", f"\n{text}"):
+        return None
     for n, heading in enumerate(headings(text, content_start(text), underlined=True)):
         # `## Status: Accepted` has the state in line.
         label = re.compile(_STATE_LABEL).match(text, *heading.words)
