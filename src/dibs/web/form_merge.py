@@ -32,7 +32,8 @@ def merge_form(
     base: Mapping[str, Any], saved: Mapping[str, Any], typed: Mapping[str, Any]
 ) -> MergedForm:
     """Compares every field that was `typed` with what the form began with and what is saved now."""
-    values, conflicts, doubled = dict(typed), {}, False
+    values, doubled = dict(typed), False
+    conflicts: dict[str, Any] = {}
     for key, value in typed.items():
         began, now = base.get(key), saved.get(key)
         if key == "body":

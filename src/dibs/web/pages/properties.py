@@ -6,6 +6,7 @@ from urllib.parse import urlencode
 
 from markupsafe import Markup, escape
 
+from dibs.core.text import fold
 from dibs.model import fields
 from dibs.model.board import Board
 from dibs.model.card import FullCard, as_texts
@@ -75,7 +76,11 @@ class Properties:
             _PERSON.format(tone(name), name.removeprefix("gh:").lstrip("@")[:1].upper(), name)
             for name in card.assignees
         )
-        yield Property("Owner", join(owners), "assignees", "Nobody")
+        # A team may have a key of that name, which means something else.
+        is_taken = any(fold(str(key)) == "owner" for key in card.extra)
+        yield Property(
+            fields.ASSIGNEES.label if is_taken else "Owner", join(owners), "assignees", "Nobody"
+        )
         address = self._urls.board(board.name)
         tags = (_TAG.format(tone(t), address, urlencode({"f.tags": t}), t) for t in card.tags)
         yield Property("Tags", join(tags), "tags")
@@ -106,7 +111,7 @@ class Properties:
             return _RELATIVE.format(href, other.id, other.stage, title_html(other.title))
         links = self._links
         html = links.linked(name) if is_ticket(self._card) else links.wiki(name).html(name)
-        return Markup('<span class="unresolved">{}</span>').format(html)
+        return Markup('<span class="text">{}</span>').format(html)
 
     def _own(self) -> Iterator[Property]:
         card = self._card
@@ -114,7 +119,8 @@ class Properties:
             planned = planning_field(key)
             is_read = planned and getattr(card, planned.name) and getattr(card.ties, planned.name)
             if not is_read and field_named(str(key)) not in self._held:
-                html = _COMMA.join(map(self._links.linked, as_texts(value)))
+                text = _COMMA.join(map(self._links.linked, as_texts(value)))
+                html = text and Markup('<span class="text">{}</span>').format(text)
                 yield Property(str(key), html, "extra" if _fits_a_line(value) else "")
 
     def _fact(self, field: Field) -> Property:
