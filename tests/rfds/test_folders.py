@@ -91,10 +91,10 @@ def test_log4brains_names_its_folder_and_its_documents_take_no_number(repo):
 def test_drafts_are_listed_as_drafts_and_take_no_number(folder):
     folder.write("docs/rfd/001-a.md", "# RFD 001: A\n\n- **Status**: Accepted\n")
     folder.write("docs/rfd/drafts/D07-b.md", "# RFD D07: B\n\n- **Extends**: [RFD 001]\n")
-    folder.write("docs/rfd/drafts/0200-c.md", "# C\n\nStatus: Proposed\n")
+    folder.write("docs/rfd/drafts/200-c.md", "# C\n\nStatus: Proposed\n")
     folder.write("docs/rfd/drafts/README.md", "# About drafts\n")
     assert folder.dibs("rfd", "list", "--state", "draft").stdout == (
-        "0200-c\tProposed, draft\tC\nD07-b\tDraft\tB\n"
+        "200-c\tProposed, draft\tC\nD07-b\tDraft\tB\n"
     )
     assert rfds(folder).show("RFD D07").links == (("extends", "001"),)
     assert (rfds(folder).new("D").number, codes(folder)) == ("002", [])

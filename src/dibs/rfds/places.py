@@ -30,7 +30,7 @@ _OWN_NAMES = frozenset(
 _USUAL_NAMES = _OWN_NAMES | {"decisions", "text"}
 _USUAL_PARENTS = frozenset(
     {"doc", "docs", "documentation", "architecture", "design", "dev", "developer", "development"}
-    | {"engineering", "internal", "contributing", "rfc", "rfcs", "github"}
+    | {"engineering", "internal", "contributing", "rfc", "rfcs", ".github"}
 )
 # Other people's documents, examples, and folders that are large and hold none.
 _PASSED_OVER = frozenset(
