@@ -301,6 +301,7 @@ class TicketBoard:
         with self.home.lock():
             file = self._open(card_id, if_version)
             issued.remember(self.home, file.id)
+            files.sweep(self.folder.path, file.names)
             files.remove(self.folder.absolute(file.name), seen=file.data)
 
     def _patched(self, patch: Patch, file: _File) -> str:
