@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, fields
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, cast
+from typing import Any, NamedTuple, TypeVar, cast
 
 from dibs.core.hashing import short_hash
 from dibs.core.paths import DiskPath, TreePath
@@ -11,11 +11,9 @@ from dibs.core.problems import Problem
 from dibs.core.text import fold
 from dibs.formats.checklists import NO_BOXES, Box, Checklist, boxes
 from dibs.model.columns import CLOSED, Stage, usual_column
+from dibs.model.elsewhere import Elsewhere, OnLines
 from dibs.model.fields import FIELDS, field_named
 from dibs.model.ties import COMPLETED, DUPLICATE, NO_TIES, Ties, planning_field
-
-if TYPE_CHECKING:
-    from dibs.model.elsewhere import Elsewhere, OnLines
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,7 +89,7 @@ class Card:
     stage: Stage = cast(Stage, None)  # noqa: RUF009
     ties: Ties = NO_TIES
     #: None unless the card was read with `all_branches`.
-    on_lines: "OnLines | None" = None
+    on_lines: OnLines | None = None
     #: Why it is `blocked`: its open blockers, each duplicate replaced by its original.
     waiting_on: tuple[str, ...] = ()
     checklist: Checklist = NO_BOXES
@@ -105,7 +103,7 @@ class Card:
         return bool(self.details.get("repeat") or self.details.get("recurrence"))
 
     @property
-    def elsewhere(self) -> "tuple[Elsewhere, ...]":
+    def elsewhere(self) -> tuple[Elsewhere, ...]:
         """What other lines of work have done to it, if it was read with `all_branches`."""
         return self.on_lines.elsewhere if self.on_lines else ()
 

@@ -1,7 +1,6 @@
 """What other lines of work say of a card."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
 from typing import Any, Literal, NamedTuple
 
 from dibs.core.paths import DiskPath
@@ -11,8 +10,7 @@ from dibs.model.columns import ACTIVE, CLOSED, Column
 AWAITING_MERGE = Column("awaiting-merge", "Awaiting merge", ACTIVE)
 
 
-@dataclass(frozen=True, slots=True)
-class Elsewhere:
+class Elsewhere(NamedTuple):
     """What one line of work has done to a card. `author` and `time` are of its latest change."""
 
     #: None for a detached worktree.
@@ -29,7 +27,7 @@ class Elsewhere:
         return self.branch or str(self.worktree)
 
     def to_json(self) -> dict[str, Any]:
-        return asdict(self)
+        return self._asdict()
 
 
 class OnLines(NamedTuple):

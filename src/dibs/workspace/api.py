@@ -56,6 +56,7 @@ else:
     cautions = Later("dibs.workspace.planning.cautions")
     briefing = Later("dibs.workspace.prime")
     check = Later("dibs.workspace.check")
+    events = Later("dibs.workspace.team.events")
     family = Later("dibs.workspace.planning.family")
     filters = Later("dibs.workspace.planning.filters")
     graphs = Later("dibs.workspace.planning.graph")
