@@ -36,6 +36,7 @@ auto = 0
 [maintenance]
 auto = false
 """
+NOW = "2026-12-01T09:15:00Z"
 OUTSIDE_INFLUENCES = ("DIBS_", "GIT_", "GITHUB_", "GH_", "XDG_", "EDITOR", "VISUAL", "NO_COLOR")
 
 
@@ -53,7 +54,7 @@ def sealed_home(tmp_path_factory):
         patch.setenv("GIT_CONFIG_NOSYSTEM", "1")
         patch.setenv("GIT_EDITOR", "true")
         patch.setenv("TZ", "UTC")
-        patch.setenv("DIBS_NOW", "2026-12-01T09:15:00Z")
+        patch.setenv("DIBS_NOW", NOW)
         patch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
         if hasattr(time, "tzset"):
             time.tzset()

@@ -3,6 +3,7 @@
 import dataclasses
 import inspect
 import json
+import os
 import shutil
 import subprocess
 from pathlib import Path
@@ -15,6 +16,7 @@ from bench.measure import DIBS, git, seal
 from dibs.mcp.server import TOOLS
 from dibs.web.app import create_app
 from dibs.workspace.stores import Stores
+from tests.conftest import NOW
 from tests.support.commands import all_commands
 
 RECORD = Path(__file__).with_name("surface.txt")
@@ -26,8 +28,9 @@ edit ID --tag new; start ID; close ID; reopen ID; move ID --top; comment ID Hi; 
 show Plan -p work; list -p work; rfd list; rfd show 1000; rfd new Third; rfd retitle 1000 First
 rfd state 1000 published; rfd sites; rfd serials; rfd resolve 1000; rfd freeze 1; rfd unfreeze 1
 rfd delete 1003 --recorded-in 1000 --yes; promote ID; import backlog backlog; site ../site
-status; log; prime; agenda month; graph; show ID --related; list --tree; list --all-branches
-rfd search exports; rfd link 1002 extends 1000; delete ID --yes; migrate; refresh PATH; check
+add Late --due 2020-01-01; agenda month; status; log; prime; graph; show ID --related; list --tree
+list --all-branches; rfd search exports; rfd link 1002 extends 1000
+delete ID --yes; migrate; refresh PATH; check
 """
 
 
@@ -132,6 +135,7 @@ def tools():
 if __name__ == "__main__":
     with TemporaryDirectory() as folder:
         seal(folder)
+        os.environ["DIBS_NOW"] = NOW  # the tests' time, since an agenda's keys depend on it
         recorded = RECORD.read_text().splitlines() if RECORD.exists() else []
         RECORD.write_text(
             "".join(f"{fact}\n" for fact in sorted({*recorded, *surface(Path(folder))}))

@@ -79,6 +79,8 @@ projects; next; claims; refresh; migrate; delete 056wsst --yes; rfd new Plain
 rfd adopt --site 1 --name acme --pen 32473; rfd new Second; rfd list; rfd show 1001
 rfd retitle 1001 First; rfd state 1001 published; rfd delete 1002 --recorded-in 1001 --yes
 promote 005zd02; rfd sites; rfd serials; rfd resolve 1001; rfd freeze 1; rfd unfreeze 1; rfd upgrade
+rfd edit 1001; rfd graph; rfd index; rfd search first; rfd link 1001 extends 1003
+agenda; graph; log; prime; status; tick 005zd01 1; import beads issues.jsonl
 add Task --vault notes; import backlog backlog; site ../site; rfd init --site 2 --name b --pen 32473
 """
 
@@ -86,8 +88,10 @@ add Task --vault notes; import backlog backlog; site ../site; rfd init --site 2 
 def runs_every_command(user):
     user.write("notes/Plan.md", "# Plan\n")
     user.write("backlog/tasks/task-1 - Old.md", "---\nid: TASK-1\ntitle: Old\n---\n")
+    user.write("issues.jsonl", '{"id": "bd-1", "title": "A bead", "status": "open"}\n')
+    user.dibs("edit", "005zd01", "--body", "- [ ] Mount it")
     for command in EVERY_OTHER_COMMAND.strip().replace("\n", ";").split(";"):
-        user.dibs(*command.split())
+        user.dibs(*command.split(), env={"VISUAL": "true"})
     assert (user.path.parent / "site/ticket/T-005zd03/index.html").is_file()
     readme = "rfd/1001-first/README.md"
     user.write(readme, user.read(readme) + "\n## Implementation Plan\n\n### Phase 1: Begin\n")
