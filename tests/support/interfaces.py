@@ -187,15 +187,27 @@ class CardPage(Interface):
         page.goto(self._url + LiveUrls().card(card.project, card.id))
         typed = {}
         for name, value in renamed(whole_values(card, change), status="bucket").items():
-            if (picker := page.locator(f"#set-{name}")).count():
-                with page.expect_response("**/edit") as saving:
-                    picker.select_option(value)
-                assert saving.value.ok
-            else:
+            if name in ("title", "body", "tags"):
                 typed[name] = ", ".join(several(value))
+            else:
+                self._pick(name, *several(value))
         if typed:
             page.locator("#edit").click()
             for name, text in typed.items():
                 page.locator(f"#editor [name={name}]").fill(text)
             page.get_by_role("button", name="Save").click()
             expect(page.locator("#editor")).to_be_hidden()
+
+    def _pick(self, name, value=""):
+        page = self._page
+        with page.expect_response("**/edit") as saving:
+            if (menu := page.locator(f"select#set-{name}")).count():
+                menu.select_option(value)
+            else:
+                page.locator(f"#set-{name}").click()
+                if value:
+                    page.keyboard.type(f"{value}\n")
+                else:
+                    page.locator("#picker").get_by_role("option", name="None").click()
+        assert saving.value.ok
+        expect(page.locator("#picker")).to_have_count(0)

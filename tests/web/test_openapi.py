@@ -1,3 +1,4 @@
+import re
 import sys
 from pathlib import Path
 
@@ -37,8 +38,19 @@ def test_schemathesis_finds_no_server_error_or_schema_mismatch(api, work, folder
     assert "docs/ticket" in work.git("status", "--porcelain")
 
 
+def with_any_names(route):
+    return re.sub(r"\{.*?\}|[A-Z]+", "*", route)
+
+
+def routes_in_the_manual():
+    manual = (Path(__file__).parents[2] / "docs/web.md").read_text(encoding="utf-8")
+    cells = re.findall(r"(?m)^\| (`[/…].*?) \| [A-Z]{3}", manual)
+    routes = re.findall("`(.*?)`", " ".join(cells).replace("…", "/projects/P/tasks"))
+    return {with_any_names(f"/api{route}") for route in routes}
+
+
 def test_every_route_and_filter_is_described(api):
     paths = api.ok("GET", "/openapi.json")["paths"]
-    assert len(paths) == 18
+    assert {with_any_names(path) for path in paths} == routes_in_the_manual()
     filters = {parameter["name"] for parameter in paths["/api/tasks"]["get"]["parameters"]}
     assert {"tag_mode", "tagMode", "exclude_buckets", "updatedAfter", "limit"} < filters

@@ -17,6 +17,11 @@ def test_a_task_is_the_librarys_card_with_jotters_keys_beside_it(api, work, proj
     card = dibs.open(work, project=project).show(card_id).to_json()
     response = api.get(task_url(project, card_id))
     task = response.json()
+    # A task is the same alone as in a list, so its blockers' titles are left to `related`.
+    related = api.ok("GET", task_url(project, card_id, "related"))
+    assert [each["id"] for each in card.pop("blockers", [])] == [
+        each["id"] for each in related["blockers"]
+    ]
     assert task | card == task
     assert (task["project_id"], task["bucket"]) == (project, "todo")
     assert {"position", "attachments", "repeat", "reminders", "updated_at"} < task.keys()

@@ -9,8 +9,8 @@
   const selects = [...form.querySelectorAll("select")];
   const fields = [title, body, tags, ...selects];
   const draft = dibs.draft(dialog.dataset.root, board.data.project, "new");
-  const FOR_ALL = { assignees: "Owner", parent: "Parent", blocked_by: "Blocked by", due_date: "Due" };
-  const FOR_TASKS = { planned_date: "Planned", repeat: "Repeats", project_id: "Project" };
+  const FOR_ALL = { assignees: "Owner", parent: "Parent", blocked_by: "Blocked by", due_date: "Due", planned_date: "Planned" };
+  const FOR_TASKS = { repeat: "Repeats", project_id: "Project" };
   /** What the pickers have set, and the titles of the cards and projects that it names. */
   let [chosen, titles] = [{}, []];
 

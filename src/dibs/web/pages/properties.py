@@ -88,8 +88,7 @@ class Properties:
         label = "Waited for" if card.blocked_by and not card.blocked else fields.BLOCKED_BY.label
         yield Property(label, join(map(self._relative, card.blocked_by)), "blocked_by", "Nothing")
         for day in (fields.DUE, fields.PLANNED):
-            if day is fields.DUE or day in self._held or not is_ticket(card):
-                yield Property(day.label, escape(self._values[day.name] or ""), day.name)
+            yield Property(day.label, escape(self._values[day.name] or ""), day.name)
         if "repeats" in board.supports:
             yield Property(fields.REPEAT.label, escape(_rule(card)), "repeat", "Never")
         if "projects" in board.supports and self._urls.live:
