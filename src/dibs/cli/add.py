@@ -79,15 +79,12 @@ def add(
 
 
 def _json_lines(text: str) -> Iterator[Any]:
-    for n, line in enumerate(text.split("\n"), 1):
+    """To the library, None is a blank line. It names any other that is no object, with the rest."""
+    for line in text.split("\n"):
         try:
-            # To the library, None is a blank line.
             yield (json.loads(line) or {}) if line.strip() else None
-        except (ValueError, RecursionError) as error:
-            raise InvalidInputError(
-                f"nothing was filed, because line {n} is not JSON: {getattr(error, 'msg', '')}",
-                'write each card on one line, such as {"title": "Retry uploads", "ref": "retry"}',
-            ) from None
+        except (ValueError, RecursionError):
+            yield line
 
 
 def _understood(card: FullCard) -> list[str]:

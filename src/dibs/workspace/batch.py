@@ -90,7 +90,7 @@ def add_all(cards: Cards, given: Mapping[int, object]) -> tuple[FullCard, ...]:
 
 def _read(line: object) -> _Line:
     if not isinstance(line, Mapping):
-        raise InvalidInputError("it is not a JSON object", 'write it as {"title": "…"}')
+        raise InvalidInputError("it is not a JSON object", 'write each on one line: {"title": "…"}')
     values = {key: _value(key, value) for key, value in line.items() if value is not None}
     if "title" not in values:
         raise InvalidInputError("it has no title", 'add "title": "…"')

@@ -66,7 +66,8 @@ def test_a_batch_that_cant_be_written_whole_leaves_nothing(board, monkeypatch):
 
 def test_the_command_reads_lines_as_windows_saves_them_and_names_every_wrong_one(folder, tickets):
     text = "\ufeff" + "\r\n\r\n".join(map(json.dumps, PLAN))
-    assert "line 6 is not JSON" in folder.refused("add", "--batch", "-", input=text + '\n{"ti')
+    said = folder.refused("add", "--batch", "-", input=text + '\n{"ti\n{}')
+    assert "line 6: it is not a JSON object" in said and "line 7: it has no title" in said
     said = folder.refused("add", "--batch", "-", input='{}\nnull\n{"title": "A"}\n{"kind": 1}')
     assert [f"line {n}" in said for n in (1, 2, 3, 4)] == [True, True, False, True]
     folder.write("plan.jsonl", text)
