@@ -149,6 +149,15 @@ def test_init_writes_the_epoch_in_force_into_an_existing_folder_once(repo):
     assert repo.read(f"{FOLDER}/.epoch") == "2026-11-01\n"
 
 
+def test_init_leaves_no_untracked_file_in_a_clone_that_joins_a_team(repo):
+    dibs.open(repo).init(team=True)
+    put_ticket(repo, "0000001")
+    repo.commit()
+    clone = repo.clone("clone")
+    before = clone.snapshot()
+    assert dibs.open(clone).init() and clone.snapshot() == before
+
+
 def test_a_folder_begun_after_2031_gets_ids_as_the_refusal_says(repo, monkeypatch):
     monkeypatch.setenv("DIBS_NOW", "2033-05-06T00:00:07Z")
     assert ".epoch file: dibs init" in repo.refused("add", "One")

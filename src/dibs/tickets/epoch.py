@@ -34,14 +34,14 @@ def read_epoch(folder: TicketFolder) -> datetime:
     return datetime.fromisoformat(day).replace(tzinfo=UTC)
 
 
-def write_epoch(folder: TicketFolder) -> list[str]:
+def write_epoch(folder: TicketFolder, *, only_if_needed: bool) -> list[str]:
     """Record the day that is in force, and say what was done. The caller holds the lock."""
     names, now = folder.names(), clock.now()
     if EPOCH_FILE in names:
         return []
     # Once the usual day's ids have run out, a folder without tickets can start afresh.
     starts_afresh = bucket_of(now) >= BUCKETS and not any(map(id_in_name, names))
-    if not starts_afresh and not os.path.isdir(folder.path):
+    if not starts_afresh and (only_if_needed or not os.path.isdir(folder.path)):
         return []
     day = f"{now if starts_afresh else EPOCH:%Y-%m-%d}"
     files.sweep(folder.path, names)

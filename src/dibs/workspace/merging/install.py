@@ -40,7 +40,11 @@ def install(stores: Stores, *, undo: bool) -> tuple[str, ...]:
         settings = _set_driver(git, undo)
         attributes = files.redoing(lambda: _set_attributes(home.root, lines))
         dated = stores.vault_is_here and stores.tickets.home.root == home.root and not undo
-        return (*attributes, *settings, *(write_epoch(stores.tickets.folder) if dated else ()))
+        # A clone that joins a team gets no new file: each member would have it untracked, and
+        # could not pull once another had committed it.
+        joins = bool(settings) and not attributes
+        epoch = write_epoch(stores.tickets.folder, only_if_needed=joins) if dated else ()
+        return (*attributes, *settings, *epoch)
 
 
 def attribute_lines(kinds: Iterable[RecordKind]) -> list[str]:
