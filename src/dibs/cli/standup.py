@@ -36,7 +36,7 @@ def sections(status: Status, *, with_problems: bool = True) -> list[Section]:
         return Section(title, list(map(row, cards)), f"dibs list {flags}")
 
     everywhere = "--all-branches --where"
-    titles = {card.id: card.title for card in (*status.in_progress, *status.awaiting_merge)}
+    titles = {c.id: c.title for c in (*status.in_progress, *status.blocked, *status.ready)}
     stale = [_stale(claim, titles.get(claim.id, "")) for claim in status.stale_claims]
     problems = [
         Row("", each.message if each.code.startswith("duplicate-") else each.describe())

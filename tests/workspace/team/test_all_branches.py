@@ -153,6 +153,19 @@ def test_a_card_that_the_base_has_deleted_says_so(repo, ticket):
     assert "# Retry" in repo.run("sh", "-c", caught.value.hint.removeprefix("read it: ")).stdout
 
 
+def test_a_deletion_shows_although_the_other_side_has_changed_the_card(repo, ticket):
+    tree = repo.worktree("work")
+    dibs.open(tree).start(ticket)
+    dibs.open(repo).delete(ticket)
+    commit(repo, "Cy")
+    assert rows(tree) == {("Retry", "in-progress", False, ("main", "deleted"))}
+    [warning] = dibs.open(tree).show(ticket, all_branches=True).warnings
+    assert warning.message == f"{ticket} was deleted on main, by Cy"
+    assert rows(repo) == {("Retry", "in-progress", False, ("work", "changed"))}
+    [warning] = dibs.open(repo).show(ticket, all_branches=True).warnings
+    assert warning.message == "was deleted on the base, but work has changed it"
+
+
 def test_a_broken_file_on_a_line_is_named_and_hides_nothing(repo, ticket):
     tree = repo.worktree("broken")
     tree.write(dibs.open(tree).show(ticket).path, b"\xff\xfe no title")

@@ -149,10 +149,11 @@ class Lines:
         assert self.survey
         author, time = self.survey.who_and_when(pending)
         was, now = (self.column(record, columns) for record in (pending.before, pending.own))
+        is_new = not (pending.before or pending.revives)
         return CardChange(
             bare(pending.record.id),
             self.gist(pending.own or pending.record).title,
-            "deleted" if not pending.own else "changed" if pending.before else "added",
+            "deleted" if not pending.own else "added" if is_new else "changed",
             now.name if now else None,
             now.stage if now else None,
             now != was and now == self.column(pending.after, columns),

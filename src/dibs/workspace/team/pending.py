@@ -20,7 +20,7 @@ from dibs.git.command import pathspec
 from dibs.git.graph import Graph, commits_to_folder, folder_ids
 from dibs.git.home import Home
 from dibs.git.log import Change, Commit, changes_since, commits_named
-from dibs.workspace.merging.by_id import Clashed, Conflicted, Merger, Outcome
+from dibs.workspace.merging.by_id import Clashed, Conflicted, Kept, Merger, Outcome
 from dibs.workspace.merging.matching import Match, match_records
 from dibs.workspace.merging.reading import Changes, Repository, Worktree, applied
 from dibs.workspace.merging.records import Record, Tree
@@ -46,6 +46,8 @@ class Pending:
     conflicted: bool = False
     #: Another record that has its id where it is merged in.
     rival: Record | None = None
+    #: Whether the tip has changed a record that is deleted where it is merged in.
+    revives: bool = False
 
     @property
     def record(self) -> Record:
@@ -282,7 +284,7 @@ class Survey:
 
     def brings_news(self, outcome: Outcome) -> bool:
         """Whether their side has something that ours lacks."""
-        is_contested = isinstance(outcome, Clashed | Conflicted)
+        is_contested = isinstance(outcome, Clashed | Conflicted | Kept)
         return is_contested or not self.reader.same_files(outcome.result, outcome.match.ours)
 
     def _was_taken(self, outcome: Outcome, steps: OwnCommits) -> bool:
@@ -318,6 +320,7 @@ class Survey:
                 any(record.path in on_disk for record in theirs),
                 isinstance(outcome, Conflicted),
                 match.ours if is_rival else None,
+                isinstance(outcome, Kept) and not match.ours,
             )
 
     def _load(self, blobs: Iterable[str]) -> None:

@@ -193,6 +193,11 @@ class BoardView:
                 yield Problem(
                     "unreadable", "warning", path, None, message, "there, run: dibs check"
                 )
+            elif pending.revives:
+                where = "here" if self.lines.is_base(pending.tip.line) else "on the base"
+                message = f"was deleted {where}, but {entry.place} has changed it"
+                hint = "a merge will stop here, so agree first on whether it stays"
+                yield Problem("lines-disagree", "warning", path, None, message, hint)
             elif pending in record.disputed:
                 message = f"{entry.place} has {self._their_words(record, pending)}, which conflicts"
                 hint = "a merge will stop here, so agree on one version first"
