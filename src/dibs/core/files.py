@@ -173,9 +173,10 @@ def create_all(contents: Mapping[DiskPath, bytes]) -> None:
     """Make all of these files or, if one can't be made, none."""
     made = []
     try:
-        for path, data in contents.items():
-            create(path, data)
-            made.append(path)
+        with syncing_folders_once():
+            for path, data in contents.items():
+                create(path, data)
+                made.append(path)
     except BaseException:
         for path in made:
             with suppress(FileError, ChangedMeanwhileError):
@@ -316,7 +317,7 @@ def _temporary_beside(path: DiskPath) -> DiskPath:
 
 @contextmanager
 def syncing_folders_once() -> Iterator[Callable[[], None]]:
-    """For many writes that can be made again. Gives a function that syncs those made so far.
+    """For many writes that are reported together. Gives a function that syncs those made so far.
 
     Each file's bytes are still synced first, so a power cut may undo a write but tears none.
     """

@@ -51,6 +51,10 @@ class Waits:
         waiting = (c for c in self._relations.cards if c.blocked_by and c.stage != CLOSED)
         return map(_ids, cycles(((card.id, False) for card in waiting), self._before))
 
+    def lead_to_a_circle(self, card_ids: Iterable[str]) -> bool:
+        """One walk for all of them, where `circle_through` takes one for each."""
+        return any(cycles(((card_id, True) for card_id in card_ids), self._before))
+
     def circle_through(self, card_id: str) -> list[str]:
         """The ids on a shortest circle that a card is on, starting with its own, or none."""
         return self._way_back((card_id, False)) or self._way_back((card_id, True))

@@ -70,6 +70,8 @@ def _after_tying(board: Board, cards: list[FullCard]) -> list[FullCard]:
     if not any(card.blocked or card.parent or card.duplicate_of for card in cards):
         return cards
     relations = related.Relations(board.scan())
+    if not circles.Waits(relations).lead_to_a_circle(relations.original(c.id) for c in cards):
+        return cards
     return [_warned(card, _circle(card, relations, board.noun)) for card in cards]
 
 
