@@ -173,6 +173,8 @@ def _ticket(path, text):
             _put(facts, ("tag", value), "set")
         elif name == "Blocked by":
             blockers += value.split(", ")
+        elif name == "Assignee":
+            _put_each(facts, "assignee", value)
         else:
             _put(facts, ("field", name), value)
     if (unmeant := len(set(blockers)) - len(_waits_for(facts))) > 0:
@@ -199,12 +201,13 @@ def _waits_for(facts):
 def _note(path, text):
     front, _, body = text.removeprefix("---\n").partition("\n---\n")
     facts = {("id",): path.rpartition("/")[2].removesuffix(".md")}
-    for line in front.splitlines():
+    # A list may go on over several lines.
+    for line in re.sub(r"\n *- ", " ", front).splitlines():
         name, _, value = line.partition(": ")
-        if line.lstrip().startswith("- "):
-            _put(facts, ("tag", line.lstrip()[2:]), "set")
-        elif name == "tags":
-            facts |= {("tag", tag): "set" for tag in re.findall(r"[\w-]+", value)}
+        if name == "tags":
+            _put_each(facts, "tag", value)
+        elif name.lower() == "assignee":
+            _put_each(facts, "assignee", value)
         elif name == "id":
             facts["id",], facts["field", "id"] = value, "present"
         elif value:
@@ -242,3 +245,9 @@ def _without_ids(text):
 
 def _put(facts, key, value):
     facts[key] = f"{facts[key]}, and again {value}" if key in facts else value
+
+
+def _put_each(facts, kind, items):
+    """Each item of a list is a fact of its own, since lists merge item by item."""
+    for item in re.findall(r"[\w-]+", items):
+        _put(facts, (kind, item), "set")
