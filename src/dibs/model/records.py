@@ -130,8 +130,11 @@ class RecordKind(Protocol):
     def citations(self, change: Renumbering, path: str, text: str) -> Iterable[Citation]:
         """Where the raw `text` of the file at `path` names the old id, or links to its file."""
 
-    def settle(self, plan: Plan, kept: str) -> None:
-        """Plan for an index of names to name the file at `kept`, once a record is united."""
+    def settle(self, plan: Plan, kept: str, given_up: Collection[str]) -> None:
+        """Plan for an index of names to name the file at `kept`, once a record is united.
+
+        `given_up` are the main files that the record had under other ids.
+        """
 
     def merge_patterns(self) -> Sequence[str]:
         """The `.gitattributes` patterns of the files that `merge` handles."""

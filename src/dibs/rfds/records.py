@@ -139,17 +139,24 @@ class RfdRecords:
         rivals = (e for e in self._layout.entries() if e.number == old.number and e != old)
         staying = (e for e in rivals if self._stays(plan, self._layout.main_file(e)))
         register = self._register(plan, old)
+        # An RFD that has been united with its landed copy has a row already.
+        is_listed = (row := register.rows.get(new.number)) and row.slug == new.slug
         register = reindex.renumbered(register, old, new.number, next(staying, None))
+        if is_listed:
+            register = reindex.with_slug(register, new)
         if is_ours or shared:
             found = history.registers_at(self.home, self._layout, shared) if shared else ()
             other = next((other for other in found if other.site == register.site), None)
             register = reindex.with_records_moved(register, old.number, new.number, other)
         planning.write_register(plan, register)
 
-    def settle(self, plan: Plan, kept: str) -> None:
+    def settle(self, plan: Plan, kept: str, given_up: Collection[str]) -> None:
         if not self._layout.plain:
             entry = self._required_entry(kept)
-            planning.write_register(plan, self._register(plan, entry, entry))
+            register = self._register(plan, entry, entry)
+            for old in map(self._required_entry, given_up):
+                register = reindex.without_second_number(register, old, entry.number)
+            planning.write_register(plan, register)
 
     def is_index(self, path: str) -> bool:
         folder, _, name = path.rpartition("/")

@@ -146,7 +146,7 @@ class TicketRecords:
                 if blocker_id(word[0]) == old:
                     yield Citation(*word.span(), new)
 
-    def settle(self, plan: Plan, kept: str) -> None:
+    def settle(self, plan: Plan, kept: str, given_up: Collection[str]) -> None:
         """The order lists ids, which a retitle leaves alone."""
 
     def merge_patterns(self) -> Sequence[str]:

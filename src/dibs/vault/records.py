@@ -151,7 +151,7 @@ class TaskRecords:
             elif any(link.leads_to(file, unique=False) for file in moved):
                 yield from filter(None, [link.with_folder(change.new, exact=exact)])
 
-    def settle(self, plan: Plan, kept: str) -> None:
+    def settle(self, plan: Plan, kept: str, given_up: Collection[str]) -> None:
         """A vault has no file that lists its tasks."""
 
     def merge_patterns(self) -> Sequence[str]:

@@ -3,6 +3,8 @@
 import pytest
 
 import dibs
+from tests.support.merges import found, stops
+from tests.support.rfds import rfds, start_site, usd_rows
 from tests.support.tickets import FOLDER, prose, put_ticket
 
 OLD = "T-005zd01"
@@ -85,3 +87,47 @@ def test_a_picked_ticket_that_lost_its_id_on_the_way_gets_it_back(repo):
     branch.git("merge", "--no-edit", "main")
     dibs.open(branch).refresh()
     assert names(branch) == ["005zd01-dark-mode.md", "005zd03-retry.md"]
+
+
+@pytest.fixture
+def rival(repo):
+    """A clone whose RFD 1001 is not the one that the branch `dark` adds and then publishes."""
+    start_site(repo, "First").commit()
+    rival = repo.clone("rival")
+    rival.git("switch", "-qc", "rival")
+    rfds(rival).new("Retry", body=prose("retry"))
+    rival.commit()
+    repo.git("switch", "-qc", "dark")
+    rfds(repo).new("Dark mode", body=prose("dark"), details=True)
+    repo.commit()
+    rfds(repo).state(1001, "published")
+    repo.commit()
+    rival.git("fetch", "-q")
+    return rival
+
+
+def test_a_picked_edit_of_a_clashing_rfd_brings_every_file_to_one_folder(rival):
+    assert stops(rival, "cherry-pick", "origin/dark")
+    assert "run it again" in rival.dibs("refresh", code=1).stderr
+    rival.dibs("refresh")
+    [folder] = rival.path.glob("rfd/*-dark-mode")
+    assert sorted(file.name for file in folder.iterdir()) == ["DETAILS.md", "README.md"]
+    assert folder.name[:4] in (folder / "DETAILS.md").read_text()
+
+
+def test_a_picked_rfd_that_lost_its_number_on_the_way_is_united_whole(repo, rival):
+    repo.git("branch", "-f", "main", "dark")
+    rival.git("fetch", "-q")
+    details = "rfd/{}-dark-mode/DETAILS.md".format
+    rival.git("checkout", "origin/main", "--", "rfd/1001-dark-mode")
+    for path in ("rfd/1001-dark-mode", "rfd/1001-retry"):
+        rival.dibs("refresh", path)
+        rival.commit()
+    rival.write(details(1002), rival.read(details(1002)) + "\nMine.\n")
+    rival.commit()
+    rival.run("git", "merge", "--no-commit", "origin/main", code=None)
+    rival.dibs("refresh")
+    rival.commit()
+    assert rival.read(details(1001)).endswith("\nMine.\n")
+    assert list(usd_rows(rival.read("SERIALS.usda"))) == [1000, 1001, 1003]
+    assert not found(rival)

@@ -22,8 +22,8 @@ def read_both_sides(
     """
     sides = register_merge.conflict_sides(text)
     if sides is None:
-        return _with_slug(Register(text, path), kept)
-    ours, theirs = (_with_slug(Register(side, path), kept) for side in sides)
+        return with_slug(Register(text, path), kept)
+    ours, theirs = (with_slug(Register(side, path), kept) for side in sides)
     known = base(path)
     before, mine, yours = contents(known) if known else {}, contents(ours), contents(theirs)
     agreed, clashing = {}, []
@@ -77,7 +77,18 @@ def with_records_moved(register: Register, old: int, new: int, other: Register |
     return register
 
 
-def _with_slug(register: Register, kept: Entry | None) -> Register:
+def without_second_number(register: Register, old: Entry, kept: int) -> Register:
+    """Drop the row that an RFD had under another number, now that it stands only under `kept`."""
+    rows = [row for table in register.tables for row in table.rows if row.serial == old.number]
+    own = [row for row in rows if (row.state, row.slug) == (ALLOCATED, old.slug)]
+    if not own:
+        return register
+    register = edit.remove_row(register, own[-1])
+    # Where another RFD has the number too, `recorded_in` may mean that one.
+    return register if rows[1:] else with_records_moved(register, old.number, kept, None)
+
+
+def with_slug(register: Register, kept: Entry | None) -> Register:
     """Leave an allocated serial one row, with the slug of its folder."""
     while kept:
         rows = [

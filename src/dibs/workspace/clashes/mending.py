@@ -8,6 +8,7 @@ from dibs.core.paths import TreePath, absolute
 from dibs.core.text import clean, restyle
 from dibs.formats.conflicts import first_opening
 from dibs.model.plan import Plan
+from dibs.model.records import RecordKind
 from dibs.workspace.merging.audit import Mend, WrongMerge
 from dibs.workspace.merging.by_id import Combined, Conflicted, Kept, Outcome
 from dibs.workspace.merging.reading import Repository
@@ -30,7 +31,10 @@ class Mender:
         self.paths: set[TreePath] = set()
         self._results: set[TreePath] = set()
         self.written: list[Record] = []
-        self._named: list[TreePath] = []
+        #: The main files of the records that gain, lose or move a file.
+        self.rearranged: set[TreePath] = set()
+        #: The main files that an index must name, each with those it replaces under other ids.
+        self._named: dict[TreePath, set[TreePath]] = {}
         #: Where each mended record has been put, by id.
         self._places: dict[str, TreePath] = {}
 
@@ -97,7 +101,10 @@ class Mender:
         self.written += filter(None, [result])
         if result:
             self._places[result.id] = result.path
-        self._announce(outcome, replaced)
+            if replaced.keys() != wanted.keys():
+                self.rearranged.add(result.path)
+        if not is_disputed_index(self._kind, outcome):
+            self._announce(outcome, replaced)
 
     def _announce(self, outcome: Outcome, replaced: Texts) -> None:
         report, result = self._report, outcome.result
@@ -105,7 +112,9 @@ class Mender:
             report.notes.append(f"{outcome.id} was removed, as one side of the merge deleted it")
             return
         if self._kind.holds(result.path) and {*replaced} != {*result.tree}:
-            self._named.append(result.path)
+            sides = filter(None, (outcome.match.ours, outcome.match.theirs))
+            given_up = {side.path for side in sides if side.id != result.id} & replaced.keys()
+            self._named.setdefault(result.path, set()).update(given_up)
         others = sorted(p for p in replaced if p != result.path and self._kind.holds(p))
         report.notes += [f"{path} was merged into {result.path}" for path in others] or [
             f"{result.path} is now as the merge by id gives it"
@@ -138,16 +147,16 @@ class Mender:
         return bool(text) and self._kind.record_id(path, clean(text or "")) == record_id
 
     def list_in_index(self, records: Iterable[Record | None]) -> None:
-        self._named += (
-            record.path for record in records if record and self._kind.holds(record.path)
-        )
+        for record in records:
+            if record and self._kind.holds(record.path):
+                self._named.setdefault(record.path, set())
 
     def stays(self, path: TreePath) -> bool:
         return path not in self.paths or path in self._results
 
     def settle_indexes(self) -> None:
-        for path in dict.fromkeys(self._named):
-            self._kind.settle(self._plan, path)
+        for path, given_up in self._named.items():
+            self._kind.settle(self._plan, path, sorted(given_up))
         self._named.clear()
 
     def record_at(self, path: TreePath, record_id: str) -> Record:
@@ -173,6 +182,15 @@ class Mender:
     def texts(self, tree: Tree) -> Texts:
         self._contents.load(tree.values())
         return {path: self._contents.raw(blob) for path, blob in tree.items()}
+
+
+def is_disputed_index(kind: RecordKind, outcome: Outcome) -> bool:
+    """A new id or a united folder may yet settle such a conflict, so it is named only at the end.
+
+    They start from the markers of the merge by id. git's own won't do: beside them, its merge by
+    line may have put a new row below a `Deleted` that the other side added.
+    """
+    return isinstance(outcome, Conflicted) and kind.is_index(outcome.id)
 
 
 def written(record_id: str) -> str:

@@ -6,6 +6,7 @@ from itertools import combinations
 
 from dibs.core.errors import shell_word
 from dibs.core.paths import TreePath
+from dibs.formats.conflicts import first_opening
 from dibs.git.base import Base
 from dibs.model.plan import Plan
 from dibs.model.records import RecordKind, Renumbering
@@ -38,6 +39,8 @@ from dibs.workspace.merging.by_id import Clashed
 from dibs.workspace.merging.records import MAIN
 from dibs.workspace.repairs import Report
 from dibs.workspace.results import Renamed
+
+_AGAIN = "run it again: dibs refresh"
 
 
 class Planner:
@@ -82,14 +85,19 @@ class Planner:
         self._name_conflicts()
 
     def _name_conflicts(self) -> None:
-        for path in still_marked(self._archive, self._plan):
-            if self.kind.is_index(path) and not has_driver(self._archive):
+        by_hand = "keep the right lines and remove the markers"
+        stopped_at = still_marked(self._archive, self._plan)
+        for path in stopped_at:
+            is_index, is_planned = self.kind.is_index(path), self._is_planned(path)
+            if is_index and not is_planned and not has_driver(self._archive):
                 again = f"dibs init && git checkout -m {shell_word(path)}"
                 self._report.notes.append(f"{path} is in conflict; to merge it: {again}")
-            elif not self._is_planned(path):
-                self._report.notes.append(
-                    f"{path} is still in conflict: keep the right lines and remove the markers"
-                )
+            elif is_index or not is_planned:
+                self._report.notes.append(f"{path} is still in conflict: {by_hand}")
+        for path in sorted(filter(self.kind.is_index, self._mender.paths.difference(stopped_at))):
+            if first_opening(self._plan.read_text_file(path)) is not None:
+                message = f"the two sides disagree in {path}"
+                self._report.leave_unresolved(path, message, by_hand, "merge-conflict")
 
     def _mend_merges(self) -> None:
         merges, mender = self.merges, self._mender
@@ -115,7 +123,7 @@ class Planner:
             # Who keeps an id is read from the files on disk, and this one isn't there yet.
             if (sharers := self._records.get(record.id, [])) and record.path not in sharers:
                 message = f"{record.path} is back, and {sharers[0]} has its id too"
-                self._report.leave_unresolved(record.path, message, "run it again: dibs refresh")
+                self._report.leave_unresolved(record.path, message, _AGAIN)
 
     def _collisions(self) -> list[Collision]:
         # A picked edit of the other record comes with a base, and only the merge by id tells.
@@ -201,6 +209,10 @@ class Planner:
     def _renumber(
         self, record_id: str, path: TreePath, rivals: list[TreePath], lineage: Lineage | None = None
     ) -> None:
+        if path in self._mender.rearranged:
+            # A new id moves the files that are on disk, and those are not yet the record's.
+            self._report.leave_unresolved(path, f"{path} is mended, but needs a new id", _AGAIN)
+            return
         if not rivals:
             fresh = (b for b in self._branches if record_id in b.new or b.is_reused(record_id))
             shared = next((branch.base.merge_bases for branch in fresh), ())

@@ -7,7 +7,14 @@ from typing import NamedTuple
 from dibs.core.paths import TreePath
 from dibs.core.text import clean
 from dibs.formats.conflicts import first_opening
-from dibs.workspace.clashes.mending import Mender, Texts, each_at_its_own_path, equal_texts, written
+from dibs.workspace.clashes.mending import (
+    Mender,
+    Texts,
+    each_at_its_own_path,
+    equal_texts,
+    is_disputed_index,
+    written,
+)
 from dibs.workspace.clashes.merges import Merge, Merges
 from dibs.workspace.clashes.unmerged import is_as_the_merge_left_it, without_markers
 from dibs.workspace.merging.by_id import Clashed, Conflicted, Outcome, Taken
@@ -41,7 +48,7 @@ class StoppedMerge:
         for each in self._that_lose_nothing(list(self._differing())):
             if self._is_untouched(each):
                 self._mender.put(each.outcome, each.now)
-            else:
+            elif not is_disputed_index(self._kind, each.outcome):
                 self._mend_around_edits(each)
         # The index has both names for an id that a mended record has given up.
         given_up = {renamed.old for renamed in self._report.renamed}
@@ -57,7 +64,7 @@ class StoppedMerge:
         for path in left_by_git:
             folders.setdefault(kind.folder_of(path), []).append(path)
         for outcome in self.outcomes:
-            if isinstance(outcome, Clashed) or self._is_clash_in_index(outcome):
+            if isinstance(outcome, Clashed):
                 continue
             wanted = outcome.result.tree if outcome.result else {}
             paths = {*outcome.match.paths, *wanted}
@@ -80,10 +87,6 @@ class StoppedMerge:
             return None
         nothing = git.text("hash-object", "-t", "tree", "--stdin")
         return {path: blob for path, (_, blob) in self._repository.changes(nothing, tree).items()}
-
-    def _is_clash_in_index(self, outcome: Outcome) -> bool:
-        """Giving a record its id settles such a conflict, and reads git's markers to do so."""
-        return isinstance(outcome, Conflicted) and self._kind.is_index(outcome.id)
 
     def _may_be_staged_work(self, outcome: Outcome, paths: set[TreePath], left: Tree) -> bool:
         """A stash and `revert -n` are applied to the index, which may have been ahead of HEAD."""

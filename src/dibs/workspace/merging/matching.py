@@ -12,6 +12,8 @@ from dibs.workspace.merging.records import MAIN, Blob, Reader, Record, Tree, bar
 from dibs.workspace.merging.side import Side, Work, group_by_id
 
 _Version = TypeVar("_Version", bound=Hashable)
+#: By a file's name in its folder: one version, as it reads under each side's id.
+_InCommon = dict[str, tuple[Blob, Blob]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -153,7 +155,7 @@ def _with_twice_renumbered(
         if any(map(reader.is_only_a_path, match.versions[:1])):
             yield match  # its id is its file's name, and a new name is no repair
         elif base and one and two and len({bare(record.id) for record in match.versions}) == 3:
-            yield _twice(reader, base, one, two)
+            yield _twice(reader, base, one, two, {})
         elif one and not two and one.id != (base and base.id):
             ours.append(match)
         elif two and not one and two.id != (base and base.id):
@@ -162,9 +164,9 @@ def _with_twice_renumbered(
             yield match
     # A squash may hide one side's renumbering, so each side's is looked for.
     for shared, one, two in _take_copies(reader, mine, ours, other, theirs):
-        yield _twice(reader, shared, one, two)
+        yield _twice(reader, shared, one, two, _files_in_common(reader, mine, one, other, two))
     for shared, two, one in _take_copies(reader, other, theirs, mine, ours):
-        yield _twice(reader, shared, one, two)
+        yield _twice(reader, shared, one, two, _files_in_common(reader, mine, one, other, two))
     yield from (*ours, *theirs)
 
 
@@ -185,7 +187,7 @@ def _take_copies(
             ):
                 lone.remove(match)
                 other_lone.remove(candidate)
-                # Only git's base has the other files of a record's folder.
+                # git's base has the files of a record's folder that neither side has written.
                 whole = (b for b in (match.base, candidate.base) if b and b.path == shared.path)
                 files = {**next(whole, shared).files, **shared.files}
                 yield replace(shared, files=files), match.versions[0], copy
@@ -214,9 +216,33 @@ def _renumbered_on_arrival(
     return _first_in_common(reader, other.versions(copy), work.versions(record))
 
 
-def _twice(reader: Reader, shared: Record, ours: Record, theirs: Record) -> RenumberedTwice:
-    our_base, their_base = (_under_id_of(reader, now, shared) for now in (ours, theirs))
-    return RenumberedTwice(our_base, ours, theirs, their_base)
+def _twice(
+    reader: Reader, shared: Record, ours: Record, theirs: Record, in_common: _InCommon
+) -> RenumberedTwice:
+    def base(now: Record, side: int) -> Record:
+        start = _under_id_of(reader, now, shared)
+        later = {name: blobs[side] for name, blobs in in_common.items()}
+        return replace(start, files={**start.files, **later})
+
+    return RenumberedTwice(base(ours, 0), ours, theirs, base(theirs, 1))
+
+
+def _files_in_common(
+    reader: Reader, work: Work, record: Record, other: Work, copy: Record
+) -> _InCommon:
+    """For each other file of a folder that has two ids, the last version that both have held."""
+    text, theirs = reader.contents.text, other.folder_versions(copy)
+    found = {}
+    for name, blobs in work.folder_versions(record).items():
+        copies = theirs.get(name, [])
+        pairs = [
+            (one, two)
+            for one, two in product(blobs, copies)
+            if one == two or equal_but_for_ids(text(one), text(two), record.id, copy.id)
+        ]
+        if pairs and (last := _latest(pairs, sorted(pairs, key=lambda p: copies.index(p[1])))):
+            found[name] = last
+    return found
 
 
 def _first_in_common(
@@ -273,13 +299,9 @@ def _renumbered_copy(
     for now in added:
         copies = [copy for copy in other.versions(now) if reader.slug(copy) in slugs]
         if copies and (version := _first_in_common(reader, versions, copies)):
-            files = {MAIN: version.files[MAIN]}
-            theirs, text = other.folder_versions(now), reader.contents.text
-            for name, blobs in work.folder_versions(record).items():
-                for blob, copy in product(blobs, theirs.get(name, ())):
-                    if blob == copy or equal_but_for_ids(text(blob), text(copy), record.id, now.id):
-                        files.setdefault(name, blob)
-            return _Copy(replace(version, files=files), now)
+            in_common = _files_in_common(reader, work, record, other, now)
+            files = {name: blob for name, (blob, _) in in_common.items()}
+            return _Copy(replace(version, files={MAIN: version.files[MAIN], **files}), now)
     return None
 
 
