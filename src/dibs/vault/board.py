@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
@@ -181,7 +181,7 @@ class TaskBoard:
         files.create_all({self.notes.absolute(name): data for name, data in new.items()})
         return [
             copy_with(card, warnings=ids.windows_warnings(card.path, join(new_folder, card.id)))
-            for card in map(self._reread, new)
+            for card in self._cards(map(self._written, new))
         ]
 
     @redone
@@ -336,13 +336,20 @@ class TaskBoard:
         return note.name if taken or self._id_fault(note.id) else name
 
     def _reread(self, name: str) -> FullCard:
+        return self._card(self._written(name))
+
+    def _written(self, name: str) -> Note:
         note = self.notes.read(name)
         if note is None:
             raise FileError(join(self.folder, name), "was removed by another program", "try again")
-        return self._card(note)
+        return note
 
     def _card(self, note: Note) -> FullCard:
-        return self.lister().one(note, self._statuses().column_of(note.readable().status))
+        return self._cards([note])[0]
+
+    def _cards(self, notes: Iterable[Note]) -> list[FullCard]:
+        lister, statuses = self.lister(), self._statuses()
+        return [lister.one(note, statuses.column_of(note.readable().status)) for note in notes]
 
     def _id_fault(self, card_id: str) -> str | None:
         hidden = self._layout.excludes(join(self.folder, card_id + ids.SUFFIX))

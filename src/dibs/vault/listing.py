@@ -3,6 +3,7 @@
 import os
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from dibs.core.errors import FileError, shell_word
@@ -86,11 +87,14 @@ class Lister:
     def one(self, note: Note, column: Column) -> FullCard:
         task = note.readable()
         card = with_text(card_of(note, task, self._project, column), task.body, (), note.data)
+        card = self._waiting.named(card, Links.of(task))
+        return with_blockers(card, self._waiting.find) if card.blocked_by else card
+
+    @cached_property
+    def _waiting(self) -> Waiting:
         targets = Targets(self._tree, self._notes.folder, self._notes.paths_by_id())
         others = self._notes.mentioning(self._tree.dialect.spellings("blocking"))
-        waiting = Waiting(targets, self._read, targets.blocked_by_others(others))
-        card = waiting.named(card, Links.of(task))
-        return with_blockers(card, waiting.find) if card.blocked_by else card
+        return Waiting(targets, self._read, targets.blocked_by_others(others))
 
     def all(
         self, notes: Iterable[Note], words: Sequence[str] = (), *, full: bool = False
