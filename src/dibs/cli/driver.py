@@ -38,7 +38,8 @@ def init(workspace: Workspace, out: Output, team: bool, agents: bool, undo: bool
         cost = "git will merge without it" if team or not agents else "agents can't start it"
         out.warn(f"dibs is not on PATH, so {cost}", "add its folder to PATH")
     if not undo and any(".gitattributes" in change for change in changes):
-        changed = "these files" if team else ".gitattributes"
+        has_more = team or any(change.startswith("wrote") for change in changes)
+        changed = "these files" if has_more else ".gitattributes"
         out.note(f"commit {changed}; every other clone runs dibs init once, too")
 
 
