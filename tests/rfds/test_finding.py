@@ -81,6 +81,19 @@ def test_a_link_is_written_at_both_ends_and_only_once(adrs):
     assert "no ADR 9" in refusal(adrs, site.link, 2, "amends", 9)
 
 
+def test_two_documents_cannot_supersede_each_other(adrs):
+    rfds(adrs).link(2, "supersedes", 1)
+    for wrong in ((1, "supersedes", 2), (2, "superseded-by", 1)):
+        assert "ADR 0002 supersedes ADR 0001 already" in refusal(adrs, rfds(adrs).link, *wrong)
+
+
+def test_a_retitle_reaches_the_text_of_a_link_by_reference(adrs):
+    text = "[{0}][P], [1. {0}][p], [Poll][other]\n\n[p]: doc/adr/0001-{1}.md\n"
+    adrs.write("NOTES.md", text.format("Poll", "poll"))
+    rfds(adrs).retitle(1, "Ask")
+    assert adrs.read("NOTES.md") == text.format("Ask", "ask")
+
+
 def test_a_link_joins_the_field_or_the_key_that_is_there(folder):
     head = "# RFD 00{}: T\n\n- **Status**: {}\n"
     folder.write("rfd/001-a.md", head.format(1, "Accepted") + "- **Extended by**: [RFD 002]\n")

@@ -43,6 +43,15 @@ def test_other_peoples_documents_a_book_and_a_vault_are_not_taken(repo, path):
     assert (paths(repo), warnings(repo)) == ([], [])
 
 
+@pytest.mark.parametrize(
+    ("path", "label"),
+    [("doc/arch/adr-001.md", "ADR 001"), ("docs/adr/ADR-20240105-a.md", "ADR-20240105-a")],
+)
+def test_a_name_that_says_what_it_is_is_found_and_says_so_once(repo, path, label):
+    repo.write(path, "# A\n")
+    assert [rfd.label for rfd in rfds(repo).list()] == [label]
+
+
 def test_the_first_places_stay_first_and_the_others_are_named(repo):
     for path in ("ADR/0001-a.md", "docs/rfd/adr-001-a.md", "docs/decisions/0001-a.md"):
         repo.write(path, adr(1, "A"))

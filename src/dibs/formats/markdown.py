@@ -47,6 +47,11 @@ def front_matter(text: str, at: int = 0, *, pandoc: bool = False) -> FrontMatter
     return FrontMatter(0, 0, 0)
 
 
+def toml_front_matter(text: str) -> FrontMatter:
+    closing = text.find("\n+++\n", 3) if text.startswith("+++\n") else -1
+    return FrontMatter(4, closing + 1, closing + 5) if closing >= 0 else FrontMatter(0, 0, 0)
+
+
 def visible_from(text: str, start: int) -> int:
     """The start of the first line that a reader sees, from the line that starts at `start`."""
     hidden = re.compile(HIDDEN).match(text, start)
@@ -149,6 +154,11 @@ def _outside_fences(pattern: str, text: str, start: int) -> Iterator[re.Match[st
 def unclosed(words: str) -> str:
     bare = words.rstrip("#")
     return bare.rstrip() if bare.endswith((" ", "\t")) else words
+
+
+def closed(words: str) -> str:
+    """As a heading has to write them: `C #` would lose its last mark without another after it."""
+    return words if unclosed(f" {words}") == f" {words}" else f"{words} #"
 
 
 def _heading(match: re.Match[str]) -> Heading:

@@ -23,6 +23,7 @@ from dibs.rfds.names import join as join
 from dibs.rfds.names import parent as parent
 from dibs.rfds.places import DRAFTS
 from dibs.rfds.tree import Tree
+from dibs.rfds.values import label_of
 
 if TYPE_CHECKING:
     from urllib import parse as urls
@@ -259,7 +260,7 @@ class Layout(Tree):
         return ["RFD", *["ADR"] * self.cites_adrs, *["RFC"] * (self.noun == "RFC")]
 
     def label(self, entry: Entry) -> str:
-        return f"{self.noun} {entry.id}"
+        return label_of(self.noun, entry.id)
 
     def citations(self, text: str) -> list[Cited]:
         """The citations by number in `text`, in order."""
@@ -320,11 +321,10 @@ class Layout(Tree):
     def linked(self, address: str, path: TreePath) -> Entry | None:
         """The document that a link in the file at `path` leads to."""
         target = link_target(address, path)
-        return (
-            None
-            if target is None
-            else self.entry_holding(target) or self._by_path.get(f"{target}.md")
-        )
+        if target is None:
+            return None
+        # A link that is written for the published site has no `.md`, or `.html` in its place.
+        return self.entry_holding(target) or self._by_path.get(f"{target.removesuffix('.html')}.md")
 
     def width(self, entries: Iterable[Entry]) -> int:
         """How many digits a plain number is padded to."""

@@ -153,7 +153,9 @@ def _fits(folder: DiskPath, held: list[str]) -> bool:
         prefixed = (
             names.plain_file("", each) for each in held if each[:3].lower() in ("adr", "rfd")
         )
-        return any(entry and entry.digits and entry.slug for entry in prefixed)
+        return any(
+            entry and entry.digits and (entry.slug or entry.digits[0] == "0") for entry in prefixed
+        )
     if name in _OWN_NAMES and any("." in each and names.stray_number(each) for each in held):
         return True
     # The chapters of a book are numbered too, but with fewer digits.

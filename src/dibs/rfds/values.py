@@ -1,5 +1,6 @@
 """RFDs, sites and serials as the library returns them."""
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import KW_ONLY, asdict, dataclass
 from typing import Any, NamedTuple, TypeVar
@@ -9,6 +10,11 @@ from dibs.core.problems import Problem
 from dibs.model.card import Card
 
 Item = TypeVar("Item")
+
+
+def label_of(noun: str, number: str) -> str:
+    """`ADR 0007`. A name such as `ADR-20240105-use-queues` says what it is already."""
+    return number if re.match(rf"(?i){noun}[-_]?[0-9]", number) else f"{noun} {number}"
 
 
 class Results(list[Item]):
@@ -51,7 +57,7 @@ class Rfd:
     @property
     def label(self) -> str:
         """How it is cited: `ADR 0007`."""
-        return f"{self.noun} {self.number}"
+        return label_of(self.noun, self.number)
 
     def to_json(self) -> dict[str, Any]:
         return {

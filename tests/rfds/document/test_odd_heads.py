@@ -4,6 +4,7 @@ import pytest
 
 from dibs.rfds.document import additions, fields, relations
 from dibs.rfds.document import head as document
+from tests.support.rfds import rfds, write_site
 
 FIELDS, MORE = "- Start Date: 2020-01-02\n\n", "\n\nProse.\n\n# 2. Motivation\n"
 
@@ -102,3 +103,14 @@ def test_the_tick_moves_in_a_list_of_choices(new, boxes):
 )
 def test_the_date_and_the_authors(text):
     assert fields.date_and_authors(text) == ("2020-01-02", ("Ann", "Bo"))
+
+
+@pytest.mark.parametrize("has_register", [False, True])
+def test_a_title_keeps_a_last_mark_that_would_close_its_heading(folder, has_register):
+    if has_register:
+        write_site(folder, {1000: "a"})
+    made = rfds(folder).new("Dial #")
+    assert made.title == "Dial #"
+    for title in ("Dial ##", "C#", "Dial #"):
+        assert rfds(folder).retitle(made.number, title).title == title
+        assert rfds(folder).list()[-1].title == title

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from dibs.rfds.document.relations import REVERSE
 from tests.support.repos import Folder
-from tests.support.rfds import codes, rfds, row_register
+from tests.support.rfds import codes, refusal, rfds, row_register
 
 BODY = "## Context\n\nStatus: not this one.\n\n## Consequences\n\nNone yet.\n"
 PARTS = "# Summary\n\nIn short.\n\n# Drawbacks\n\nMore parts.\n"
@@ -259,6 +259,11 @@ def test_changes_read_back_as_written_and_touch_no_other_line(tmp_path, name, st
             site.retitle(one.number, value)
             expected[which]["title"] = value
             about = [one.title, "title:", "# ", "]("]
+        elif value.startswith("supersede") and (
+            (REVERSE[value], other.number) in one.links or (value, one.number) in other.links
+        ):
+            assert "already" in refusal(place, site.link, one.number, value, other.number)
+            continue
         else:
             site.link(one.number, value, other.number)
             about = ["supersede", "amend", "extend", "require", "moved"]

@@ -3,6 +3,7 @@
 A note with broken front matter is refused, but a document is not: templates have lines such as
 `status: {proposed | superseded by [ADR-5](5-x.md)}`, and people write `title: Queues: why`. So
 where the whole is not YAML each key is read alone, and one that still isn't is taken as typed.
+Front matter in TOML is handed on to `toml_keys`.
 """
 
 import re
@@ -13,19 +14,21 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from dibs.core.errors import FileError
 from dibs.core.later import Later
 from dibs.core.text import line_at
-from dibs.formats.markdown import Span, front_matter
+from dibs.formats.markdown import Span, front_matter, toml_front_matter
 from dibs.formats.yaml import frontmatter
 from dibs.formats.yaml.scalars import Quoted, Raw, typed
 from dibs.formats.yaml.simple import Located, locate_simple
 from dibs.formats.yaml.spelling import inline
 
 if TYPE_CHECKING:
+    from dibs.formats import toml_keys
     from dibs.formats.yaml import editor as editing
     from dibs.formats.yaml import nodes
 else:
     # PyYAML is slow to load, and simple front matter is read without it.
     editing = Later("dibs.formats.yaml.editor")
     nodes = Later("dibs.formats.yaml.nodes")
+    toml_keys = Later("dibs.formats.toml_keys")
 
 _RULE = "---\n"
 # A line, and those that carry it on: indented ones, items, comments and empty ones.
@@ -48,16 +51,21 @@ class WrittenKey(NamedTuple):
 
 def find_key(text: str, names: str) -> WrittenKey | None:
     """The first key that the pattern `names` matches, in any case."""
-    start, end, _ = front_matter(text, pandoc=True)
+    toml = toml_front_matter(text)
+    start, end, _ = toml if toml.end else front_matter(text, pandoc=True)
     wanted = re.compile(names, re.IGNORECASE)
     if not wanted.search(text, start, end):
         return None
-    return next((key for key in _keys(text, Span(start, end)) if wanted.fullmatch(key.name)), None)
+    keys = _toml_keys(text) if toml.end else _keys(text, Span(start, end))
+    return next((key for key in keys if wanted.fullmatch(key.name)), None)
 
 
 def with_value(text: str, key: WrittenKey, new: str) -> str:
     """Give a key new text, and change nothing else. Raises a FileError that has no path yet."""
-    if key.valid is None:
+    if toml_front_matter(text).end:
+        if isinstance(key.raw, str):
+            return key.span.replaced(text, toml_keys.spelt(new))
+    elif key.valid is None:
         changed = _with_typed_value(text, key, new)
         if (found := find_key(changed, re.escape(key.name))) and found.text == new:
             return changed
@@ -76,9 +84,17 @@ def with_value(text: str, key: WrittenKey, new: str) -> str:
 
 def filled(template: str, fill: Callable[[str], str]) -> str:
     """`fill(template)`, but with what goes into the front matter quoted as YAML needs."""
+    if toml_front_matter(template).end:
+        return toml_keys.filled(template, fill)
     start, end, _ = front_matter(template, pandoc=True)
     keys = re.sub(_ENTRY, lambda entry: _filled_entry(entry[0], fill), template[start:end])
     return template[:start] + keys + fill(template[end:])
+
+
+def _toml_keys(text: str) -> Iterator[WrittenKey]:
+    for key in toml_keys.keys(text):
+        raw: Raw = key.value if isinstance(key.value, str) else list(key.value)
+        yield WrittenKey(key.name, _as_text(raw, ""), raw, key.span, None)
 
 
 def _keys(text: str, block: Span) -> Iterator[WrittenKey]:

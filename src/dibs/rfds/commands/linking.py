@@ -9,7 +9,7 @@ from dibs.model.plan import Plan, command_line
 from dibs.rfds import planning
 from dibs.rfds.document import additions, fields, relations, states
 from dibs.rfds.document import head as document
-from dibs.rfds.document.relations import REVERSE, SUPERSEDED_BY
+from dibs.rfds.document.relations import REVERSE, SUPERSEDED_BY, SUPERSEDES
 from dibs.rfds.layout import Entry, Layout
 from dibs.rfds.store import RfdStore, stated_links
 from dibs.rfds.values import Link
@@ -33,12 +33,25 @@ def link(store: RfdStore, one: int | str, relation: str, other: int | str) -> st
             raise InvalidInputError(
                 f"{layout.label(first.entry)} can't be linked to itself", "name two documents"
             )
+        if relation in (SUPERSEDES, SUPERSEDED_BY):
+            pair = (first, second) if relation == SUPERSEDES else (second, first)
+            _refuse_mutual_succession(layout, *pair)
         plan.report["number"] = first.entry.id
         plan_end(plan, store, layout, first, relation, second)
         plan_end(plan, store, layout, second, REVERSE[relation], first)
 
     command = command_line("rfd", "link", one, relation, other)
     return str(planning.run(store.home, command, make).report["number"])
+
+
+def _refuse_mutual_succession(layout: Layout, later: End, earlier: End) -> None:
+    """Two numbers in the wrong order would otherwise leave neither document in force."""
+    for end, relation, other in ((earlier, SUPERSEDES, later), (later, SUPERSEDED_BY, earlier)):
+        if Link(relation, other.entry.id) in stated_links(layout, layout.read(end.path), end.path):
+            raise InvalidInputError(
+                f"{layout.label(earlier.entry)} supersedes {layout.label(later.entry)} already",
+                f"if that is wrong, take it out of both first: dibs rfd edit {end.entry.id}",
+            )
 
 
 def read_end(store: RfdStore, layout: Layout, reference: int | str) -> End:

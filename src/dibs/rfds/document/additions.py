@@ -79,7 +79,7 @@ def with_relation(text: str, relation: str, link: str, citation: str) -> str:
         for stated in reversed(relations.find_relations(text)):
             if field.value.start < stated.span.end <= field.value.end:
                 return f"{text[: stated.span.end]}, {link}{text[stated.span.end :]}"
-    elif key := find_key(text, pattern):
+    elif front_matter(text, pandoc=True).end and (key := find_key(text, pattern)):
         with suppress(FileError):  # then it is said in the text
             editor = yaml_editor.Editor(text)
             if isinstance(key.raw, list):

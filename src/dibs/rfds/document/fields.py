@@ -3,7 +3,14 @@
 import re
 from typing import NamedTuple
 
-from dibs.formats.markdown import HIDDEN, Fences, Span, front_matter, visible_from
+from dibs.formats.markdown import (
+    HIDDEN,
+    Fences,
+    Span,
+    front_matter,
+    toml_front_matter,
+    visible_from,
+)
 from dibs.formats.yaml.keys import find_key
 
 # What a heading says when it opens a section, and so is no title.
@@ -49,9 +56,7 @@ def content_start(text: str) -> int:
     """Where the text that a reader sees begins: after front matter and HTML comments."""
     if text.startswith("#"):
         return 0
-    if toml := text.startswith("+++\n") and re.compile(r"\n\+\+\+\n").search(text):
-        return visible_from(text, toml.end())
-    return visible_from(text, front_matter(text, pandoc=True).rest)
+    return visible_from(text, toml_front_matter(text).rest or front_matter(text, pandoc=True).rest)
 
 
 def section_name(heading: str) -> str:
@@ -177,8 +182,10 @@ def date_and_authors(text: str) -> tuple[str | None, tuple[str, ...]]:
 
 def _in_section(text: str, names: str) -> str:
     """What a section such as `## Authors` says in its first paragraph, if that is short."""
-    heading = rf"\n#{{1,4}}+ {DECORATION}(?i:{names})[ *_:#]*+\n"
-    section = re.search(rf"{heading}{HIDDEN}((?:[^#\n].{{0,200}}+\n)++)", text)
+    name = rf"{DECORATION}(?i:{names})"
+    heading = rf"\n(?:#{{1,4}}+ {name}[ *_:#]*+|(?i:{names})\n[-=]{{3,}}+)\n{HIDDEN}"
+    in_line = rf"\n#{{2,4}}+ {name}[*_]*+:[*_]*+ "
+    section = re.search(rf"(?:{heading}|{in_line})((?:[^#\n].{{0,200}}+\n)++)", text)
     return _items(section[1]) if section and section.start(1) not in Fences(text) else ""
 
 

@@ -5,7 +5,7 @@ from functools import partial
 from typing import NamedTuple
 
 from dibs.core.text import slugify
-from dibs.formats.markdown import Heading, Span, headings, unclosed
+from dibs.formats.markdown import Heading, Span, closed, headings, unclosed
 from dibs.formats.yaml.keys import find_key, with_value
 from dibs.rfds.document import states
 from dibs.rfds.document.fields import content_start, names_a_section
@@ -38,9 +38,9 @@ def title_and_state(text: str, digits: str, slug: str = "") -> tuple[str, str | 
     """What a list shows. The title is empty if the document has none."""
     # The two commonest heads are read in one step, since a list reads every document's.
     if usual := _USUAL_HEAD.match(text):
-        return usual[1].rstrip(), usual[2]
+        return unclosed(usual[1].rstrip()), usual[2]
     if (usual := _ADR_TOOLS_HEAD.match(text)) and usual[1].lstrip("0") == digits.lstrip("0"):
-        return usual[2].rstrip(), usual[3]
+        return unclosed(usual[2].rstrip()), usual[3]
     state = states.find_state(text)
     return title_of(text, digits, slug), (state and state.word) or None
 
@@ -172,12 +172,16 @@ def with_title(text: str, digits: str, title: str, slug: str = "") -> str:
         old = heading.title.of(text)
         gap = "" if text[heading.title.start - 1].isspace() or not heading.title.start else " "
         stated_twice = key and old in (key.text, split_title(key.text, digits)[1].of(key.text))
-        text = heading.title.replaced(text, gap + title)
+        is_open = (
+            text[heading.line.start] in "# "
+            and not text[heading.title.end : heading.line.end].strip()
+        )
+        text = heading.title.replaced(text, gap + (closed(title) if is_open else title))
         return with_title_key(text, digits, title) if stated_twice else text
     if key:
         return with_title_key(text, digits, title)
     start = content_start(text)
-    return f"{text[:start]}# {title}\n\n{text[start:]}"
+    return f"{text[:start]}# {closed(title)}\n\n{text[start:]}"
 
 
 def with_title_key(text: str, digits: str, title: str) -> str:

@@ -8,7 +8,8 @@ from dibs.core import clock
 from dibs.core.errors import FileError, NotFoundError
 from dibs.core.paths import TreePath
 from dibs.core.text import fold
-from dibs.formats.markdown import Span
+from dibs.formats import toml_keys
+from dibs.formats.markdown import Span, closed, toml_front_matter
 from dibs.formats.yaml.keys import filled, find_key
 from dibs.formats.yaml.spelling import inline
 from dibs.rfds import names
@@ -83,6 +84,8 @@ def new_text(
         text = document.with_title(text, old_digits, "TITLE")
         text = document.with_title_key(text, old_digits, "TITLE")
         text = _with_number(text, old_digits, digits)
+        if closed(title) != title:
+            text = re.sub(r"(?m)^#.* TITLE$", r"\g<0> #", text)
         text = filled(text, partial(re.sub, _PLACEHOLDER, meant))
         text = _with_date(_with_first_state(text, values["STATUS"]), date)
     except FileError as error:
@@ -173,7 +176,7 @@ def _head_like(entry: Entry, text: str) -> str:
         document.find_heading(text, entry.digits, entry.slug),
         find_key(text, "title"),
     )
-    front = [f"title: {inline(_title_like(title_key.text, entry))}"] if title_key else []
+    front = {title_key.name: _title_like(title_key.text, entry)} if title_key else {}
     keys = {"state|status|stage": "STATUS", fields.AUTHORS: "AUTHOR", fields.DATE: "DATE"}
     found = []
     for pattern, placeholder in keys.items():
@@ -181,18 +184,24 @@ def _head_like(entry: Entry, text: str) -> str:
             if not (label := field.label.of(text)).startswith("|"):
                 found.append((field.value.start, label.rstrip() + " " + placeholder))
         elif key := find_key(text, pattern):
-            front.append(f"{key.name}: {placeholder}")
+            front[key.name] = placeholder
     lines = [line for _, line in sorted(found)]
     is_list = all(line.startswith(("- ", "* ", "+ ")) for line in lines)
     words = _title_like(heading.whole.of(text), entry) if heading else "TITLE"
     parts = [
-        "\n".join(["---", *front, "---"]) if front else "",
+        _front_matter_like(text, front) if front else "",
         f"# {words}" if heading or not title_key else "",
         ("\n" if is_list else "\n\n").join(lines),
     ]
     if states.find_state(text) and not any("STATUS" in part for part in parts):
         parts.append("## Status\n\nSTATUS")
     return "".join(f"{part}\n\n" for part in parts if part)
+
+
+def _front_matter_like(text: str, values: dict[str, str]) -> str:
+    if toml_front_matter(text).end:
+        return toml_keys.front_matter_like(text, values)
+    return "\n".join(["---", *(f"{name}: {inline(v)}" for name, v in values.items()), "---"])
 
 
 def _title_like(words: str, entry: Entry) -> str:

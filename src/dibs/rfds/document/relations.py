@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from dibs.core.errors import InvalidInputError, did_you_mean
 from dibs.core.text import fold
-from dibs.formats.markdown import Fences, Span, front_matter
+from dibs.formats.markdown import Fences, Span
 from dibs.formats.yaml.keys import find_key
-from dibs.rfds.document.fields import DECORATION, head_of
+from dibs.rfds.document.fields import DECORATION, content_start, head_of
 
 SUPERSEDES, SUPERSEDED_BY = "supersedes", "superseded-by"
 #: Each relation as the later document states it, and as the earlier one does.
@@ -33,7 +33,7 @@ _DAY = r"\d{4}-\d\d-\d\d"
 _STEM = "|".join(_STEMS)
 # It starts a line or a clause, so that "ADR 5 amends ADR 3" says nothing of this document.
 _PHRASE = (
-    rf"(?im)(?:^|[.,;:(|\u00b7\u2013\u2014-]|{_DAY})[ \t>*_+]*+"
+    rf"(?im)(?:^|[.,;:(|\u00b7\u2013\u2014-]|{_DAY})[ \t>*_+\[]*+"
     r"(?:this (?:\w++ )?(?:is |was |has been )?[*_]*+)?"
     rf"(?P<phrase>(?P<stem>{_STEM})(?:s|(?P<passive>e?d)[*_]*+(?: (?:on )?{_DAY})?\s++by))\b"
     r"(?P<marks>[ \t*_:|]*+)(?:\n[ \t]*+(?:[-*+] )?)?"
@@ -149,7 +149,7 @@ def _targets(text: str, within: Span, relation: str, *, takes_bare: bool) -> Ite
 
 
 def _in_front_matter(text: str) -> Iterator[Stated]:
-    if not _may_state_one(text[: front_matter(text, pandoc=True).end]):
+    if not _may_state_one(text[: content_start(text)]):
         return
     if key := find_key(text, "state|status|stage"):
         for stated in _in_words(key.text):

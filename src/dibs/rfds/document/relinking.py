@@ -24,6 +24,7 @@ from dibs.rfds.layout import Entry, parent
 _NAME = r"(?<![\w-])[0-9][0-9a-f]{0,8}+-[\w-]++"
 _LABEL_NUMBER = r"(?:(?:RFD|ADR|RFC)[ -]?)?([0-9][0-9a-f]*+)(?![\w-])"
 _BEFORE_TITLE = r"(?:(?:(?:RFD|ADR|RFC)[ -]?)?[0-9]++(?:[.:]| [-\u2013\u2014])? )?"
+_DEFINITION = r"\[([^\[\]]++)\]:[ \t]*+<?\Z"
 #: What a label can't hold as it is: anywhere, and in a table.
 _ESCAPED_MARKS = (r"[][\\]", r"[][\\|<]")
 _LONGEST_PATH = 500
@@ -121,8 +122,14 @@ def title_edits(text: str, starts: Iterable[int], old: str, new: str) -> Iterato
     titles = "|".join(map(re.escape, [*spellings, old]))
     label = re.compile(rf"\[{_BEFORE_TITLE}({titles})\]\(<?\Z")
     for start in starts:
-        if found := label.search(text, max(start - 2 * len(old) - 40, 0), start):
-            in_table = text.startswith("|", text.rfind("\n", 0, start) + 1)
+        labels = [label.search(text, max(start - 2 * len(old) - 40, 0), start)]
+        # The address may be that of a definition, `[name]: …`, for links such as `[Title][name]`.
+        if name := re.compile(_DEFINITION).search(text, max(start - 200, 0), start):
+            labels += re.finditer(
+                rf"\[{_BEFORE_TITLE}({titles})\]\[(?i:{re.escape(name[1])})\]", text
+            )
+        for found in filter(None, labels):
+            in_table = text.startswith("|", text.rfind("\n", 0, found.start()) + 1)
             yield Citation(*found.span(1), re.sub(_ESCAPED_MARKS[in_table], r"\\\g<0>", new))
 
 

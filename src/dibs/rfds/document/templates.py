@@ -1,5 +1,6 @@
 """The text of a new RFD in a site."""
 
+from dibs.formats.markdown import closed
 from dibs.formats.yaml.spelling import inline
 from dibs.rfds.layout import DETAILS
 
@@ -12,7 +13,7 @@ def readme(
     digits: str, title: str, fields: dict[str, str], body: str = "", *, details: bool = False
 ) -> str:
     parts = [
-        f"# RFD {digits}: {title}",
+        f"# RFD {digits}: {closed(title)}",
         *(f"**{key}:** {value}" for key, value in {"State": "prediscussion", **fields}.items()),
         *("## Problem", body or PROBLEM_PROMPT, "## Decision", DECISION_PROMPT),
         *[DETAILS_POINTER] * details,
@@ -22,7 +23,7 @@ def readme(
 
 def details(digits: str, title: str, body: str = "") -> str:
     prompt = "Measurements, the alternatives that were weighed, and whatever else is long."
-    return f"# RFD {digits} details: {title}\n\n{body or prompt}\n"
+    return f"# RFD {digits} details: {closed(title)}\n\n{body or prompt}\n"
 
 
 def skill_name(slug: str) -> str:
@@ -33,7 +34,7 @@ def skill(slug: str, title: str) -> str:
     description = inline(f"Use this when you work on: {title}")
     return (
         f"---\nname: {inline(skill_name(slug))}\ndescription: {description}\n---\n\n"
-        f"# {title}\n\n"
+        f"# {closed(title)}\n\n"
         "Give the procedure, step by step. It is read on its own, so it must make sense without\n"
         "the other files in this folder.\n"
     )
