@@ -7,6 +7,7 @@ import click
 import pytest
 
 import dibs
+from dibs.mcp.server import TOOLS
 from tests.support.commands import all_commands
 
 ROOT = Path(__file__).parents[1]
@@ -105,6 +106,11 @@ def test_every_command_has_json_an_example_and_its_exact_flags_in_the_reference(
     flags = {flag for p in command.params if isinstance(p, click.Option) for flag in p.opts}
     assert flags == documented_options(name) | {"--json"}
     assert f"dibs {name}" in command.epilog
+
+
+def test_every_tool_is_on_the_agents_page():
+    page = (ROOT / "docs/agents.md").read_text(encoding="utf-8")
+    assert [name for name in TOOLS if f"| `{name}` |" not in page] == []
 
 
 def test_every_public_name_is_on_the_librarys_page():
