@@ -166,3 +166,13 @@ def test_a_link_to_a_note_that_is_off_the_board_gives_nothing_away(folder):
     build_site(Stores(folder, vault="notes", require="status", exclude=["private"]), "_site")
     texts = [file.read_bytes() for file in (folder.path / "_site").rglob("*") if file.is_file()]
     assert [text for text in texts if text.startswith(b"text of ")] == [b"text of p/spec.pdf"]
+
+
+def test_a_recurrence_is_told_in_words_unless_that_would_leave_something_out(api, work):
+    for rule, shown in {
+        "DTSTART:20261201;FREQ=WEEKLY;BYDAY=MO,TH": "every Mon, Thu",
+        "FREQ=DAILY;INTERVAL=1": "daily",
+        "FREQ=WEEKLY;BYDAY=MO;COUNT=3": "FREQ=WEEKLY;BYDAY=MO;COUNT=3",
+    }.items():
+        work.write("notes/Home/bins.md", f"---\nrecurrence: {rule}\n---\n")
+        assert f'<dd class="property">{shown}' in api.get("/task/Home/bins").text

@@ -114,8 +114,12 @@ def far_citation(boards: Boards, number: int) -> Response:
 
 
 @router.get("/ui/all/find")
-def find(boards: Boards, q: str) -> Response:
-    return answer(finding.find(catalog.Catalog(boards), LiveUrls(), q))
+def find(boards: Boards, request: Request, q: str) -> Response:
+    known = catalog.Catalog(boards)
+    # Merging the lines of every project of a vault would make each first search slow.
+    tickets = (lines.shown(request, b, hurried=True) for b in known.boards if b.noun == "ticket")
+    absent = (card for snapshot in tickets for card in snapshot.cards if not card.is_here)
+    return answer(finding.find(known, LiveUrls(), q, absent))
 
 
 @router.get("/ui/{project}")

@@ -26,13 +26,15 @@ def test_selected_cards_are_tagged_assigned_moved_and_closed_and_each_is_undone(
     card(page, "Beta").click(modifiers=["Control"])
     expect(page.locator("#selection b")).to_have_text("2 selected")
     page.get_by_role("button", name="Tag", exact=True).click()
-    page.keyboard.type("api, -ui\n")
+    page.get_by_role("option", name="ui", exact=True).click()
     saved(page, "Tagged 2 tickets")
+    assert [c.title for c in tickets.list(tags="ui")] == ["Alpha", "Gamma", "Delta"]
+    page.wait_for_function("() => board.data.cards[2].tags")
+    page.keyboard.type("gui\n")
+    saved(page, "Removed the tag ui from 2 tickets")
     page.keyboard.type("abo, cy\n")
     saved(page, "Assigned 2 tickets to bo, cy")
-    assert [(c.tags, c.assignees) for c in tickets.list(tags="api")] == [
-        (("api",), ("bo", "cy"))
-    ] * 2
+    assert [(c.tags, c.assignees) for c in tickets.list(assignees="cy")] == [((), ("bo", "cy"))] * 2
     page.wait_for_function("() => board.data.cards[0].owners?.length === 2")
     hold_over(page, card(page, "Gamma"), card(page, "Delta"))
     page.mouse.up()
@@ -45,15 +47,36 @@ def test_selected_cards_are_tagged_assigned_moved_and_closed_and_each_is_undone(
     page.get_by_role("button", name="Undo").click()
     saved(page, "Undone: Closed")
     assert len(tickets.claims()) == 2
-    for text in ("Moved", "Assigned", "Tagged"):
+    page.reload()
+    for text in ("Moved", "Assigned", "Removed", "Tagged"):
         page.keyboard.press("Control+z")
         saved(page, f"Undone: {text}")
     assert (work.git("status", "--porcelain"), tickets.claims()) == ("", ())
     expect(titles(page, "todo")).to_have_text(["Alpha", "Beta", "Gamma"])
 
-    for key in ("Escape", "v", "j", "x", "m", "d"):
+    # The arrows only go through the columns, and Enter chooses one.
+    for key in ("v", "j", "x", "m", "ArrowDown", "ArrowDown", "Enter"):
         page.keyboard.press(key)
-    eventually(lambda: on_disk(work, "done") == ["Alpha"])
+    saved(page, "Moved “Alpha” to Done")
+    page.keyboard.press("Control+z")
+    saved(page, "Undone: Moved “Alpha” to Done")
+    assert work.git("status", "--porcelain") == ""
+
+
+def test_the_focused_card_is_changed_by_key_and_a_refusal_keeps_the_text(visit, work, errors):
+    page = visit("/task/Home/rent")
+    with page.expect_navigation():
+        page.keyboard.press("u")
+    expect(card(page, "rent").get_by_role("link")).to_be_focused()
+    page.keyboard.type("gtwo words\n")
+    expect(page.locator("#picker .failure")).to_contain_text("two words")
+    expect(page.locator("#picker input")).to_have_value("two words")
+    assert "400" in errors.pop()
+    page.keyboard.press("Escape")
+    page.keyboard.type("ame\n")
+    saved(page, "Assigned “rent”")
+    assert dibs.open(work, project="Home").show("rent").assignees == ("Ada",)
+    expect(card(page, "rent").get_by_role("link")).to_be_focused()
 
 
 def test_undo_never_overwrites_a_later_change(visit, work, errors):

@@ -82,8 +82,13 @@ def test_a_picker_keeps_its_text_when_refused_and_replaces_nothing_unseen(visit,
 def test_a_ticket_that_another_holds_is_closed_only_after_asking(visit, work):
     dibs.open(work.worktree("other")).start(ALPHA)
     page, tickets = visit(f"/ticket/{ALPHA}"), dibs.open(work)
-    page.get_by_label("Status").select_option("Done")
+    page.get_by_label("Status").press("ArrowDown")
+    for key in ("ArrowDown", "ArrowDown"):
+        page.keyboard.press(key)
+    expect(page.locator("#may-take")).to_have_count(0)
+    page.keyboard.press("Enter")
     page.locator("#may-take").get_by_role("button", name="Cancel").click()
+    expect(page.get_by_label("Status")).to_be_focused()
     expect(page.get_by_label("Status")).to_have_value("todo")
     assert tickets.show(ALPHA).column == "todo"
     change(page, "Resolution", "wont")

@@ -1,5 +1,7 @@
 """Finding a record and reading a long one, live and from a static site."""
 
+from urllib.parse import urljoin
+
 import pytest
 from playwright.sync_api import expect
 
@@ -87,11 +89,17 @@ def test_at_phone_width_text_wraps_and_buttons_can_be_touched(visit, work):
     title = "A decision with a very long title that goes on well past the edge of any phone"
     start_site(work, title)
     put_ticket(work, "0000005", title, Label="ui", Team=title)
-    for path in ("/rfd", "/rfd/1000", "/ticket/T-0000005"):
-        page = visit(path, viewport={"width": 360, "height": 700})
+    page = visit("/rfd/1000", viewport={"width": 360, "height": 700})
+    page.evaluate("dibs.refreshRegions()")
+    expect(page.locator("#contents nav")).to_be_hidden()
+    for path in ("/rfd", "/rfd/1000", "/ticket/T-0000005", "/overview", "/agenda"):
+        page.goto(urljoin(page.url, path))
         cut = "all => all.filter((each) => each.scrollWidth > each.clientWidth + 1).length"
-        assert page.locator("html, aside dl, .wide, .wide a").evaluate_all(cut) == 0
+        assert page.locator("html, aside dl, .wide, .wide a, .title").evaluate_all(cut) == 0
         assert (
             min(each.bounding_box()["height"] for each in page.locator("main button:visible").all())
             >= 32
         )
+    page.keyboard.press("?")
+    page.set_viewport_size({"width": 360, "height": 400})
+    expect(page.locator("#shortcuts")).to_be_in_viewport(ratio=1)

@@ -70,11 +70,16 @@ board.afterDraw = (listener) => board.drawListeners.push(listener);
       .filter(({ read }) => board.data.cards.some((card) => read(card).length))
       .map(({ name }) => name);
 
-  board.fieldLabel = (name) => capitalised(board.field(name).label);
+  board.fieldLabel = (name) => {
+    const field = board.field(name);
+    // As on a card's page, unless a team has a key of that name, which means something else.
+    const isOwner = field.name === "assignees" && !board.field("owner").isStored;
+    return isOwner ? "Owner" : capitalised(field.label);
+  };
 
   board.valueLabel = (field, value) => {
     if (!value) {
-      return { blocked: "Not blocked", claimed_by: "Unclaimed" }[field] ?? `No ${field.replaceAll("_", " ")}`;
+      return { blocked: "Not blocked", claimed_by: "Unclaimed", assignees: "Unassigned" }[field] ?? `No ${field.replaceAll("_", " ")}`;
     }
     if (field === "status") return board.column(value)?.title ?? value;
     const isWord = ["kind", "blocked"].includes(field) || board.field(field).choices.length;

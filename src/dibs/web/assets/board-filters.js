@@ -88,6 +88,8 @@
   group.addEventListener("change", () => board.changeView({ group: group.value }));
   for (const button of layouts) button.addEventListener("click", () => board.changeView({ layout: button.dataset.view }));
 
+  for (const layout of ["board", "list"]) dibs.action(`Show the ${layout}`, () => board.changeView({ layout }), () => board.view.layout !== layout);
+  dibs.action("Clear the search and filters", board.clearFilters, board.isNarrowed);
   dibs.shortcut("Filter", ["F"], { f: () => byId("filter").click() });
   dibs.shortcut("Board or list", ["V"], {
     v: () => board.changeView({ layout: board.view.layout === "list" ? "board" : "list" }),

@@ -59,6 +59,9 @@
     "arrowleft h": sideways(-1),
     "arrowright l": sideways(1),
   });
+  /** Coming back from a card's page, the keyboard goes on from that card. */
+  board.focusLastOpened = () => board.focus(items().find((item) => item.querySelector("a").href === document.referrer));
+
   dibs.shortcut("Open the card", ["Enter"], {});
   dibs.byId("search").addEventListener("keydown", (event) => {
     if (event.isComposing || (event.key !== "ArrowDown" && event.key !== "Enter")) return;

@@ -19,7 +19,7 @@
     ["due_date", "Due", (card) => cell(marks.due(card))],
     ["claimed_by", "Claimed by", (card) => cell(marks.claim(card))],
   ];
-  const USUAL = [...COLUMNS.map(([field]) => field), "assignees"];
+  const USUAL = ["id", "title", "status", "assignees", "priority", "due_date", "tags", "claimed_by", "kind"];
   const HEADING_CLASSES = { title: ".wide", status: "" };
 
   const heading = ([field, label]) => {

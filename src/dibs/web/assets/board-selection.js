@@ -2,13 +2,11 @@
 "use strict";
 
 {
-  const { byId, commaList, make } = dibs;
+  const { byId, commaList, make, searchable } = dibs;
+  const MOST_OFFERED = 20;
   const bar = byId("selection");
-  const dialog = byId("change-selected");
-  const form = dialog.querySelector("form");
   const ids = new Set();
   let anchor = null;
-  let asking = null;
 
   const selected = () => board.shownCards().filter((card) => ids.has(card.id) && !card.fixed);
   const items = () => [...board.element.querySelectorAll("[data-path]")];
@@ -24,9 +22,6 @@
     }
     bar.hidden = !cards.length;
     bar.querySelector("b").textContent = `${cards.length.toLocaleString("en")} selected`;
-    const { columns } = board.data;
-    const choices = columns.filter(({ fixed }) => !fixed).map(({ name, title }) => new Option(title, name));
-    if (document.activeElement !== byId("move-selected")) byId("move-selected").replaceChildren(new Option("Move to…", ""), ...choices);
   };
 
   const choose = (chosen) => {
@@ -56,65 +51,73 @@
     toggle(item, event.shiftKey);
   });
 
-  const change = (values, text, verb) => {
-    const cards = selected();
-    board.save("change", { ids: cards.map(({ id }) => id), ...values }, text(board.named(cards)), verb && { taken: cards, verb });
+  /** The selected cards or, with none, the one that has the focus. */
+  const targets = () => {
+    const own = board.focusedItem() && board.cardOf(board.focusedItem());
+    return bar.hidden ? [own].filter((card) => card && !card.fixed) : selected();
   };
 
-  const close = () => change({ resolution: "completed" }, (named) => `Closed ${named}`, "Close");
+  const change = (cards, values, text, verb) =>
+    board.save("change", { ids: cards.map(({ id }) => id), ...values }, text, verb && { taken: cards, verb });
 
-  const QUESTIONS = {
-    assign: {
-      heading: "Assign",
-      hint: "Names between commas, or me. Leave it empty for nobody.",
-      key: "assignees",
-      save: (names) => change({ assignees: names }, (named) => (names.length ? `Assigned ${named} to ${names.join(", ")}` : `Unassigned ${named}`)),
+  /** Options for the values of a field. One that all the cards have is ticked. */
+  const values = (cards, key, typed, choose) => {
+    const { same } = board.field(key);
+    const known = board.grouped(board.data.cards, key).map(([value]) => value).filter((value) => value && same(value).includes(same(typed)));
+    const exact = known.filter((value) => same(value) === same(typed));
+    const option = (value, note) => {
+      const isChosen = cards.every((card) => board.field(key).read(card).some((own) => same(own) === same(value)));
+      return { text: value, note, isChosen, choose: () => choose(commaList(value), isChosen) };
+    };
+    return [...[...new Set([...exact, ...known])].slice(0, MOST_OFFERED).map((value) => option(value)), typed && !exact.length && option(typed, "new")];
+  };
+
+  const PICKERS = {
+    move: (cards, named) => ({
+      label: `Move ${named} to…`,
+      offer: (typed) =>
+        board.data.columns
+          .filter(({ fixed, title }) => !fixed && searchable(title).includes(searchable(typed)))
+          .map(({ name, title, stage }) => {
+            const isChosen = cards.every((card) => card.column === name && !card.away);
+            return { text: title, stage, isChosen, choose: () => isChosen || board.move(cards, name) };
+          }),
+    }),
+    assign(cards, named) {
+      const assign = (names) => change(cards, { assignees: names }, names.length ? `Assigned ${named} to ${names.join(", ")}` : `Unassigned ${named}`);
+      const usual = [{ text: "Me", choose: () => assign(["me"]) }, { text: "Nobody", choose: () => assign([]) }];
+      const offer = (typed) => {
+        const whole = usual.filter(({ text }) => !typed || searchable(text) === searchable(typed));
+        return typed && whole.length ? whole : [...whole, ...values(cards, "assignees", typed, assign)];
+      };
+      return { label: `Assign ${named} to…`, offer };
     },
-    tag: {
-      heading: "Tag",
-      hint: "Tags between commas. A minus before one removes it.",
-      key: "tags",
-      save(words) {
-        if (!words.length) return;
-        const untag = words.filter((word) => word.startsWith("-")).map((word) => word.slice(1));
-        change({ tags: words.filter((word) => !word.startsWith("-")), untag }, (named) => `Tagged ${named}`);
-      },
+    tag(cards, named) {
+      const tag = (tags, isHeld) => change(cards, isHeld ? { untag: tags } : { tags }, isHeld ? `Removed the tag ${tags} from ${named}` : `Tagged ${named}`);
+      return { label: `Tag ${named} with…`, offer: (typed) => values(cards, "tags", typed, tag) };
     },
   };
 
-  const ask = (name) => {
-    if (asking !== QUESTIONS[name]) form.reset();
-    asking = QUESTIONS[name];
-    form.querySelector("h2").textContent = `${asking.heading} ${board.named(selected())}`;
-    form.querySelector("small").textContent = asking.hint;
-    const known = board.grouped(board.data.cards, asking.key).map(([value]) => value).filter(Boolean);
-    form.querySelector("datalist").replaceChildren(...known.slice(0, 200).map((value) => new Option(value)));
-    dialog.showModal();
-    form.elements.values.select();
+  const pick = (name) => () => {
+    const [cards, item] = [targets(), board.focusedItem()];
+    const picker = PICKERS[name](cards, board.named(cards));
+    const leave = item ? () => board.focus(board.itemOf(item.dataset.path)) : undefined;
+    dibs.pick(bar.hidden ? item : byId(`${name}-selected`), { ...picker, hint: picker.label, leave });
   };
 
-  form.addEventListener("submit", () => asking.save(commaList(form.elements.values.value)));
-  form.querySelector("[data-cancel]").addEventListener("click", () => dialog.close());
-  byId("move-selected").addEventListener("change", ({ target }) => {
-    if (target.value) board.move(selected(), target.value);
-    target.value = "";
-  });
+  const close = () => change(targets(), { resolution: "completed" }, `Closed ${board.named(targets())}`, "Close").catch(dibs.complain);
 
-  const ACTIONS = [
-    ["assign", "Assign the selected cards", "A", () => ask("assign")],
-    ["tag", "Tag the selected cards", "G", () => ask("tag")],
-    ["close", "Close the selected cards", "D", close],
-    ["clear", "Select none", "Escape", () => choose([])],
-  ];
   const selectAll = () => choose(board.shownCards().map(({ id }) => id));
   dibs.shortcut("Select the card", ["X"], { x: () => board.focusedItem()?.querySelector(".select") && toggle(board.focusedItem()) });
   dibs.shortcut("Select all that are shown", ["Shift", "X"], { "shift+x": selectAll });
+  dibs.shortcut("Select none", ["Esc"], { escape: () => !bar.hidden && choose([]) });
   dibs.action("Select all that are shown", selectAll);
-  dibs.shortcut("Move the selected cards", ["M"], { m: () => !bar.hidden && byId("move-selected").focus() });
-  for (const [name, label, key, run] of ACTIONS) {
+  byId("clear-selected").addEventListener("click", () => choose([]));
+  for (const [name, key, run] of [["move", "M", pick("move")], ["assign", "A", pick("assign")], ["tag", "G", pick("tag")], ["close", "D", close]]) {
+    const verb = dibs.capitalised(name);
     byId(`${name}-selected`).addEventListener("click", run);
-    dibs.shortcut(label, [key.replace("Escape", "Esc")], { [key.toLowerCase()]: () => !bar.hidden && run() });
-    dibs.action(label, run, () => !bar.hidden);
+    dibs.shortcut(`${verb} the card, or those selected`, [key], { [key.toLowerCase()]: () => targets().length > 0 && run() });
+    dibs.action(`${verb} the selected cards`, run, () => !bar.hidden);
   }
   board.afterDraw(draw);
 }

@@ -42,10 +42,10 @@
     await board.searchTexts();
   });
 
-  board.named = (cards) => (cards.length === 1 ? `“${cards[0].title}”` : dibs.counted(cards.length, board.data.noun));
+  board.named = (cards) => (cards.length === 1 ? `“${dibs.unescaped(cards[0].title)}”` : dibs.counted(cards.length, board.data.noun));
 
   /**
-   * Runs writes in turn, and says what came of each once it is saved.
+   * Runs writes in turn, and says what came of each once it is saved. One that fails is rejected.
    * If another worktree holds one of the cards `taken`, it asks first, with `verb`.
    */
   board.save = (action, values, text, { taken = [], verb, onSaved, onSettled } = {}) => {
@@ -54,18 +54,17 @@
       const force = values.force || taken.some((card) => card.heldElsewhere);
       const answer = await dibs.request("POST", dibs.path("ui", project, "all", action), { ...values, force });
       onSaved?.(answer);
-      const repeats = answer.repeats.map(({ title, next }) => `“${title}” repeats, and is next on ${next}`);
+      const repeats = answer.repeats.map(({ title, next }) => `“${dibs.unescaped(title)}” repeats, and is next on ${next}`);
       const lines = [answer.repeats.length < values.ids.length && text, ...repeats, ...answer.warnings.map(dibs.capitalised)];
       dibs.undoable(lines.filter(Boolean).join("\n"), answer);
     };
-    writes = writes
-      .then(write)
-      .catch(dibs.complain)
-      .then(() => {
-        settled += 1;
-        onSettled?.();
-        board.reload();
-      });
+    const sent = writes.then(write).finally(() => {
+      settled += 1;
+      onSettled?.();
+      board.reload();
+    });
+    writes = sent.catch(() => {});
+    return sent;
   };
 
   /** Puts cards in a column, below the card `after` or else above the card `before`, by their ids. */
@@ -99,7 +98,7 @@
         unsaved.splice(unsaved.indexOf(move), 1);
         show();
       },
-    });
+    }).catch(dibs.complain);
   };
 
   /** Moves the card of `item`, with those selected if it is one, to the place `index` among the others of `list`. */

@@ -79,6 +79,7 @@
 
   document.addEventListener("DOMContentLoaded", () => {
     board.draw();
+    if (document.referrer) board.focusLastOpened();
     board.searchTexts();
     requestAnimationFrame(() => setTimeout(() => performance.mark("board-painted")));
   });

@@ -4,7 +4,7 @@
 {
   const { byId, request } = dibs;
   const MOVES = ["bucket", "project_id"];
-  const SHORTCUTS = { assignees: ["A", "Change the owner"], parent: ["P", "Change the parent"], blocked_by: ["B", "Change the blockers"] };
+  const SHORTCUTS = { assignees: ["A", "Change the owner"], parent: ["P", "Change the parent"], blocked_by: ["B", "Change the blockers"], tags: ["G", "Change the tags"] };
 
   /**
    * Saves `changes`, unless the file no longer has the values in `base`, which the page showed.
@@ -94,6 +94,13 @@
     dibs.shortcut(label, [key], { [key.toLowerCase()]: () => byId(`set-${name}`).click() });
     offerAction(label, `set-${name}`);
   }
+  const chooseStatus = () => {
+    byId("set-bucket").focus();
+    byId("set-bucket").showPicker?.();
+  };
+  dibs.shortcut("Change the status", ["S"], { s: chooseStatus });
+  dibs.action("Change the status", chooseStatus);
+  offerAction("Change the due day", "set-due_date");
   offerAction("Close as…", "set-resolution");
   offerAction("Move to another project", "set-project_id");
   offerAction("Add a field", "add-field");

@@ -16,14 +16,17 @@
     if (current) panel.scrollTop += Math.max(current.getBoundingClientRect().bottom + 40 - innerHeight, 0) + Math.min(current.getBoundingClientRect().top - READING_LINE, 0);
   };
 
+  let known = null;
   const begin = () => {
+    const list = dibs.byId("contents");
     // On a phone the list stands above the text, which should come first.
-    if (matchMedia("(max-width: 1000px)").matches) dibs.byId("contents")?.removeAttribute("open");
+    if (list !== known && matchMedia("(max-width: 1000px)").matches) list?.removeAttribute("open");
+    known = list;
     follow();
   };
 
   addEventListener("scroll", follow, { passive: true });
   addEventListener("hashchange", follow);
-  document.addEventListener("refreshed", follow);
+  document.addEventListener("refreshed", begin);
   begin();
 }

@@ -49,6 +49,13 @@ dibs.announce = (text) => {
   dibs.byId("announcer").textContent = text;
 };
 
+/** Whatever is outside a modal dialog is dimmed, and can't be pressed. */
+dibs.raiseToasts = () => {
+  const [toasts, host] = [dibs.byId("toasts"), document.querySelector("dialog[open]") ?? document.body];
+  if (toasts.parentElement !== host) host.append(toasts);
+};
+document.addEventListener("close", dibs.raiseToasts, true);
+
 dibs.toast = (text, { href, failed, undo } = {}) => {
   const { make, icon } = dibs;
   const dismiss = () => toast.remove();
@@ -62,6 +69,7 @@ dibs.toast = (text, { href, failed, undo } = {}) => {
     make("button.quiet.square", { "aria-label": "Dismiss", click: dismiss }, icon("close")),
   );
   dibs.byId("toasts").append(toast);
+  dibs.raiseToasts();
   setTimeout(dismiss, failed || undo ? 15000 : 5000);
   return dismiss;
 };

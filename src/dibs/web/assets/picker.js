@@ -3,7 +3,7 @@
 
 {
   const { byId, icon, make } = dibs;
-  const [WIDTH, MARGIN, LEAST_ROOM, DELAY_MS] = [320, 8, 260, 60];
+  const [WIDTH, MARGIN, LEAST_ROOM, DELAY_MS] = [380, 8, 260, 60];
 
   const place = (box, anchor) => {
     const { left, top, bottom } = anchor.getBoundingClientRect();
@@ -25,9 +25,9 @@
   /**
    * `offer(typed)` gives the options: each has a `text` and a `choose()`, and may have a `note`, a
    * card's `stage` or the icon `sign`, and `isChosen`. If choosing fails, the box says why and keeps
-   * what was typed.
+   * what was typed. `leave()` places the focus afterwards, if the anchor isn't to have it.
    */
-  dibs.pick = (anchor, { label, hint, text = "", offer }) => {
+  dibs.pick = (anchor, { label, hint, text = "", offer, leave }) => {
     byId("picker")?.remove();
     const input = make("input", {
       role: "combobox",
@@ -51,8 +51,9 @@
     const close = () => {
       if (!isOpen()) return;
       box.remove();
+      if (leave) leave();
       // The page may have been drawn again meanwhile.
-      byId(anchor.id)?.focus();
+      else byId(anchor.id)?.focus();
     };
     const activate = (n) => {
       active = options.length ? (n + options.length) % options.length : 0;

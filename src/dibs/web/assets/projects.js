@@ -79,7 +79,8 @@
       const isTyping = document.activeElement.matches("li input");
       columnForm.querySelector("ul").replaceChildren(...columns.map(row));
       if (isTyping && byId(id)) byId(id).value = value;
-      if (id) byId(id)?.focus();
+      // A deleted column takes its button along.
+      if (id) (byId(id) ?? columnForm.elements.title).focus();
     };
 
     offer(dialog, "Project settings", "[data-project-settings]", async () => {
@@ -95,6 +96,7 @@
       shown = {};
       dialog.close();
     });
+    document.addEventListener("undone", () => dialog.open && drawColumns().catch(dibs.complain));
     // Enter in a column's own field saves that field, and adds no column.
     columnForm.querySelector("ul").addEventListener("keydown", (event) => {
       if (event.key !== "Enter" || !event.target.matches("input")) return;

@@ -46,7 +46,7 @@
     text.value = localStorage[DRAFT] = "";
     dialog.close();
     const href = card.project === "tickets" ? dibs.path("ticket", card.id) : dibs.path("task", card.project, card.id);
-    dibs.undoable(`Added “${card.title}”`, card, { href });
+    dibs.undoable(`Added “${dibs.unescaped(card.title)}”`, card, { href });
   });
   form.querySelector("[data-cancel]").addEventListener("click", () => dialog.close());
   document.addEventListener("click", ({ target }) => target.closest("[data-quick-add]") && open());

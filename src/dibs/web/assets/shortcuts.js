@@ -30,6 +30,11 @@
       event.preventDefault();
       return event.target.form.requestSubmit();
     }
+    // On Linux and Windows an arrow would choose the next value, and most of these menus save at once.
+    if (event.target.matches("select") && event.key.startsWith("Arrow") && !event.altKey && event.target.showPicker) {
+      event.preventDefault();
+      return event.target.showPicker();
+    }
     // A field keeps the focus for a moment after its menu has closed.
     const typing = event.target.matches("input:not([type=checkbox]), textarea, select") && event.target.checkVisibility();
     if (typing || event.ctrlKey || event.metaKey || event.altKey) return;

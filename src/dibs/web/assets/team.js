@@ -26,16 +26,19 @@
 
   const ask = (held, cards, verb) =>
     new Promise((resolve) => {
-      const titleOf = ({ id }) => dibs.unescaped(cards.find((card) => card.id === id).title);
+      const titleOf = ({ id }) => dibs.withCode(cards.find((card) => card.id === id).title);
       const deletes = capitalised(verb) === "Delete";
       const one = held.length === 1;
       const line = (work) => make("li", {}, make("b", {}, titleOf(work)), ` is held by ${dibs.worker(work)}${work.stale ? ", whose claim is stale" : ""}.`);
       const outcome =
         deletes
           ? "The file is removed in this worktree. Their copy and their claim stay."
-          : "The change is made in this worktree. Starting a ticket takes it over; any other move leaves it with them.";
+          : "The change is made in this worktree. Starting a ticket takes it over, and Undo won’t give it back. Any other move leaves it with them.";
+      const { id: focused } = document.activeElement;
       const close = () => {
         dialog.remove();
+        // The page may have been drawn again meanwhile.
+        dibs.byId(focused)?.focus();
         resolve(dialog.returnValue === "yes");
       };
       const dialog = make(

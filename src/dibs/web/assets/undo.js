@@ -2,48 +2,52 @@
 "use strict";
 
 {
-  const CARRIED = "dibsUndo";
-  const done = [];
+  const MOST_KEPT = 100;
+  let dismissOffer = null;
+
+  /** This tab's changes, oldest first. They outlast the page, so a reload doesn't make a deletion final. */
+  const changes = () => JSON.parse(sessionStorage.dibsChanges ?? "[]");
+  const keep = (kept) => sessionStorage.setItem("dibsChanges", JSON.stringify(kept.slice(-MOST_KEPT)));
 
   const undo = async (change) => {
-    if (!done.includes(change)) return;
-    done.splice(done.indexOf(change), 1);
-    change.dismiss();
+    if (!changes().some(({ name }) => name === change.name)) return;
+    keep(changes().filter(({ name }) => name !== change.name));
+    dismissOffer?.();
     try {
       await dibs.request("DELETE", dibs.path("ui", "all", "writes", change.name));
-      dibs.toast(`Undone: ${change.text}`);
+      dibs.toast(`Undone: ${change.text.split("\n")[0]}`, { href: change.page === location.pathname ? null : change.page });
       document.dispatchEvent(new Event("undone"));
     } catch (error) {
-      if (error.isUnreachable) done.push(change);
+      if (error.isUnreachable) keep([...changes(), change]);
       dibs.complain(error);
     }
   };
 
-  const offer = (change) => {
+  const offer = (change, href) => {
     // Quick changes would otherwise pile up over the board. Ctrl+Z still reaches the earlier ones.
-    done.at(-1)?.dismiss();
-    done.push(change);
-    change.dismiss = dibs.toast(change.text, { href: change.href, undo: () => undo(change) });
+    dismissOffer?.();
+    dismissOffer = dibs.toast(change.text, { href, undo: () => undo(change) });
   };
 
   /** Says what was saved, and offers to undo it. `answer` is that of the write's `dibs.request`. */
   dibs.undoable = (text, answer, { href, onNextPage } = {}) => {
-    const name = dibs.undoNames.get(answer);
-    if (!name) return dibs.toast(text, { href });
-    if (onNextPage) sessionStorage[CARRIED] = JSON.stringify({ text, name });
-    else offer({ text, name, href });
+    const change = { text, name: dibs.undoNames.get(answer), page: onNextPage ? null : location.pathname };
+    if (!change.name) return dibs.toast(text, { href });
+    keep([...changes(), change]);
+    if (onNextPage) sessionStorage.dibsOffer = JSON.stringify(change);
+    else offer(change, href);
   };
 
   document.addEventListener("keydown", (event) => {
     if (event.key.toLowerCase() !== "z" || !(event.ctrlKey || event.metaKey) || event.shiftKey) return;
     const typing = event.target.matches("input:not([type=checkbox]), textarea") && event.target.checkVisibility();
-    if (typing || !done.length) return;
+    if (typing || !changes().length) return;
     event.preventDefault();
-    undo(done.at(-1));
+    undo(changes().at(-1));
   });
   dibs.shortcut("Undo", ["Ctrl", "Z"], {});
-  dibs.action("Undo the last change", () => undo(done.at(-1)), () => done.length);
+  dibs.action("Undo the last change", () => undo(changes().at(-1)), () => changes().length);
 
-  if (sessionStorage[CARRIED]) offer(JSON.parse(sessionStorage[CARRIED]));
-  delete sessionStorage[CARRIED];
+  if (sessionStorage.dibsOffer) offer(JSON.parse(sessionStorage.dibsOffer));
+  delete sessionStorage.dibsOffer;
 }

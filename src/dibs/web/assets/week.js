@@ -5,7 +5,7 @@
   const { request, undoable } = dibs;
 
   const act = async (button, { project, id, title }) => {
-    const name = `“${title}”`;
+    const name = `“${dibs.unescaped(title)}”`;
     if (button.matches("[data-close]")) {
       if (!(await dibs.mayTake([{ project, id, title, claimed_by: null }], "Close"))) return;
       const answer = await request("POST", dibs.path("ui", project, "all", "change"), { ids: [id], resolution: "completed" });

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from typing import Any
-from urllib.parse import quote
 
 from dibs.core import clock
 from dibs.core.text import fold
@@ -16,7 +15,7 @@ from dibs.model.ties import COMPLETED, planning_field
 from dibs.web.fields import LANE_FIELDS
 from dibs.web.lines import TeamSnapshot
 from dibs.web.pages.relatives import ties_of
-from dibs.web.pages.urls import Urls
+from dibs.web.pages.urls import Urls, absent_url
 from dibs.web.snapshots import Snapshot
 from dibs.workspace.overview import column_on_board
 from dibs.workspace.planning.family import Progress
@@ -98,8 +97,7 @@ def _from_other_cards(snapshot: Snapshot) -> dict[str, dict[str, Any]]:
             if work and (card.awaiting_merge or not card.claimed_by):
                 part["work"] = {"who": work.who, "where": work.where, "since": work.since}
             if not card.is_here and shared[card.id] > 1:
-                project = quote(snapshot.board.name, safe="", errors="replace")
-                part["href"] = f"/elsewhere/{project}/{quote(card.path, errors='replace')}"
+                part["href"] = absent_url(card)
         if part:
             parts[card.path] = part
     return parts

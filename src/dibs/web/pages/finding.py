@@ -2,7 +2,8 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from json import dumps
 from typing import NamedTuple
 
@@ -13,7 +14,7 @@ from dibs.model.columns import CLOSED
 from dibs.model.search import IMPORTED_FROM, search_text
 from dibs.rfds.values import Rfd
 from dibs.web.pages.catalog import Catalog
-from dibs.web.pages.urls import Urls
+from dibs.web.pages.urls import Urls, absent_url
 
 # assets/finder.js has these too.
 MOST_FOUND = 20
@@ -31,12 +32,17 @@ class _Entry(NamedTuple):
     text: str
 
 
-def find(catalog: Catalog, urls: Urls, query: str) -> list[dict[str, str]]:
-    """Those that hold all the words, first those that have them all in their titles."""
+def find(
+    catalog: Catalog, urls: Urls, query: str, absent: Iterable[FullCard] = ()
+) -> list[dict[str, str]]:
+    """Those that hold all the words, first those that have them all in their titles.
+
+    `absent` are the cards that only other lines of work have.
+    """
     words = searchable(query).split()
     named: list[FullCard | Rfd] = []
     others: list[FullCard | Rfd] = []
-    for record, name, text in _entries(catalog) if words else ():
+    for record, name, text in chain(map(_card_entry, absent), _entries(catalog)) if words else ():
         lacking = [word for word in words if word not in name]
         if not lacking:
             named.append(record)
@@ -108,8 +114,10 @@ def _result(catalog: Catalog, urls: Urls, record: FullCard | Rfd) -> dict[str, s
     if isinstance(record, Rfd):
         place = record.state or ""
         return result | {"href": urls.rfd(record), "label": record.label, "place": place}
-    href, label = urls.card(record.project, record.id), record.id
-    return result | {"href": href, "label": label, "place": record.project, "stage": record.stage}
+    href, place = urls.card(record.project, record.id), record.project
+    if not record.is_here:
+        href, place = absent_url(record), f"on {record.elsewhere[0].place}"
+    return result | {"href": href, "label": record.id, "place": place, "stage": record.stage}
 
 
 def _near(text: str, words: Sequence[str]) -> str:

@@ -1,5 +1,6 @@
 """The facts beside a card's text, other than those that are chosen from a fixed list."""
 
+import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 from urllib.parse import urlencode
@@ -22,6 +23,10 @@ from dibs.web.pages.relatives import Relatives
 from dibs.web.pages.urls import Urls
 
 _SHOWN_ELSEWHERE = (fields.STATUS, fields.KIND, fields.POSITION, fields.ATTACHMENTS)
+_WEEKDAYS = {day[:2].upper(): day for day in ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")}
+_START, _DAY = r"(?:DTSTART:\w+;)?", f"(?:{'|'.join(_WEEKDAYS)})"
+_PLAIN_RULE = re.compile(f"{_START}FREQ=(DAILY|WEEKLY|MONTHLY|YEARLY)(?:;INTERVAL=1)?")
+_ON_WEEKDAYS = re.compile(f"{_START}FREQ=WEEKLY(?:;INTERVAL=1)?;BYDAY=({_DAY}(?:,{_DAY})*)")
 _COMMA = Markup(", ")
 _RELATIVE = Markup(
     '<a class="relative" href="{}" title="{}">'
@@ -134,9 +139,17 @@ class Properties:
 def _rule(card: FullCard) -> str:
     """In the words that `--repeat` takes."""
     if not (rule := card.details.get("repeat")):
-        return str(card.details.get("recurrence") or "")
+        return _in_words(str(card.details.get("recurrence") or ""))
     every = rule["every"]
     return f"every {every} {rule['unit']}{'s' * (every > 1)}{' from due' * (rule['from'] == 'due')}"
+
+
+def _in_words(recurrence: str) -> str:
+    """A rule that says more than how often, or on which weekdays, stays as it was written."""
+    if weekly := _ON_WEEKDAYS.fullmatch(recurrence):
+        return "every " + ", ".join(_WEEKDAYS[code] for code in weekly[1].split(","))
+    plain = _PLAIN_RULE.fullmatch(recurrence)
+    return plain[1].lower() if plain else recurrence
 
 
 def _fits_a_line(value: Any) -> bool:

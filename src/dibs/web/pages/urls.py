@@ -7,6 +7,7 @@ from urllib.parse import quote
 from dibs.core.hashing import short_hash
 from dibs.core.paths import TreePath
 from dibs.core.text import slugify
+from dibs.model.card import Card
 from dibs.rfds.values import Rfd
 from dibs.tickets.folder import PROJECT
 from dibs.web.pictures import SVG, picture_type
@@ -154,3 +155,9 @@ def _inert(path: str) -> str:
 
 def _digest(name: str) -> str:
     return short_hash(name.encode(errors="replace"), 5)
+
+
+def absent_url(card: Card) -> str:
+    """By its path, since another line's card may have an id that means something else here."""
+    project = quote(card.project, safe="", errors="replace")
+    return f"/elsewhere/{project}/{quote(card.path, errors='replace')}"
