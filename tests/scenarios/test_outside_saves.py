@@ -1,6 +1,7 @@
 """An editor saves a card's file after dibs has read it, and before dibs replaces it."""
 
 import os
+import time
 
 import pytest
 
@@ -65,3 +66,20 @@ def test_an_edit_of_one_version_is_refused_instead(repo, saving, vault):
     with pytest.raises(dibs.StaleVersionError):
         workspace.edit(card.id, body="Replaced.", if_version=card.version)
     assert workspace.show(card.id).body.split() == ["Typed.", "By", "hand."]
+
+
+def test_a_save_through_a_handle_that_was_opened_earlier_is_waited_for(repo, monkeypatch):
+    workspace = dibs.open(repo)
+    card = workspace.add("Stalls", body="Typed.")
+    with (repo.path / card.path).open("a") as editor:
+        editor.write("\nBy hand.\n")
+        monkeypatch.setattr(time, "sleep", lambda _: editor.close())
+        after = workspace.edit(card.id, tags="ui")
+    assert (after.body, after.tags) == ("Typed.\n\nBy hand.", ("ui",))
+
+
+def test_a_handle_that_stays_open_only_delays_a_write(repo):
+    workspace = dibs.open(repo)
+    card = workspace.add("Stalls")
+    with (repo.path / card.path).open("a"):
+        assert workspace.edit(card.id, tags="ui").tags == ("ui",)

@@ -16,10 +16,11 @@ from dibs.core.paths import DiskPath, ShownPath, TreePath, confined, is_inside, 
 if TYPE_CHECKING:
     import shutil
 
-    from dibs.core import journal
+    from dibs.core import journal, writers
 else:
     journal = Later("dibs.core.journal")
     shutil = Later("shutil")
+    writers = Later("dibs.core.writers")
 
 MAX_FILE_SIZE = 16 * 1024 * 1024
 TEMPORARY_PREFIX = ".tmp_dibs-"
@@ -286,6 +287,10 @@ def _if_unchanged(path: DiskPath, seen: bytes | None, discard: Callable[[], None
     try:
         _patiently(look_and_discard)
         _sync_folder(path)
+        for pause in _PAUSES:
+            if not writers.has_any(old):
+                break
+            time.sleep(pause)
         if read_if_present(old) not in (seen, None):
             os.replace(old, path)
             raise _changed(path)
