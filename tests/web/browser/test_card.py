@@ -101,12 +101,19 @@ def test_a_picker_does_not_replace_a_value_that_the_page_never_showed(visit, wor
 
 
 def test_a_failed_save_keeps_the_typed_text_until_it_can_be_saved(visit, work, errors):
-    page = visit("/ticket/T-0000001#edit")
+    page = visit("/ticket/T-0000001#edit", viewport={"width": 1100, "height": 400})
+    other_tab = page.context.new_page()
+    other_tab.goto(page.url)
     page.get_by_label("Description", exact=True).fill("An hour's work")
+    other_tab.get_by_role("button", name="Edit").click()
+    other_tab.close()
+    page.reload()
+    expect(page.get_by_role("button", name="Save")).to_be_in_viewport()
     (work.path / ALPHA).unlink()
     expect(page.locator("#unavailable")).to_contain_text("T-0000001 is not in this worktree")
-    page.get_by_role("button", name="Save").click()
+    page.keyboard.press("Control+Enter")
     expect(page.locator("#editor .failure")).to_contain_text("T-0000001 is not in this worktree")
+    expect(page.locator("#editor .failure")).to_be_in_viewport()
     expect(page.get_by_label("Description", exact=True)).to_have_value("An hour's work")
     work.git("restore", ALPHA)
     expect(page.locator("#unavailable")).to_be_hidden()

@@ -227,7 +227,11 @@ def test_the_filtered_board_is_drawn_as_a_graph(api, work, open_page, static):
     if static:
         build_site(Stores(work), "_site")
     page = open_page((work.path / "_site/index.html").as_uri() if static else api.url)
-    page.get_by_role("button", name="Graph").click()
+    if static:
+        page.get_by_role("button", name="Graph").click()
+    else:
+        page.keyboard.press("Control+k")
+        page.keyboard.type("dependency graph\n")
     expect(edges(page)).to_have_count(3)
     lefts = [
         page.locator(".node", has_text=t).bounding_box()["x"] for t in ("Alpha", "Beta", "Delta")

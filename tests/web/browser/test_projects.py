@@ -81,3 +81,9 @@ def test_the_week_is_planned_postponed_and_closed_in_one_step_each(visit, work):
     page.keyboard.press("3")
     saved(page, "Planned “Buy milk” for next week")
     assert dibs.open(work, project="Home").show("milk").details["planned_date"] == "2026-W50"
+    page.get_by_role("button", name="Quick add").click()
+    page.keyboard.type("Oil the saw today")
+    page.locator("#quick-add").get_by_label("Project").select_option("Shop")
+    page.get_by_role("button", name="Add", exact=True).click()
+    expect(page.get_by_role("region", name="Shop")).to_contain_text("Oil the saw")
+    assert len(dibs.open(work, project="Shop").search("saw")) == 1

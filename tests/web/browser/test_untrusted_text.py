@@ -24,6 +24,7 @@ def test_script_and_html_stay_text_everywhere(api, work, open_page, static):
     start_site(work, TITLE)
     workspace = dibs.open(work)
     ticket = workspace.add(TITLE, body=BODY, tags=[TAG], fields={"Team": TITLE}, author=TAG)
+    workspace.edit(ticket.id, due="today")
     workspace.comment(ticket.id, BODY, author=TITLE)
     work.write(f"notes/{NAME}/{NAME}.md", note(f"status: '{TAG}'", "priority: <b>", body=BODY))
     Stores(work).vault.project(NAME).save_attachment(NAME, f"{NAME}.html", TITLE.encode())
@@ -55,6 +56,10 @@ def test_script_and_html_stay_text_everywhere(api, work, open_page, static):
     if not static:
         expect(page.locator("#problems")).to_contain_text("'<b>'")
     assert is_inert()
+    for place in ("Agenda", "All projects", *([] if static else ["Overview"])):
+        follow(page.get_by_role("link", name=place))
+        expect(page.locator("main")).to_contain_text(TITLE)
+        assert is_inert()
     follow(page.get_by_role("link", name="RFDs"))
     follow(page.get_by_role("link", name=TITLE))
     expect(page.locator("h1")).to_have_text(TITLE)

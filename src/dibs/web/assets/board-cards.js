@@ -63,8 +63,9 @@
     blocked(card, inFull) {
       if (!card.blocked || isClosed(card)) return null;
       const [first, ...rest] = card.waits ?? card.blocked;
-      const label = inFull ? [text(`Waits on ${dibs.unescaped(first)}`), rest.length && `+${rest.length}`] : "Blocked";
-      return chip(".alarm", `Blocked by ${card.blocked.join(", ")}`, icon("blocked"), label);
+      const title = `Blocked by ${card.blocked.join(", ")}`;
+      if (!inFull) return tally("blocked", null, title, ".alarm");
+      return chip(".alarm", title, icon("blocked"), text(`Waits on ${dibs.unescaped(first)}`), rest.length && `+${rest.length}`);
     },
     owners({ owners }) {
       const label = `Assigned to ${owners?.join(", ")}`;

@@ -8,18 +8,19 @@
   let room = BATCH;
 
   const cell = (...parts) => make("td.optional", {}, make("span.cell", {}, ...parts));
-  const status = (column) => make("td", {}, make("span.cell", {}, marks.status(column), column.title));
+  const status = (card, column = board.column(card.column)) =>
+    make("td", {}, make("span.cell", {}, marks.status(column), column.title, marks.blocked(card)));
   const COLUMNS = [
     ["id", "ID", (card) => make("td.id.optional", {}, marks.id(card))],
     ["title", "Title", (card) => make("td.wide", {}, make("a", { href: board.href(card) }, dibs.withCode(card.title)))],
-    ["tags", "Tags", (card) => cell(marks.duplicate(card), marks.blocked(card), marks.tags(card))],
-    ["status", "Status", (card) => status(board.column(card.column))],
+    ["tags", "Tags", (card) => cell(marks.duplicate(card), marks.tags(card))],
+    ["status", "Status", status],
     ["kind", "Kind", (card) => cell(marks.kind(card), capitalised(card.kind ?? ""))],
     ["priority", "Priority", (card) => cell(marks.priority(card), capitalised(card.priority ?? ""))],
     ["due_date", "Due", (card) => cell(marks.due(card))],
     ["claimed_by", "Claimed by", (card) => cell(marks.claim(card))],
   ];
-  const USUAL = ["id", "title", "status", "assignees", "priority", "due_date", "tags", "claimed_by", "kind"];
+  const USUAL = ["id", "title", "status", "claimed_by", "assignees", "priority", "due_date", "tags", "kind"];
   const HEADING_CLASSES = { title: ".wide", status: "" };
 
   const heading = ([field, label]) => {

@@ -7,12 +7,15 @@
  */
 dibs.draft = (...names) => {
   const key = `dibs-draft ${JSON.stringify(names)}`;
+  /** What this page last read or wrote. Any other draft is another tab's, and not for this one to forget. */
+  let seen = null;
   const draft = {
     /** Whether the browser refused to keep it, so that leaving the page would lose it. */
     isAtRisk: false,
     read() {
       try {
-        return JSON.parse(localStorage.getItem(key));
+        seen = localStorage.getItem(key);
+        return JSON.parse(seen);
       } catch {
         return null;
       }
@@ -20,8 +23,10 @@ dibs.draft = (...names) => {
     /** Without a value, it is forgotten. */
     keep(value) {
       try {
-        if (value) localStorage.setItem(key, JSON.stringify(value));
-        else localStorage.removeItem(key);
+        if (value) {
+          localStorage.setItem(key, JSON.stringify(value));
+          seen = localStorage.getItem(key);
+        } else if (localStorage.getItem(key) === seen) localStorage.removeItem(key);
         draft.isAtRisk = false;
       } catch {
         draft.isAtRisk = Boolean(value);

@@ -58,6 +58,7 @@
       } catch (error) {
         failure.textContent = error.message;
         failure.hidden = false;
+        failure.scrollIntoView({ block: "center" });
       }
       for (const field of fields) field.readOnly = false;
       button.disabled = false;
