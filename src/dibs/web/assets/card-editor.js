@@ -107,7 +107,7 @@
   });
   for (const calendar of form.querySelectorAll(".calendar")) {
     const box = calendar.previousElementSibling;
-    calendar.addEventListener("pointerdown", () => Object.assign(calendar, { valueAsNumber: Date.parse(box.value) }));
+    calendar.addEventListener("click", () => Object.assign(calendar, { valueAsNumber: Date.parse(box.value) }).showPicker());
     calendar.addEventListener("change", () => {
       box.value = calendar.value;
       keep();
