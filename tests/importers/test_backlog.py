@@ -2,6 +2,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from dibs.core.errors import FileError
 from dibs.importers.backlog import import_backlog
 from tests.support.backlogs import by_old_id, write_task
 
@@ -126,6 +127,8 @@ def test_other_keys_are_kept_as_fields_and_never_become_a_tickets_own(repo, work
         ("[Ideas, To Do, In Progress, QA, Done, Blocked]", "QA", "in-progress"),
         ("[Ideas, To Do, In Progress, QA, Done, Blocked]", "Blocked", "todo"),
         ("[Offen, Fertig]", "Fertig", "done"),
+        ("[To Do, ✅ Done, Blocked]", "✅ Done", "done"),
+        ("[Offen, Fertig, Blocked]", "Blocked", "todo"),
         ("[broken", "Review", "in-progress"),
     ],
 )
@@ -292,3 +295,30 @@ def test_many_warnings_of_one_kind_fold_into_one_with_a_count(repo):
 
 def test_a_folder_that_is_no_backlog_is_refused(repo):
     assert "has no tasks/ or completed/" in repo.refused("import", "backlog", "missing")
+
+
+def test_every_file_that_gives_no_ticket_is_named(repo, workspace):
+    write_task(repo, "task-1", priority="Critical")
+    strays = ["archive/old/task-2.md", "assets/shot.png", "task-3.md", "tasks/task-4.markdown"]
+    for name in (*strays, "config.yml", "README.md", "tasks/.gitkeep"):
+        repo.write(f"backlog/{name}", "")
+    for name, text in (("m-1", "Milestone: Beta"), ("m-2", "Why it matters")):
+        head = f"---\nid: {name}\ntitle: Beta\n---\n"
+        repo.write(f"backlog/milestones/{name}.md", f"{head}\n## Description\n\n{text}\n")
+    named = sorted(p.path[len("backlog/") :] for p in import_backlog(workspace, ".").problems)
+    assert named == ["archive/old", "assets", "milestones/m-2.md", *strays[2:]]
+    assert [card.priority for card in workspace.list()] == ["urgent"]
+
+
+def test_a_dry_run_stops_at_a_bad_epoch_as_a_real_one_does(repo, workspace):
+    write_task(repo, "task-1")
+    repo.write("docs/ticket/.epoch", "soon\n")
+    with pytest.raises(FileError, match="no ticket id can be made"):
+        import_backlog(workspace, "backlog", dry_run=True)
+
+
+def test_an_import_is_not_the_day_that_old_work_was_closed(repo, workspace):
+    write_task(repo, "task-1", status="Done", updated_date="'2026-03-05 10:00'")
+    import_backlog(workspace, "backlog")
+    found = [len(workspace.list(closed_since=day)) for day in ("2026-03-05", "2026-03-06")]
+    assert found == [1, 0]

@@ -204,3 +204,13 @@ def test_a_terminal_shows_a_progress_bar_and_a_pipe_does_not(repo):
         "66",
         "100",
     ]
+
+
+def test_a_teams_own_word_for_finished_closes_the_ticket(repo, workspace):
+    waiting = issue(3, ("blocks", 1), ("blocks", 2), comments=[{"body": "Soon"}])
+    _, cards = imported(
+        repo, workspace, issue(1, status="completed"), issue(2, status="cancelled"), waiting
+    )
+    assert [cards[f"bd-{n}"].resolution for n in (1, 2)] == ["completed", "wont-fix"]
+    assert ready(workspace) == {"bd-3"}
+    assert cards["bd-3"].comments[0].body == "Soon"

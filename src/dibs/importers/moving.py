@@ -80,6 +80,8 @@ class Move:
         self, progress: Callable[[Imported], None], counted: Counted = lambda *_: None
     ) -> ImportReport:
         entries = self._source.entries
+        if self._dry_run and entries:
+            self._board.fresh_ids([""])  # refuses as a real run would, if no id can be made
         linked = [entry for entry in entries if entry.links.ends()]
         waiting, done, steps = iter(entries), 0, len(entries) + len(linked)
         while batch := list(islice(waiting, self._origins.batch_size)):

@@ -47,9 +47,18 @@ class Column(NamedTuple):
     is_cancelled: bool = False
 
 
+def plain_word(name: str) -> str:
+    """A name folded, and less what only adorns it: `✅ Done`, `3. Done` and `[[Done]]` are one."""
+    word = fold(name)
+    if not word.isascii():
+        word = "".join(c for c in word if c.isascii() or c.isalnum() or c == "\u2019")
+    return word.strip("[]#").lstrip("0123456789.)")
+
+
 def usual_column(name: str, title: str | None = None) -> Column:
     """A column with the stage that its name, or else its title, usually means."""
-    word = fold(name) if fold(name) in USUAL_MEANINGS else fold(title or "")
+    if (word := plain_word(name)) not in USUAL_MEANINGS:
+        word = plain_word(title or "")
     column = staged(Column(name, title or name, OPEN), USUAL_MEANINGS.get(word, OPEN))
     return column._replace(is_queue=word in _QUEUES.split())
 
@@ -57,7 +66,7 @@ def usual_column(name: str, title: str | None = None) -> Column:
 def staged(column: Column, meaning: str) -> Column:
     """`column` with a stage, or `cancelled`, that somebody has stated for it."""
     stage: Stage = next((stage for stage in STAGES if stage == meaning), CLOSED)
-    is_queue = stage == OPEN and fold(column.name) not in _NOT_YET.split()
+    is_queue = stage == OPEN and plain_word(column.name) not in _NOT_YET.split()
     return column._replace(stage=stage, is_queue=is_queue, is_cancelled=meaning == CANCELLED)
 
 

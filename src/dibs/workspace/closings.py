@@ -22,13 +22,13 @@ def closed_since(stores: Stores, board: Board, cards: Iterable[Card], day: date)
     recent = {path for path, closing in stated.items() if closing >= day}
     undated = [card.path for card in closed if card.path not in stated]
     touched = {path for path in undated if _modified(os.path.join(board.root, path)) >= day}
+    # A ticket that was imported closed was not closed by the import.
+    imported = {card.path: old for card in closed if (old := _closed_elsewhere(card))}
     problems = []
     if undated and board.home.in_git and board.home.git.commit("HEAD"):
         log = _Log(Archive(stores.records_of(board)), board.columns())
         in_git = {path: relative(os.path.join(board.root, path), log.root) for path in undated}
         found = log.closings(day) | log.uncommitted([in_git[path] for path in touched])
-        # A ticket that was imported closed was not closed by the commit that added it.
-        imported = {card.path: old for card in closed if (old := _day(card.extra.get("Closed at")))}
         for path in undated:
             record_id = log.id_of(in_git[path])
             if path in imported and record_id not in found:
@@ -40,7 +40,8 @@ def closed_since(stores: Stores, board: Board, cards: Iterable[Card], day: date)
             hint = "fetch the rest: git fetch --unshallow"
             problems.append(Problem("shallow-clone", "warning", "", None, message, hint))
     else:
-        recent |= touched
+        recent |= {path for path in undated if imported.get(path, date.min) >= day}
+        recent |= touched - imported.keys()
     return Listing([card for card in closed if card.path in recent], problems)
 
 
@@ -51,6 +52,11 @@ def _stated(board: TaskBoard) -> Iterator[tuple[TreePath, date]]:
             if day := _day(note.readable().raw(name)):
                 yield note.path, day
                 break
+
+
+def _closed_elsewhere(card: Card) -> date | None:
+    """Backlog.md keeps no day of closing, so the day of a task's last change stands in."""
+    return _day(card.extra.get("Closed at") or card.extra.get("Updated date"))
 
 
 def _day(value: object) -> date | None:

@@ -16,10 +16,20 @@ from dibs.importers.keys import with_other_keys
 from dibs.importers.kinds import kind_from
 from dibs.importers.links import Links
 from dibs.model.board import Patch
-from dibs.model.columns import ACTIVE, CLOSED, DONE, IN_PROGRESS, TODO, usual_column
+from dibs.model.columns import (
+    ACTIVE,
+    CLOSED,
+    DONE,
+    IN_PROGRESS,
+    TODO,
+    USUAL_MEANINGS,
+    plain_word,
+    usual_column,
+)
 from dibs.model.fields import ASSIGNEES, DUE, RESOLUTION
 from dibs.model.ties import WONT_FIX
 from dibs.tickets.scheme import USUAL, Scheme
+from dibs.vault.spellings import PRIORITY_WORDS
 
 TRACKER = "Backlog"
 
@@ -63,6 +73,8 @@ def new_ticket(
     }
     if is_given_up:
         fields[RESOLUTION.label] = WONT_FIX
+    if level := PRIORITY_WORDS.get(plain_word(as_text(rest.get("priority")))):
+        rest["priority"] = level
     if "due_date" in rest:
         due = as_text(rest.pop("due_date"))
         day, _, time = (moment(due) or due).partition(" ")
@@ -90,7 +102,8 @@ def _column(status: str, statuses: Sequence[str]) -> str:
         return TODO
     place = names.index(fold(status))
     columns = [_by_name(name) for name in names]
-    if DONE not in columns and place == len(names) - 1:
+    # Blocked, say, is not finished, even as the last column.
+    if DONE not in columns and place == len(names) - 1 and plain_word(status) not in USUAL_MEANINGS:
         return DONE
     started = IN_PROGRESS in columns[:place] and DONE not in columns[:place]
     return IN_PROGRESS if started else TODO

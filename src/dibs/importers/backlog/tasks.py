@@ -22,6 +22,8 @@ _COMPLETED = "completed"
 _TASK_FOLDERS = ("tasks", _COMPLETED)
 _USUAL_NAMES = ("backlog", ".backlog")
 _COPY_IT = "to import one of them, copy it to tasks/ and run this again"
+_KEEP_IT = "keep what the tickets need, and correct their links to it"
+_SETTINGS = ("config.yml", "config.yaml")
 _LEFT_OUT = {
     **dict.fromkeys(("drafts", "archive/tasks", "archive/drafts"), _COPY_IT),
     **dict.fromkeys(("docs", "decisions"), "these are no tasks, so keep them with your documents"),
@@ -78,30 +80,63 @@ class Backlog:
     def _milestones(self) -> Iterator[tuple[str, str]]:
         for name in (*self._names("milestones"), *self._names("archive/milestones")):
             with suppress(FileError, FileNotFoundError):  # its tasks then keep its id
-                values = frontmatter.read(self._text(name))[0]
+                values, body = frontmatter.read(self._text(name))
+                # Backlog.md gives one that has no description these words.
+                stock = f"## Description Milestone: {values.get('title')}"
+                if body.split() not in ([], stock.split()):
+                    message = "is a milestone: its tasks get its title, and its text is left out"
+                    self.problems.append(self._warning(name, message, _KEEP_IT))
                 yield as_text(values.get("id")).lower(), as_text(values.get("title"))
 
     def _settings(self) -> dict[str, Raw]:
-        for name in ("config.yml", "config.yaml", "../backlog.config.yml"):
+        for name in (*_SETTINGS, "../backlog.config.yml"):
             with suppress(FileError, FileNotFoundError):  # the usual statuses need no settings
                 text = decode(files.read(os.path.join(self._root, name)), name)
                 return frontmatter.read(f"---\n{text}---\n")[0]
         return {}
 
     def _left_out(self) -> Iterator[Problem]:
-        folders = dict(_LEFT_OUT)
-        # In a project's own folder, the other folders are not Backlog.md's.
+        """A warning for each folder with files that give no ticket, and for each stray file."""
+        places = dict(_LEFT_OUT)
+        # In a project's own folder, the other files are not Backlog.md's.
         if os.path.basename(self._root) in _USUAL_NAMES:
-            known = {name.partition("/")[0] for name in (*_LEFT_OUT, *_TASK_FOLDERS, "milestones")}
-            others = sorted(set(files.names_in(self._root)) - known)
-            folders |= {name: _COPY_IT for name in others if name[0] != "."}
-        folders |= dict.fromkeys(self._links(), "put the folder itself in place of the link")
-        for folder, hint in folders.items():
-            if names := self._names(folder):
-                self.other_ids.update(map(_id_in_name, names))
-                message = f"is left out, with its {len(names):,} file{'s' * (len(names) > 1)}"
-                path = os.path.normpath(os.path.join(self._shown, folder))
-                yield Problem("left-out", "warning", path, None, message, hint)
+            known = {*_TASK_FOLDERS, *_SETTINGS, "archive", "milestones"}
+            archived = (f"archive/{name}" for name in self._inside("archive"))
+            others = (name for name in (*self._inside(""), *archived) if name not in known)
+            places = {**dict.fromkeys(others, _COPY_IT), **places}
+            places.pop("archive/milestones", None)
+        places |= dict.fromkeys(self._links(), "put the folder itself in place of the link")
+        for place, hint in places.items():
+            if names := list(self._files(place)):
+                notes = [name for name in names if name.lower().endswith(".md")]
+                self.other_ids.update(map(_id_in_name, notes))
+                count = f", with its {len(names):,} file{'s' * (len(names) > 1)}"
+                message = "is left out" + count * (names != [place])
+                yield self._warning(place, message, hint if notes else _KEEP_IT)
+        for folder in _TASK_FOLDERS:
+            if names := [name for name in self._files(folder) if not name.lower().endswith(".md")]:
+                more = f", with {len(names) - 1:,} more that don't end in .md" * (len(names) > 1)
+                yield self._warning(names[0], f"is left out{more}", _KEEP_IT)
+
+    def _warning(self, name: str, message: str, hint: str) -> Problem:
+        path = os.path.normpath(os.path.join(self._shown, name))
+        # Each folder is named, but many single files fold into one warning.
+        code = "file-left-out" if os.path.isfile(os.path.join(self._root, name)) else "left-out"
+        return Problem(code, "warning", path, None, message, hint)
+
+    def _inside(self, folder: str) -> list[str]:
+        path = os.path.join(self._root, folder)
+        return sorted(filter(_counts, files.names_in(path))) if os.path.isdir(path) else []
+
+    def _files(self, place: str) -> Iterator[str]:
+        """The files of any kind in a folder, at any depth, or else the one with this name."""
+        top = os.path.join(self._root, place)
+        if os.path.isfile(top):
+            yield place
+        for parent, inner, names in os.walk(top):
+            inner[:] = sorted(filter(_counts, inner))
+            paths = (os.path.join(parent, name) for name in sorted(filter(_counts, names)))
+            yield from (relative(path, self._root) for path in paths)
 
     def _links(self) -> Iterator[str]:
         """Links to folders, which are not followed."""
@@ -113,10 +148,7 @@ class Backlog:
     def _names(self, folder: str) -> list[str]:
         """The Markdown files in a folder, at any depth."""
         found = sorted(files.markdown_below(os.path.join(self._root, folder)))
-        named = ((path, path.rpartition("/")[2].lower()) for path in found)
-        return [
-            f"{folder}/{path}" for path, name in named if name[0] != "." and name != "readme.md"
-        ]
+        return [f"{folder}/{path}" for path in found if _counts(path.rpartition("/")[2])]
 
     def _text(self, name: str) -> str:
         path = confined(os.path.join(self._root, name), self._root)
@@ -159,6 +191,10 @@ def as_text(value: Raw) -> str:
     if isinstance(value, list):
         return ", ".join(texts_in(value))
     return json.dumps(value, ensure_ascii=False) if isinstance(value, dict) else str(value or "")
+
+
+def _counts(name: str) -> bool:
+    return name[0] != "." and name.lower() != "readme.md"
 
 
 def _find_folder(start: str, given: str) -> str:

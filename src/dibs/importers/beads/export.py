@@ -12,6 +12,7 @@ from dibs.core.paths import is_inside, relative
 from dibs.core.problems import Problem
 from dibs.core.text import BOM, typed_line
 from dibs.importers.keys import storable
+from dibs.model.columns import CLOSED, usual_column
 
 #: One line's object, whose known keys hold what they should.
 Record = dict[str, Any]
@@ -24,6 +25,8 @@ SECTIONS = {
     "notes": "Notes",
     "close_reason": "Closing reason",
 }
+#: beads has only the first, but other programs write these files too.
+COMMENT_TEXTS = ("text", "body", "content")
 _TEXTS = ("id", "title", "status", "issue_type", "assignee", "created_by", *SECTIONS)
 _FILES = (".beads/issues.jsonl", "issues.jsonl", ".beads/beads.jsonl", "beads.jsonl")
 _NEVER = datetime.max.replace(tzinfo=UTC)
@@ -43,6 +46,11 @@ class Issue(NamedTuple):
     hold: str
     line: int
     data: bytes
+
+    @property
+    def is_closed(self) -> bool:
+        """A team may add statuses of its own, such as `completed` or `cancelled`."""
+        return usual_column(self.status).stage == CLOSED
 
 
 class Export:
@@ -160,7 +168,7 @@ def _checked(record: Record) -> Record:
         if not isinstance(items, list) or not all(isinstance(item, kind) for item in items):
             raise ValueError(f"its {key} are not a list of {'texts' if kind is str else 'objects'}")
     for comment in record.get("comments") or ():
-        _require_texts(comment, ("author", "text"), "a comment's")
+        _require_texts(comment, ("author", *COMMENT_TEXTS), "a comment's")
     for dependency in record.get("dependencies") or ():
         _require_texts(dependency, ("depends_on_id", "type"), "a dependency's")
         if not one_line(dependency.get("depends_on_id")):
@@ -195,7 +203,7 @@ def _issue(record: Record, line: int, data: bytes) -> Issue:
 
 
 def _hold(record: Record, status: str) -> str:
-    if status in ("closed", "in_progress", "hooked"):
+    if usual_column(status).stage == CLOSED or status in ("in_progress", "hooked"):
         return ""
     if status != "open":
         return status

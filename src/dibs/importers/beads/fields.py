@@ -5,12 +5,20 @@ from collections.abc import Iterator, Sequence
 
 from dibs.core import clock
 from dibs.formats.markdown import Fences
-from dibs.importers.beads.export import SECTIONS, Issue, Record, moment, one_line, parse_line
+from dibs.importers.beads.export import (
+    COMMENT_TEXTS,
+    SECTIONS,
+    Issue,
+    Record,
+    moment,
+    one_line,
+    parse_line,
+)
 from dibs.importers.keys import storable, with_other_keys
 from dibs.importers.kinds import kind_from
 from dibs.model.board import Patch
 from dibs.model.card import Comment
-from dibs.model.columns import DONE, IN_PROGRESS, TODO
+from dibs.model.columns import DONE, IN_PROGRESS, TODO, usual_column
 from dibs.model.fields import ASSIGNEES, DUE, PLANNED, PRIORITY, RESOLUTION
 from dibs.model.ties import DUPLICATE, WONT_FIX
 from dibs.tickets.patching import typed_body
@@ -54,7 +62,8 @@ def new_ticket(
     for key in ("issue_type", "priority"):
         rest.pop(key, None)
     others = {one_line(key): one_line(value) for key, value in rest.items() if value}
-    column = named.name if named else IN_PROGRESS if issue.status == "hooked" else TODO
+    usual = DONE if issue.is_closed else IN_PROGRESS if issue.status == "hooked" else TODO
+    column = named.name if named else usual
     body = "\n\n".join(_sections(record))
     patch = Patch(issue.title, body, column, labels, (), with_other_keys(fields, others, TRACKER))
     return patch, [_comment(n, each, day) for n, each in enumerate(record.get("comments") or (), 1)]
@@ -71,7 +80,8 @@ def _sections(record: Record) -> Iterator[str]:
 
 def _comment(n: int, record: Record, day: str) -> Comment:
     made = moment(record.get("created_at"))
-    author, text = one_line(record.get("author")), typed_body(storable(record.get("text")))
+    given = next(filter(None, map(record.get, COMMENT_TEXTS)), None)
+    author, text = one_line(record.get("author")), typed_body(storable(given))
     return Comment(n, author or "unknown", clock.stamp(made) if made else day, None, text)
 
 
@@ -81,8 +91,10 @@ def _day(value: object) -> str:
 
 
 def _resolution(issue: Issue, record: Record) -> str:
-    if issue.status != "closed":
+    if not issue.is_closed:
         return ""
+    if usual_column(issue.status).is_cancelled:
+        return WONT_FIX
     if any(kind == "duplicates" for kind, _ in issue.dependencies):
         return DUPLICATE
     reason = record.get("close_reason") or ""

@@ -74,7 +74,7 @@ class _Source:
                 blockers.append(old)
             elif kind == _PARENT and not parent:
                 parent = old
-            elif kind == "duplicates" and issue.status == "closed" and not original:
+            elif kind == "duplicates" and issue.is_closed and not original:
                 original = old
             else:
                 cited.append((kind, old))
@@ -92,4 +92,4 @@ class _Source:
         return [old] if kind == "conditional-blocks" else []
 
     def _is_closed(self, old: str) -> bool:
-        return old in self._issues and self._issues[old].status == "closed"
+        return old in self._issues and self._issues[old].is_closed
