@@ -43,6 +43,10 @@ def workspace(notes):
         ("shipped", "closed", "completed"),
         ("cancelled", "closed", "wont-fix"),
         ("scrapped", "closed", "wont-fix"),
+        ("✅ Done", "closed", "completed"),
+        ("'[[Done]]'", "closed", "completed"),
+        ("2. In progress 🚧", "active", None),
+        ("50% done", "open", None),
     ],
 )
 def test_a_usual_word_has_its_stage(notes, word, stage, resolution):
@@ -254,3 +258,36 @@ def test_a_day_or_a_time_is_in_quotes_only_if_it_was(notes, quote):
 
     time = clock.stamp(clock.now()).partition("T")[2]
     assert notes.edited(dated("2026-01-01"), fields={"due_date": "today"}) == dated("2026-12-01")
+
+
+def test_adorned_words_are_read_and_written_back(notes):
+    notes.write("Old.md", note("status: ✅ Done", "priority: 🔴 High"))
+    notes.write("New.md", note("status: 📋 To do"))
+    assert [card.id for card in workspace(notes).list(ready=True)] == ["New"]
+    workspace(notes).edit("New", priority="high")
+    workspace(notes).close("New")
+    assert notes.read("New.md") == notes.read("Old.md")
+
+
+def test_a_heading_is_not_the_title_of_a_task_that_tasknotes_names_by_its_file(notes):
+    with_tasknotes(notes, {"storeTitleInFilename": True})
+    assert notes.card(note("tags: [task]", body="# Notes\n"), "Call Bo").title == "Call Bo"
+    assert notes.card(note("tags: [page]", body="# Notes\n"), "Page").title == "Notes"
+
+
+def test_a_new_text_leaves_tks_title_in_place(notes):
+    assert notes.edited(note("deps: []", body="# Dig\n\nOld\n"), body="New") == note(
+        "deps: []", body="# Dig\n\nNew\n"
+    )
+
+
+def test_a_notes_type_can_be_asked_for(notes):
+    for word in ("bug", "task"):
+        notes.write(f"{word}.md", note(f"type: {word}"))
+    found = workspace(notes).list(where={"type": "task"})
+    assert ([card.id for card in found], list(found.problems)) == (["task"], [])
+
+
+def test_a_blocker_may_be_a_files_whole_name(notes):
+    notes.write("p/Dig.md", note("status: done"))
+    assert not notes.card(note("blockedBy:", "  - uid: Dig.md")).blocked

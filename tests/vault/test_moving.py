@@ -2,6 +2,7 @@ import os
 
 import pytest
 
+import dibs
 from dibs.core.errors import DuplicateIdError, FileError, InvalidInputError, NotFoundError
 from dibs.model.board import Patch, Place
 from tests.support.vaults import note
@@ -142,3 +143,24 @@ def test_a_move_never_replaces_text_that_stands_in_position(notes):
     project.place("a", None, Place(before="d"))
     assert notes.ids() == list("bzcade")
     assert notes.read("p/b.md") == person
+
+
+@pytest.mark.parametrize("moving", ["e1", "Child"])
+def test_a_child_keeps_its_parent_when_either_moves(notes, moving):
+    notes.write("p/Epic.md", note("id: e1"))
+    notes.write("p/Child.md", note("parent: e1"))
+    notes.write("q/index.md", "")
+    notes.vault().move_task("p", moving, "q", Patch())
+    assert dibs.open(notes, vault=".").show("Child").parent == "Epic"
+
+
+@pytest.mark.parametrize("in_the_way", ["q/attachments/b/x.png", "q/Two.md", "r/Two.md"])
+def test_no_task_moves_if_one_of_several_cannot(notes, in_the_way):
+    notes.write("p/a.md", "")
+    notes.write("p/Two.md", note("id: b", "attachments: [x.png]"))
+    notes.write("p/attachments/b/x.png", "")
+    notes.write("q/index.md", "")
+    notes.write(in_the_way, note("id: c"))
+    ids = ["a", "b", "c"] if in_the_way.startswith("r") else ["a", "b"]
+    edit = dibs.open(notes, vault=".").edit
+    notes.refusal((FileError, DuplicateIdError), edit, ids, to_project="q")

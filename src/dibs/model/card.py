@@ -306,7 +306,8 @@ class FullCard(Card):
         numbered = [{"n": box.n, "done": box.done, "text": box.text} for box in self.boxes]
         return {
             **super().to_json(),
-            **self.details,
+            # A note's `type` is there for filters. Jotter gives every task the same one.
+            **{name: value for name, value in self.details.items() if name != "type"},
             "body": self.body,
             "comments": [comment.to_json() for comment in self.comments],
             "version": self.version,

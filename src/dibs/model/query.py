@@ -230,6 +230,7 @@ def unknown_keys(keys: Iterable[str], cards: Sequence[Card]) -> list[Problem]:
     if not doubtful:
         return []
     present = {str(key).lower() for key in {key for card in cards for key in card.extra}}
+    present.update(key for card in cards for key in card.details)
     present.update(label_parts(tag)[0] for tag in {tag for card in cards for tag in card.tags})
     folded = set(map(fold, present))
     choices = sorted({*present, *OWN_KEYS.values(), "stage", *(field.name for field in FIELDS)})

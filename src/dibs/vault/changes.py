@@ -106,6 +106,8 @@ def apply_patch(editor: Editor, patch: Patch, usage: Usage) -> None:
         editor.set_body(with_marks(editor.body, patch.ticks))
     if patch.title is not None and in_heading:
         _set_heading(editor, typed_title(patch.title), old_title, usage)
+    elif old_title and patch.body is not None and not editor.body.startswith("# "):
+        _set_heading(editor, old_title, None, usage)
 
 
 def _set_heading(editor: Editor, title: str, old: str | None, usage: Usage) -> None:

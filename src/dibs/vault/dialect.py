@@ -6,7 +6,7 @@ from typing import Any
 from dibs.core.errors import InvalidInputError
 from dibs.core.text import fold
 from dibs.formats.yaml.scalars import Raw
-from dibs.model.columns import find_column, staged, usual_column
+from dibs.model.columns import find_column, plain_word, staged, usual_column
 from dibs.model.fields import PLANNING_FIELDS, PRIORITY, Field
 from dibs.vault import keys, tasknotes
 from dibs.vault.spellings import BORROWED_KEYS, PRIORITY_WORDS
@@ -49,17 +49,26 @@ class Dialect:
 
     def priority(self, raw: Raw) -> str | None:
         word = keys.only_item(raw).lower()
-        if word not in self._priorities:
+        if word not in self._priorities and (word := plain_word(word)) not in self._priorities:
             raise ValueError(raw)
         return self._priorities[word]
 
     def marks_tasknotes(self, values: Mapping[str, Raw]) -> bool:
         """Whether one note's keys show that TaskNotes looks after it."""
+        return self._has_task_mark(values) or not values.keys().isdisjoint(self.tasknotes.marks)
+
+    def is_titled_by_name(self, values: Mapping[str, Raw]) -> bool:
+        """TaskNotes keeps a title in the file's name, so a heading is only part of the text."""
+        settings = self.tasknotes_settings
+        is_on = bool(settings and settings.get("storeTitleInFilename", True))
+        return is_on and self._has_task_mark(values)
+
+    def _has_task_mark(self, values: Mapping[str, Raw]) -> bool:
         tags = (keys.usable_item("tags", tag) for tag in keys.items_of("tags", values.get("tags")))
         has_tag = self.tasknotes.tag is not None and self.tasknotes.tag.lower() in tags
         marker = self.tasknotes.marker
         has_marker = marker is not None and marker[1] in keys.items_of("", values.get(marker[0]))
-        return has_tag or has_marker or not values.keys().isdisjoint(self.tasknotes.marks)
+        return has_tag or has_marker
 
     def spellings(self, name: str) -> tuple[str, ...]:
         """The keys that a field may stand under. Of two in one note, the earlier counts."""

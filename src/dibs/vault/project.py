@@ -171,11 +171,8 @@ class Project(TaskBoard):
             draft = self._draft(card_id, if_version)
             note = draft.note
             name = target._name_for(note)
-            target._refuse_arrival(note.id, name)
-            if os.path.islink(self.notes.absolute(note.name)):
-                raise FileError(note.path, "is a symlink", "move the note that it leads to instead")
+            self._refuse_move(note, target)
             ours, theirs = self._attachments_of(note), target._attachments(note.id)
-            ours.refuse_clashes(theirs)
             target._apply(draft, patch)
             draft.set_project(target.name)
             target._finish(draft)
@@ -191,6 +188,19 @@ class Project(TaskBoard):
             ours.move_to(theirs)
             files.move(self.notes.absolute(note.name), target.notes.absolute(name))
             return draft.reported(target._reread(name))
+
+    def rehearse_move(self, card_id: str, target: "Project", patch: Patch) -> None:
+        """Raise what `move_task` would, and write nothing."""
+        draft = self._draft(card_id, None)
+        if target.folder != self.folder:
+            self._refuse_move(draft.note, target)
+        target._apply(draft, patch)
+
+    def _refuse_move(self, note: Note, target: "Project") -> None:
+        target._refuse_arrival(note.id, target._name_for(note))
+        if os.path.islink(self.notes.absolute(note.name)):
+            raise FileError(note.path, "is a symlink", "move the note that it leads to instead")
+        self._attachments_of(note).refuse_clashes(target._attachments(note.id))
 
     def _refuse_arrival(self, card_id: str, name: str) -> None:
         if self._layout.excludes(join(self.folder, name)):

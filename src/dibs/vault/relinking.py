@@ -77,6 +77,10 @@ class Relinker:
                         change_list(editor, name, key, [], {keys.identity(name, item)})
                         entry = {**item, "uid": link} if isinstance(item, dict) else link
                         change_list(editor, name, key, [entry], set())
+        for key in self._tree.dialect.spellings("parent"):
+            parent = editor.values.get(key)
+            if keys.usable_item("blocked_by", parent) and (link := self._for_id(parent, old, new)):
+                editor.set(key, [link] if isinstance(parent, list) else link)
 
     def _links(self, text: str, old: TreePath, new: TreePath) -> Iterator[Citation]:
         fences = Fences(text)

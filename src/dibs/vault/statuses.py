@@ -13,6 +13,7 @@ from dibs.model.columns import (
     Column,
     column_for,
     find_column,
+    plain_word,
     require_column,
     staged,
     usual_column,
@@ -79,7 +80,7 @@ class Statuses:
         dialect = self._usage.dialect
         if self._manifest.places:
             declared = fitting(column.name for column in self.columns)
-            return next(iter(sorted(declared, key=lambda name: fold(name) not in _MAIN)), None)
+            return next(iter(sorted(declared, key=lambda n: plain_word(n) not in _MAIN)), None)
         theirs = fitting([dialect.tasknotes.statuses.get(meaning)])
         if dialect.tasknotes_settings and theirs and self._usage.is_tasknotes():
             return theirs[0]
@@ -128,7 +129,7 @@ def stands_for(column: Column, meaning: str) -> bool:
         return column.is_cancelled and meaning == CANCELLED
     if meaning == OPEN:
         return column.is_queue and fold(column.name) != "none"
-    return column.stage == meaning and fold(column.name) not in _BYWAYS
+    return column.stage == meaning and plain_word(column.name) not in _BYWAYS
 
 
 def one_spelling(statuses: Iterable[str]) -> dict[str, str]:

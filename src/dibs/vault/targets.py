@@ -73,6 +73,8 @@ class Targets:
         # Each project has its own ids, so one from another must be the only one of its name.
         here = self._named(self.folder, target)
         found = here or [path for each in self._projects for path in self._named(each, target)]
+        if not found and target.endswith(SUFFIX):
+            return self.resolver.resolve(target, self.folder, relative=True)
         return found[0] if len(found) == 1 else None
 
     def _named(self, folder: TreePath, name: str) -> list[TreePath]:

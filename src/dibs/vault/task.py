@@ -50,7 +50,7 @@ class Task:
         self.unusable: list[tuple[str, Raw]] = []
         read = self._read_fields(today)
         self.id: str = read.get("id") or stem
-        self.title: str = read.get("title") or first_title(self.body) or stem
+        self.title: str = read.get("title") or self._heading() or stem
         self.status: str = read.get("status") or TODO
         self.position: float = read.get("position") or DEFAULT_POSITION
         self.kind: str | None = read.get("kind")
@@ -65,6 +65,8 @@ class Task:
         self.blocking: Sequence[str] = read.get("blocking", ())
         self.details["completed_date"] = read.get("completed_date")
         self.details["reminders"].sort()
+        if isinstance(own_type := self.values.get("type"), str):
+            self.details["type"] = str(own_type)
         if dialect.tasknotes.archive_tag in self.tags and dialect.marks_tasknotes(self.values):
             self.details["archived"] = True
         self.extra = {key: typed(raw) for key, raw in self.values.items() if key not in KNOWN_KEYS}
@@ -99,6 +101,10 @@ class Task:
     def has_unusable(self, key: str) -> bool:
         """Such a value is somebody's text, as in `position: Engineer`, and must stay."""
         return any(name == key for name, _ in self.unusable)
+
+    def _heading(self) -> str | None:
+        heading = first_title(self.body)
+        return None if heading and self.dialect.is_titled_by_name(self.values) else heading
 
     def _read_fields(self, today: date) -> dict[str, Any]:
         """The usable value of each field that the note has."""

@@ -6,6 +6,8 @@ from dibs.core.errors import DibsError, DuplicateIdError, InvalidInputError, she
 from dibs.model.board import Board, Patch
 from dibs.model.card import FullCard
 from dibs.model.columns import ACTIVE, require_column
+from dibs.vault import ids
+from dibs.vault.layout import stem_of
 from dibs.workspace.cards import Cards, refuse_rule, status_in
 from dibs.workspace.planning import arguments
 
@@ -33,7 +35,7 @@ def edit_all(
             _refuse_taken_ids(cards, [card for _, card in chosen.values()], to_project)
         for board, card in chosen.values():
             try:
-                _rehearse(cards, board, card, patch, force)
+                _rehearse(cards, board, card, patch, to_project, force)
             except DibsError as error:
                 error.details = (*error.details, f"so {card.id} and the others are unchanged")
                 raise
@@ -46,9 +48,15 @@ def edit_all(
     return tuple(map(cards.with_news, written))
 
 
-def _rehearse(cards: Cards, board: Board, card: FullCard, patch: Patch, force: bool) -> None:
+def _rehearse(
+    cards: Cards, board: Board, card: FullCard, patch: Patch, to_project: str | None, force: bool
+) -> None:
     refuse_rule(board, patch)
-    board.rehearse(card.id, arguments.resolved(board, patch, card) if patch.planning else patch)
+    resolved = arguments.resolved(board, patch, card) if patch.planning else patch
+    if to_project is not None and (vault := cards.stores.vault):
+        vault.project(board.name).rehearse_move(card.id, vault.project(to_project), resolved)
+    else:
+        board.rehearse(card.id, resolved)
     status = status_in(patch) if "claims" in board.supports and not force else None
     if status and require_column(board.columns(), str(status)).stage == ACTIVE:
         cards.claims.refuse_if_held(card)
@@ -60,10 +68,14 @@ def _refuse_taken_ids(cards: Cards, moving: Sequence[FullCard], to_project: str)
         raise InvalidInputError("tickets have no projects", "use a tag instead: --tag NAME")
     target, arriving = vault.project(to_project), set()
     for card in (card for card in moving if card.project != target.name):
-        if card.id.casefold() in arriving or target.has(card.id):
+        if ids.caseless(card.id) in arriving or target.has(card.id):
             message = f"{to_project} would have two tasks with the id {card.id}"
             raise DuplicateIdError(message, "leave that one out")
-        arriving.add(card.id.casefold())
+        name = stem_of(card.path.rpartition("/")[2])
+        if ids.caseless(name) in arriving:
+            message = f"{to_project} would have two notes with the name {name}"
+            raise DuplicateIdError(message, "leave that one out")
+        arriving |= {ids.caseless(card.id), ids.caseless(name)}
 
 
 def _board(cards: Cards, card: FullCard) -> Board:
