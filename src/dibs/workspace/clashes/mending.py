@@ -31,7 +31,7 @@ class Mender:
         self.paths: set[TreePath] = set()
         self._results: set[TreePath] = set()
         self.written: list[Record] = []
-        #: The main files of the records that gain, lose or move a file.
+        #: The main files of the records whose folder gains or loses a file.
         self.rearranged: set[TreePath] = set()
         #: The main files that an index must name, each with those it replaces under other ids.
         self._named: dict[TreePath, set[TreePath]] = {}
@@ -101,7 +101,8 @@ class Mender:
         self.written += filter(None, [result])
         if result:
             self._places[result.id] = result.path
-            if replaced.keys() != wanted.keys():
+            folder = self._kind.folder_of(result.path)
+            if folder and {p for p in replaced if self._kind.folder_of(p) == folder} != {*wanted}:
                 self.rearranged.add(result.path)
         if not is_disputed_index(self._kind, outcome):
             self._announce(outcome, replaced)
