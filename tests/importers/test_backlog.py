@@ -322,3 +322,20 @@ def test_an_import_is_not_the_day_that_old_work_was_closed(repo, workspace):
     import_backlog(workspace, "backlog")
     found = [len(workspace.list(closed_since=day)) for day in ("2026-03-05", "2026-03-06")]
     assert found == [1, 0]
+
+
+def test_comments_in_the_older_form_arrive_as_comments(repo, workspace):
+    block = "<!-- COMMENT:BEGIN -->\nindex: 1\nauthor: bo\n\nOne\n\n---\n<!-- COMMENT:END -->\n"
+    thread = f"## Comments\n<!-- COMMENTS:BEGIN -->\n{block * 2}<!-- COMMENTS:END -->"
+    write_task(repo, "task-1", body=f"Text\n\n{thread}")
+    import_backlog(workspace, "backlog")
+    card = by_old_id(workspace)["task-1"]
+    assert card.body == "Text"
+    assert [(each.author, each.body) for each in card.comments] == [("bo", "One\n\n---")] * 2
+
+
+def test_other_files_are_named_whatever_the_backlogs_folder_is_called(repo, workspace):
+    repo.write("backlog.config.yml", "statuses: [To Do, Done]\n")
+    repo.write("planning/tasks/task-1.md", "---\nid: task-1\n---\n")
+    repo.write("planning/later/task-2.md", "")
+    assert [p.path for p in import_backlog(workspace, "planning").problems] == ["planning/later"]

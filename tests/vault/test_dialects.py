@@ -291,3 +291,11 @@ def test_a_notes_type_can_be_asked_for(notes):
 def test_a_blocker_may_be_a_files_whole_name(notes):
     notes.write("p/Dig.md", note("status: done"))
     assert not notes.card(note("blockedBy:", "  - uid: Dig.md")).blocked
+
+
+def test_tasknotes_lists_of_days_may_be_in_camel_case(notes, monkeypatch):
+    monkeypatch.setenv("DIBS_NOW", "2027-03-01T12:00:00Z")
+    days = "scheduled: 2027-03-01", "completeInstances: []", "skippedInstances: [2027-03-02]"
+    notes.write("n.md", note("recurrence: FREQ=DAILY", *days))
+    assert workspace(notes).close("n")[0].next_date == "2027-03-03"
+    assert "completeInstances: [2027-03-01]" in notes.read("n.md")

@@ -106,7 +106,7 @@ def apply_patch(editor: Editor, patch: Patch, usage: Usage) -> None:
         editor.set_body(with_marks(editor.body, patch.ticks))
     if patch.title is not None and in_heading:
         _set_heading(editor, typed_title(patch.title), old_title, usage)
-    elif old_title and patch.body is not None and not editor.body.startswith("# "):
+    elif old_title and first_title(editor.body) != old_title and not editor.body.startswith("# "):
         _set_heading(editor, old_title, None, usage)
 
 

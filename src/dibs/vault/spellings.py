@@ -12,9 +12,9 @@ BORROWED_KEYS: Mapping[str, tuple[str, ...]] = {
     "created_at": ("dateCreated",),
     "updated_at": ("dateModified",),
     "recurrence": ("recurrence",),
-    "recurrence_anchor": ("recurrence_anchor",),
-    "complete_instances": ("complete_instances",),
-    "skipped_instances": ("skipped_instances",),
+    "recurrence_anchor": ("recurrence_anchor", "recurrenceAnchor"),
+    "complete_instances": ("complete_instances", "completeInstances"),
+    "skipped_instances": ("skipped_instances", "skippedInstances"),
     "completed_date": ("completedDate",),
 }
 #: The field for each name in the `fieldMapping` of TaskNotes' settings.

@@ -6,7 +6,6 @@ from typing import Any
 from dibs.core.text import fold
 from dibs.model.columns import ACTIVE, CANCELLED, CLOSED, OPEN, Column, staged, usual_column
 from dibs.vault.spellings import (
-    BORROWED_KEYS,
     PRIORITY_WORDS,
     TASKNOTES,
     TASKNOTES_FIELDS,
@@ -22,8 +21,8 @@ def renamed_keys(settings: Settings) -> dict[str, str]:
     return {
         TASKNOTES_FIELDS[name]: key
         for name, key in (mapping.items() if isinstance(mapping, dict) else ())
-        if name in TASKNOTES_FIELDS and isinstance(key, str) and key not in ("", name)
-        if key not in BORROWED_KEYS.get(TASKNOTES_FIELDS[name], ())
+        if name in TASKNOTES_FIELDS and isinstance(key, str)
+        if key not in ("", TASKNOTES.keys.get(TASKNOTES_FIELDS[name], name))
     }
 
 

@@ -8,7 +8,8 @@ from dibs.model.card import Comment
 
 _MARKER = r"(?m)^<!-- (?:SECTION:[A-Z_]++|AC|DOD):(?:BEGIN|END) -->[ \t]*+\n"
 _BEGIN, _END = "\n<!-- COMMENTS:BEGIN -->\n", "\n<!-- COMMENTS:END -->"
-_HEADER_KEYS = {"author", "created"}
+_OLDER_BEGIN, _OLDER_END = "<!-- COMMENT:BEGIN -->\n", "\n<!-- COMMENT:END -->"
+_HEADER_KEYS = {"author", "created", "index"}
 
 
 def split_body(text: str, day: str) -> tuple[str, list[Comment]]:
@@ -28,8 +29,16 @@ def split_body(text: str, day: str) -> tuple[str, list[Comment]]:
 
 
 def _read_thread(text: str, day: str) -> list[Comment] | None:
-    """Each comment is some `key: value` lines, a line of `---`, its text, and another `---`."""
-    *parts, rest = re.split(r"(?m)^---[ \t]*+$", text)
+    """Each comment is some `key: value` lines, a line of `---`, its text, and another `---`.
+
+    In the older form it stands between two markers, and a blank line ends its keys.
+    """
+    if text.lstrip().startswith(_OLDER_BEGIN):
+        *blocks, rest = text.split(_OLDER_END)
+        halves = (block.lstrip().removeprefix(_OLDER_BEGIN).partition("\n\n") for block in blocks)
+        parts = [part for header, _, body in halves for part in (header, body)]
+    else:
+        *parts, rest = re.split(r"(?m)^---[ \t]*+$", text)
     if len(parts) % 2 or rest.strip():
         return None
     comments: list[Comment] = []

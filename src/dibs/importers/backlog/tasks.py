@@ -99,7 +99,7 @@ class Backlog:
         """A warning for each folder with files that give no ticket, and for each stray file."""
         places = dict(_LEFT_OUT)
         # In a project's own folder, the other files are not Backlog.md's.
-        if os.path.basename(self._root) in _USUAL_NAMES:
+        if os.path.basename(self._root) in _USUAL_NAMES or self.statuses:
             known = {*_TASK_FOLDERS, *_SETTINGS, "archive", "milestones"}
             archived = (f"archive/{name}" for name in self._inside("archive"))
             others = (name for name in (*self._inside(""), *archived) if name not in known)
