@@ -10,6 +10,7 @@ from bench.team.shell import Dibs
 from bench.team.simulation import all_steps, simulate
 
 ROOT = Path(bench.team.__file__).parents[2]
+STEPS = 40
 
 
 @pytest.fixture(scope="module")
@@ -21,7 +22,7 @@ def dibs():
 @pytest.mark.parametrize("seed", [1, 2, 3, 4])
 def test_every_merge_is_right_or_was_named(dibs, seed):
     """Notes, tickets, RFDs and all three; with the driver and without it."""
-    run = simulate(dibs, seed, all_steps())
+    run = simulate(dibs, seed, all_steps(STEPS))
     assert not run.findings, run.told(run.findings[0])
     assert run.counts["merges"] and run.counts["records judged"]
 
@@ -46,8 +47,7 @@ def test_the_oracle_catches_a_driver_that_drops_one_side(tmp_path):
         (tmp_path / name).write_text(f"#!/bin/sh\n{line}\n")
         (tmp_path / name).chmod(0o755)
     with Dibs(tmp_path / "dibs") as careless:
-        faults = (simulate(careless, seed, all_steps()).fault for seed in (1, 5, 7, 9))
-        assert any(fault and fault.rule == "a clean merge is a right merge" for fault in faults)
+        assert simulate(careless, 7, all_steps(STEPS)).finding("a clean merge is a right merge")
 
 
 def test_the_simulation_shares_no_code_with_dibs():
