@@ -33,23 +33,16 @@ if TYPE_CHECKING:
     from dibs.model.elsewhere import Elsewhere
     from dibs.model.quick import QuickAdd
     from dibs.rfds.overview import RfdGraph
-    from dibs.rfds.values import (
-        FoundRfd,
-        FullRfd,
-        Link,
-        Mention,
-        Results,
-        Rfd,
-        Serial,
-        Site,
-        SiteChange,
-    )
+    from dibs.rfds.sites.values import Serial, Site, SiteChange
+    from dibs.rfds.values import FoundRfd, FullRfd, Link, Mention, Results, Rfd
     from dibs.workspace import api as _api
     from dibs.workspace import stores as _stores
     from dibs.workspace.api import Workspace
+    from dibs.workspace.phase_tickets import PhaseTicket
     from dibs.workspace.planning.family import Progress, Related, TreeRow
     from dibs.workspace.planning.graph import Graph, GraphEdge, GraphNode
     from dibs.workspace.prime import Briefing, BriefingRow
+    from dibs.workspace.promote import Promotion
     from dibs.workspace.results import (
         BoardColumn,
         CheckReport,
@@ -61,7 +54,6 @@ if TYPE_CHECKING:
         Renamed,
         Repair,
     )
-    from dibs.workspace.rfd_tickets import PhaseTicket, Promotion
     from dibs.workspace.rfds import Rfds
     from dibs.workspace.team.events import Event, Log
     from dibs.workspace.team.status import Status
@@ -144,14 +136,16 @@ _LATER = {
     "model.quick": "QuickAdd",
     "model.elsewhere": "Elsewhere",
     "rfds.overview": "RfdGraph",
-    "rfds.values": "FoundRfd FullRfd Link Mention Results Rfd Serial Site SiteChange",
+    "rfds.sites.values": "Serial Site SiteChange",
+    "rfds.values": "FoundRfd FullRfd Link Mention Results Rfd",
     "workspace.api": "Workspace",
     "workspace.planning.family": "Progress Related TreeRow",
     "workspace.planning.graph": "Graph GraphEdge GraphNode",
     "workspace.results": (
         "BoardColumn CheckReport Commit History Location Next Project Renamed Repair"
     ),
-    "workspace.rfd_tickets": "PhaseTicket Promotion",
+    "workspace.phase_tickets": "PhaseTicket",
+    "workspace.promote": "Promotion",
     "workspace.rfds": "Rfds",
     "workspace.prime": "Briefing BriefingRow",
     "workspace.team.events": "Event Log",

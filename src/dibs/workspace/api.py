@@ -31,14 +31,13 @@ if TYPE_CHECKING:
         mentions,
         migrate,
         overview,
-        promote,
         resolving,
         results,
-        rfd_tickets,
         week,
     )
     from dibs.workspace import prime as briefing
     from dibs.workspace import projects as vault_library
+    from dibs.workspace import promote as promoting
     from dibs.workspace import rfds as rfd_library
     from dibs.workspace.clashes import refresh
     from dibs.workspace.planning import cautions, family, filters
@@ -67,13 +66,12 @@ else:
     migrate = Later("dibs.workspace.migrate")
     next_card = Later("dibs.workspace.team.next")
     overview = Later("dibs.workspace.overview")
-    promote = Later("dibs.workspace.promote")
+    promoting = Later("dibs.workspace.promote")
     quick_adds = Later("dibs.model.quick")
     refresh = Later("dibs.workspace.clashes.refresh")
     resolving = Later("dibs.workspace.resolving")
     results = Later("dibs.workspace.results")
     rfd_library = Later("dibs.workspace.rfds")
-    rfd_tickets = Later("dibs.workspace.rfd_tickets")
     standup = Later("dibs.workspace.team.status")
     setup = Later("dibs.workspace.setup.run")
     vault_library = Later("dibs.workspace.projects")
@@ -588,9 +586,9 @@ class Workspace:
         to: int | str | None = None,
         reserve: bool = False,
         site: int | None = None,
-    ) -> rfd_tickets.Promotion:
+    ) -> promoting.Promotion:
         """Start an RFD from a ticket's text, or with `to` name one, and close the ticket."""
-        return promote.promote(self._stores, id, to=to, reserve=reserve, site=site)
+        return promoting.promote(self._stores, id, to=to, reserve=reserve, site=site)
 
     def migrate(self, *, base: str | None = None, dry_run: bool = False) -> results.Repair:
         """Give counter-numbered tickets their ids."""

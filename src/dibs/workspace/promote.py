@@ -2,6 +2,8 @@
 
 import re
 from contextlib import nullcontext
+from dataclasses import dataclass
+from typing import Any
 
 from dibs.core.errors import InvalidInputError
 from dibs.model.board import Patch
@@ -11,9 +13,21 @@ from dibs.model.plan import command_line, unfinished_plan
 from dibs.rfds.citations import numbers_in_field
 from dibs.rfds.commands.create import NewRfd, create
 from dibs.rfds.store import RfdStore
+from dibs.rfds.values import Rfd
 from dibs.workspace.cards import Cards
-from dibs.workspace.rfd_tickets import Promotion, developed
+from dibs.workspace.rfd_tickets import developed
 from dibs.workspace.stores import Stores
+
+
+@dataclass(frozen=True)
+class Promotion:
+    """An RFD, and the closed ticket that it comes from."""
+
+    rfd: Rfd
+    ticket: FullCard
+
+    def to_json(self) -> dict[str, Any]:
+        return {**self.rfd.to_json(), "ticket": self.ticket.to_json()}
 
 
 def promote(

@@ -11,8 +11,8 @@ from dibs.core.later import Later
 from dibs.core.text import split_commas
 from dibs.model.query import Texts, several
 from dibs.rfds.store import Listed, in_states
-from dibs.rfds.values import FoundRfd, FullRfd, Results, Rfd, Serial, Site, SiteChange
-from dibs.workspace.rfd_tickets import PhaseTicket, developed, file_phases, in_full
+from dibs.rfds.values import FoundRfd, FullRfd, Results, Rfd
+from dibs.workspace.rfd_tickets import developed, in_full
 from dibs.workspace.stores import Stores
 
 if TYPE_CHECKING:
@@ -21,6 +21,8 @@ if TYPE_CHECKING:
     from dibs.rfds.commands import create, edits, linking
     from dibs.rfds.commands import sites as site_commands
     from dibs.rfds.sites import serials
+    from dibs.rfds.sites import values as site_values
+    from dibs.workspace import phase_tickets
 else:
     adoption = Later("dibs.rfds.commands.adopt")
     create = Later("dibs.rfds.commands.create")
@@ -28,6 +30,8 @@ else:
     linking = Later("dibs.rfds.commands.linking")
     overview = Later("dibs.rfds.overview")
     site_commands = Later("dibs.rfds.commands.sites")
+    phase_tickets = Later("dibs.workspace.phase_tickets")
+    site_values = Later("dibs.rfds.sites.values")
     serials = Later("dibs.rfds.sites.serials")
 
 #: `1015`, `"RFD 1015"`, an OID, or the document's name or path.
@@ -43,7 +47,7 @@ class Rfds:
 
     def init(
         self, *, site: int, name: str, pen: int | str, pen_layer: str | None = None
-    ) -> SiteChange:
+    ) -> site_values.SiteChange:
         """Start a site's register, and enter it in the composing layer."""
         return site_commands.init(
             self._store, site, name, pen, pen_layer and self._located(pen_layer)
@@ -111,23 +115,23 @@ class Rfds:
         """Remove an RFD, and return its number, which is never used again."""
         return edits.delete(self._store, number, recorded_in)
 
-    def sites(self) -> Results[Site]:
+    def sites(self) -> Results[site_values.Site]:
         """Every site. A register that can't be read is among the `problems`."""
         return serials.all_sites(self._store)
 
-    def freeze(self, site: int) -> SiteChange:
+    def freeze(self, site: int) -> site_values.SiteChange:
         return site_commands.set_frozen(self._store, site, frozen=True)
 
-    def unfreeze(self, site: int) -> SiteChange:
+    def unfreeze(self, site: int) -> site_values.SiteChange:
         return site_commands.set_frozen(self._store, site, frozen=False)
 
-    def upgrade(self) -> tuple[Site, ...]:
+    def upgrade(self) -> tuple[site_values.Site, ...]:
         """Turn registers of arrays into rows, and return the sites that changed."""
         return tuple(site_commands.upgrade(self._store))
 
     def serials(
         self, *registers: str | os.PathLike[str], skip_missing: bool = False, offline: bool = False
-    ) -> Results[Serial]:
+    ) -> Results[site_values.Serial]:
         """Every serial of every site, or of the given paths and URLs.
 
         A register that can't be read raises or, with `skip_missing`, is among the `problems`.
@@ -136,7 +140,9 @@ class Rfds:
         places = [self._located(os.fspath(place)) for place in registers]
         return serials.all_serials(self._store, places, skip_missing=skip_missing, offline=offline)
 
-    def resolve(self, text: Reference, *, site: int | None = None, hex: bool = False) -> Serial:
+    def resolve(
+        self, text: Reference, *, site: int | None = None, hex: bool = False
+    ) -> site_values.Serial:
         """The serial that a number, a citation, an OID or an older number stands for."""
         return serials.resolve(self._store, text, site, hexadecimal=hex)
 
@@ -149,16 +155,18 @@ class Rfds:
         pen_layer: str | None = None,
         hex: bool = False,
         dry_run: bool = False,
-    ) -> SiteChange:
+    ) -> site_values.SiteChange:
         """Move plain or hexadecimal numbers into a new site, with all that cites or links them."""
         new = site_commands.NewSite(
             self._store, site, name, pen, pen_layer and self._located(pen_layer)
         )
         return adoption.adopt(self._store, new, hexadecimal=hex, dry_run=dry_run)
 
-    def tickets(self, number: Reference, *, dry_run: bool = False) -> tuple[PhaseTicket, ...]:
+    def tickets(
+        self, number: Reference, *, dry_run: bool = False
+    ) -> tuple[phase_tickets.PhaseTicket, ...]:
         """File a ticket for each phase of the Implementation Plan that has none yet."""
-        return file_phases(self._stores, number, dry_run=dry_run)
+        return phase_tickets.file_phases(self._stores, number, dry_run=dry_run)
 
     def _narrowed(self, rfds: Results[Listed], state: Texts) -> Results[Listed]:
         rfds.problems += self._store.other_folders()

@@ -13,7 +13,7 @@ from dibs.cli.rfd.documents import print_changed
 from dibs.core.errors import shell_word
 
 if TYPE_CHECKING:
-    from dibs.workspace.rfd_tickets import PhaseTicket
+    from dibs.workspace.phase_tickets import PhaseTicket
 
 _yes_option = click.option("-y", "--yes", is_flag=True, help="Don't ask.")
 

@@ -8,7 +8,7 @@ import click
 from dibs import Workspace
 from dibs.cli.options import boardless_options, combined, dry_run_option, examples
 from dibs.cli.output import Output
-from dibs.rfds.values import Serial, Site, SiteChange
+from dibs.rfds.sites.values import Serial, Site, SiteChange
 
 _MERGING = (
     "plain git finds a conflict in the register when two branches each add an RFD",

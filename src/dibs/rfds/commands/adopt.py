@@ -15,8 +15,8 @@ from dibs.rfds.commands.sites import NewSite, reported
 from dibs.rfds.document import fields, relinking, states
 from dibs.rfds.document import head as document
 from dibs.rfds.layout import DETAILS, MAIN_NAMES, Entry, Layout, join, parent
+from dibs.rfds.sites.values import SiteChange
 from dibs.rfds.store import RfdStore
-from dibs.rfds.values import SiteChange
 
 #: The nearest of a site's states to the words that plain folders use.
 _STATE_OF = {

@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from dibs.core import files
 from dibs.core.errors import DibsError, FileError, InvalidInputError
+from dibs.core.later import Later
 from dibs.core.paths import TreePath
 from dibs.core.text import restyle, trim_blank_lines, typed_text, typed_title
 from dibs.formats.conflicts import refuse_conflict_markers
@@ -13,18 +14,25 @@ from dibs.formats.markdown import Fences
 from dibs.git.author import find_author
 from dibs.model.plan import Plan, command_line, plan_to_finish
 from dibs.rfds import numbers, planning
-from dibs.rfds.commands import linking
 from dibs.rfds.commands.allocation import Numbering, finish, next_number
 from dibs.rfds.commands.reserve import Remote
-from dibs.rfds.document import additions, plain_style, templates
+from dibs.rfds.document import templates
 from dibs.rfds.document.relations import SUPERSEDED_BY, SUPERSEDES
-from dibs.rfds.document.relinking import rebased
 from dibs.rfds.layout import DETAILS, MAIN_NAMES, SKILL, Entry, Layout
 from dibs.rfds.register import edit as register_edit
 from dibs.rfds.register.reading import ALLOCATED, Register
 from dibs.rfds.sites import fetch, sources
 from dibs.rfds.store import RfdStore, own_register
 from dibs.rfds.values import Rfd
+
+if TYPE_CHECKING:
+    from dibs.rfds.commands import linking
+    from dibs.rfds.document import additions, plain_style, relinking
+else:
+    additions = Later("dibs.rfds.document.additions")
+    linking = Later("dibs.rfds.commands.linking")
+    plain_style = Later("dibs.rfds.document.plain_style")
+    relinking = Later("dibs.rfds.document.relinking")
 
 
 class NewRfd(NamedTuple):
@@ -163,16 +171,17 @@ def _plan_files(
     main = layout.main_file(new)
     if not digits and layout.exists(main):
         raise InvalidInputError(f"{main} is there already", "give this one another title")
-    successor = linking.End(new, main, draft.title)
     older = list(dict.fromkeys(linking.read_end(store, layout, old) for old in draft.supersedes))
     for old in older:
-        linking.plan_end(plan, store, layout, old, SUPERSEDED_BY, successor)
+        linking.plan_end(
+            plan, store, layout, old, SUPERSEDED_BY, linking.End(new, main, draft.title)
+        )
     fields = {}
     if older and register:
         fields["Supersedes"] = ", ".join(layout.label(old.entry) for old in older)
     if draft.ticket:
         fields["Promoted from"] = draft.ticket[0]
-        draft = draft._replace(body=rebased(draft.body, draft.ticket[1], main))
+        draft = draft._replace(body=relinking.rebased(draft.body, draft.ticket[1], main))
     if fence := Fences(f"{draft.body}\n").left_open:
         draft = draft._replace(body=f"{draft.body}\n{fence}")
     if register:

@@ -12,8 +12,8 @@ from dibs.rfds.register import edit as register_edit
 from dibs.rfds.register.reading import Register
 from dibs.rfds.sites.directory import Directory
 from dibs.rfds.sites.serials import site_of
+from dibs.rfds.sites.values import Site, SiteChange
 from dibs.rfds.store import RfdStore, own_register
-from dibs.rfds.values import Site, SiteChange
 
 
 class NewSite:

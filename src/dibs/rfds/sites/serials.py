@@ -7,8 +7,9 @@ from dibs.core.errors import InvalidInputError, NotFoundError
 from dibs.rfds import numbers
 from dibs.rfds.register.reading import Register, Row
 from dibs.rfds.sites.sources import Sources, as_warning
+from dibs.rfds.sites.values import Serial, Site
 from dibs.rfds.store import RfdStore
-from dibs.rfds.values import Results, Serial, Site
+from dibs.rfds.values import Results
 
 START_A_REGISTER = "start one: dibs rfd init --site 1 --name NAME --pen PEN"
 

@@ -21,7 +21,8 @@ from dibs.rfds.document.head import body_of
 from dibs.rfds.document.relations import REVERSE
 from dibs.rfds.layout import Layout
 from dibs.rfds.sites.serials import Registers, all_registers
-from dibs.rfds.values import Link, Results, Rfd, Serial
+from dibs.rfds.sites.values import Serial
+from dibs.rfds.values import Link, Results, Rfd
 from dibs.tickets import old_ids
 from dibs.vault.ids import caseless
 from dibs.vault.project import Project
