@@ -6,11 +6,13 @@ from itertools import count
 import dibs
 from bench import released, rfds, vault
 from bench.generate import RARE_WORD, WORDS
-from bench.measure import compare, peak_mib, report, report_ratio, run
+from bench.measure import compare, peak_mib, report, report_aim, report_ratio, run
 from bench.tickets import ticket_repository
 
 SIZES = (100, 10_000)
 RUNS = 21
+#: They do more than the release's, and `parallel` and `planning` hold them to limits of their own.
+LIMITED_ELSEWHERE = ("check", "next", "close")
 
 
 def card_commands(root, rare_word, **place):
@@ -67,7 +69,10 @@ def beside_release(programs, root, commands):
     for name, words in commands.items():
         today, release = (each_run(program, words) for program in programs)
         timing = compare(today, release, root, RUNS, reference_cwd=copy)
-        yield report_ratio(f"{name}: time", timing, released.MOST_TIME)
+        if name in LIMITED_ELSEWHERE:
+            report_aim(f"{name}: time", timing, released.MOST_TIME)
+        else:
+            yield report_ratio(f"{name}: time", timing, released.MOST_TIME)
         mine, theirs = peak_mib(today(), root), peak_mib(release(), copy)
         note = f"{mine:.0f} MiB / {theirs:.0f} MiB"
         yield report(f"{name}: memory", mine / theirs, released.MOST_MEMORY, note=note)

@@ -2,7 +2,6 @@
 
 import os
 import time
-from ipaddress import ip_address
 from posixpath import normpath
 from typing import TYPE_CHECKING, TypeAlias
 
@@ -13,9 +12,12 @@ from dibs.core.paths import DiskPath, ShownPath, relative
 from dibs.core.text import decode
 
 if TYPE_CHECKING:
+    import ipaddress
+
     import httpx
 else:
     httpx = Later("httpx")
+    ipaddress = Later("ipaddress")
 
 #: Where a layer lives: a `DiskPath` or a URL.
 Location: TypeAlias = str
@@ -112,7 +114,7 @@ def is_allowed(scheme: str, host: str) -> bool:
 
 def _is_loopback(host: str) -> bool:
     try:
-        return host == "localhost" or ip_address(host).is_loopback
+        return host == "localhost" or ipaddress.ip_address(host).is_loopback
     except ValueError:
         return False
 
