@@ -299,3 +299,9 @@ def test_tasknotes_lists_of_days_may_be_in_camel_case(notes, monkeypatch):
     notes.write("n.md", note("recurrence: FREQ=DAILY", *days))
     assert workspace(notes).close("n")[0].next_date == "2027-03-03"
     assert "completeInstances: [2027-03-01]" in notes.read("n.md")
+
+
+def test_a_day_goes_back_under_scheduled_after_a_planned_week(notes):
+    before = note("dateCreated: 2027-01-01", "scheduled: 2027-03-01")
+    week = notes.edited(before, fields={"planned_date": "2027-W10"})
+    assert notes.edited(week, fields={"planned_date": "2027-03-01"}) == before

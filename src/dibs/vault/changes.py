@@ -176,6 +176,10 @@ def _set_field(editor: Editor, given: str, value: Any, usage: Usage) -> None:
             _unset(editor, name, usage.dialect)
         elif name == "priority":
             _set_priority(editor, key, usable, str(value).strip().lower(), usage)
+        elif _was_period(editor, key, usage.dialect) and dates.is_day(usable):
+            editor.remove(key)
+            own = usage.dialect.chosen.get(name) or usage.dialect.tasknotes.keys[name]
+            _set_borrowed_day(editor, name, own, usable, str(value))
         elif key not in keys.KNOWN_KEYS and name in ("due_date", "planned_date"):
             _set_borrowed_day(editor, name, key, usable, str(value))
         else:
@@ -229,6 +233,12 @@ def _of_its_type(old: Raw, value: Any) -> Any:
     if isinstance(was, int | float) and isinstance(new, int | float):
         return new if re.fullmatch(_PLAIN_NUMBER, value) else value
     return Bare(value) if all(re.fullmatch(_DAY_OR_TIME, each) for each in (old, value)) else value
+
+
+def _was_period(editor: Editor, key: str, dialect: Dialect) -> bool:
+    """Whether a TaskNotes note has Jotter's key only because its own can't hold a week."""
+    plan = key == "planned_date" and keys.usable_item(key, editor.values.get(key))
+    return bool(plan and not dates.is_day(plan) and dialect.marks_tasknotes(editor.values))
 
 
 def _set_borrowed_day(editor: Editor, name: str, key: str, day: str, given: str) -> None:
