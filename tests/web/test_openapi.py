@@ -29,6 +29,8 @@ def test_schemathesis_finds_no_server_error_or_schema_mismatch(api, work, folder
         run = folder.run(
             Path(sys.executable).with_name("schemathesis"),
             *("run", f"{api.url}/openapi.json", "--exclude-path", "/api/events", choice, "DELETE"),
+            # Each PUT is the same function as its PATCH.
+            *("--exclude-method", "PUT"),
             *("--checks", f"{CHECKS},response_schema_conformance", "--phases", "fuzzing"),
             *("--max-examples", "30", "--seed", "1", "--generation-database", "none"),
             *("--suppress-health-check", "all"),

@@ -111,6 +111,9 @@ def test_a_card_changes_lanes_by_mouse_and_by_keyboard(visit, work):
     page.get_by_role("checkbox", name="Team").check()
     page.reload()
     expect(page.locator("tbody td:last-child")).to_have_text(["", "green, red", "", "red"])
+    for bare in ("1s9s8jx", "1s40bdy"):
+        put_ticket(work, bare, bare)
+    expect(page.locator("tr:nth-child(n+5) a")).to_have_text(["1s40bdy", "1s9s8jx"])
 
 
 def test_only_what_was_saved_is_shown_and_announced(visit, work, errors):
