@@ -102,7 +102,8 @@ def test_a_task_is_planned_repeated_and_moved_to_another_project(visit, work, er
     change(page, "Planned", "2026-12-02")
     change(page, "Repeats", "weekly from due")
     assert home.show("milk").details["planned_date"] == "2026-12-02"
-    page.get_by_label("Status").select_option("Done")
+    for key in ("s", "ArrowDown", "ArrowDown", "Enter"):
+        page.keyboard.press(key)
     expect(page.locator(".toast")).to_contain_text("repeats, and is next on")
     expect(page.locator(".toast")).to_contain_text(home.show("milk").due_date)
     expect(page.get_by_label("Status")).to_have_value(home.show("milk").column)

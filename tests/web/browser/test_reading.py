@@ -62,6 +62,8 @@ def test_one_search_finds_every_kind_with_its_passage(page):
 
 def test_a_long_page_scrolls_by_key_keeps_its_place_and_its_contents_follow(page):
     follow(page.get_by_role("link", name="Use queues"))
+    # Chromium drops a key that is pressed before it has shown the page.
+    page.wait_for_function("() => performance.getEntriesByName('first-contentful-paint').length")
     page.keyboard.press("PageDown")
     page.wait_for_function("() => scrollY > 300")
     current = page.locator("#contents [aria-current]")
