@@ -171,8 +171,12 @@ def test_init_says_what_it_changed_can_be_repeated_and_can_be_undone(repo):
     assert (repo.snapshot(), repo.read(".git/config")) == before
 
 
-@pytest.mark.parametrize("after", ["*[redacted: deleted]*"])
-def test_a_comment_changed_after_its_squash_does_not_come_back(repo, branch, monkeypatch, after):
+@pytest.mark.parametrize(
+    ("after", "kept"), [("*[redacted: deleted]*", []), ("the key", [("teh key", None)])]
+)
+def test_after_a_squash_that_merged_only_a_redaction_keeps_a_comments_old_text_away(
+    repo, branch, monkeypatch, after, kept
+):
     say(branch, monkeypatch, 30, "teh key")
     say(repo, monkeypatch, 10, "Earlier.")
     branch.commit()
@@ -181,7 +185,7 @@ def test_a_comment_changed_after_its_squash_does_not_come_back(repo, branch, mon
     repo.commit()
     repo.write(PATH, repo.read(PATH).replace("teh key", after))
     merge(repo, branch)
-    assert thread(branch) == [("Earlier.", None), (after, None)]
+    assert thread(branch) == [("Earlier.", None), (after, None), *kept]
 
 
 def test_pushed_comments_keep_their_numbers_through_a_pull_with_rebase(repo, branch, monkeypatch):
