@@ -51,12 +51,10 @@ def _report(out: Output, repair: "Repair", dry_run: bool, if_nothing: str) -> No
     )
     for note in repair.notes:
         out.note(note)
-    if repair.renamed and not dry_run and not out.as_json:
-        paths = " ".join(
-            shell_word(f":/{renamed.path}") for renamed in repair.renamed[:_MOST_NAMED]
-        )
-        hint = f"git add {paths}" if len(repair.renamed) <= _MOST_NAMED else "see them: git status"
-        out.note("renamed files are new to git, so stage them before you commit", hint)
+    if repair.new_files and not dry_run and not out.as_json:
+        paths = " ".join(shell_word(f":/{path}") for path in repair.new_files[:_MOST_NAMED])
+        hint = "see them: git status" if repair.new_files[_MOST_NAMED:] else f"git add {paths}"
+        out.note("some files are new to git, so stage them before you commit", hint)
     for problem in repair.unresolved:
         message, *details = problem.message.split("\n")
         complain(DibsError(message, problem.hint, details))

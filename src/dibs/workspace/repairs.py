@@ -32,10 +32,12 @@ def repair_of(*plans: Plan) -> Repair:
         return [row for plan in plans for row in plan.report.get(key, ())]
 
     skipped = dict.fromkeys(path for plan in plans for path in plan.skipped)
+    steps = (step for plan in plans for step in plan.steps() if step.path not in skipped)
     return Repair(
         tuple(Renamed(**row) for row in reported("renamed")),
         tuple(Location(**row) for row in reported("undecided")),
         tuple(Problem(**row) for row in reported("unresolved")),
         (*reported("notes"), *(f"{path} was left alone: see to it by hand" for path in skipped)),
         tuple(line for plan in plans for line in plan.preview()),
+        tuple(s.new_path for s in steps if s.new_path and (s.creates or s.renames)),
     )

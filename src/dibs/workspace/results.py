@@ -101,6 +101,8 @@ class Repair:
     notes: tuple[str, ...]
     #: Every rename and changed line, as text.
     changes: tuple[str, ...]
+    #: The files that were made or renamed, which `git commit --all` would leave out.
+    new_files: tuple[str, ...] = ()
 
     def to_json(self) -> dict[str, Any]:
         return {

@@ -70,6 +70,8 @@ class Sources:
         self._store = store
         self._offline = offline
         self._seen: set[str] = set()
+        #: This repository's registers that can't be read, as in a conflict. The caller says so.
+        self._broken: set[str] = set()
         self.registers: dict[int, Register] = {}
         self.pen: PenLayer | None = None
         #: Why layers could not be read.
@@ -81,7 +83,9 @@ class Sources:
         self, layout: Layout, own: Sequence[Register], pen_layer: str | None = None
     ) -> "Sources":
         self.registers = {register.site: register for register in own}
-        self._seen = {os.path.realpath(layout.absolute(path)) for path in layout.registers}
+        here = {path: os.path.realpath(layout.absolute(path)) for path in layout.registers}
+        self._seen = set(here.values())
+        self._broken = self._seen - {here.get(register.path) for register in own}
         for site, source in source_settings(self._store).items():
             if site in self.registers:
                 continue
@@ -167,7 +171,9 @@ class Sources:
             self.registers[register.site] = register
 
     def _passes_over(self, location: Location) -> bool:
-        return self._offline and fetch.is_url(location)
+        if fetch.is_url(location):
+            return self._offline
+        return "\0" not in location and os.path.realpath(location) in self._broken
 
     def _read(self, location: Location, failures: list[FileError]) -> Register | None:
         key = location if fetch.is_url(location) or "\0" in location else os.path.realpath(location)

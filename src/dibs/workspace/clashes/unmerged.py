@@ -92,7 +92,7 @@ def base_of_removed(archive: Archive, paths: Collection[str]) -> Version | None:
 
 def _stages(archive: Archive, which: str = "--unmerged") -> dict[str, dict[str, str]]:
     kind = archive.kind
-    stages = index_stages(kind.home, archive.paths, which)
+    stages = index_stages(kind.home, [*archive.paths, *kind.index_pathspecs()], which)
     return {
         path: blobs for path, blobs in stages.items() if kind.holds(path) or kind.is_index(path)
     }

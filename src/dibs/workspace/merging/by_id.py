@@ -147,12 +147,18 @@ class Merger:
             return ours or theirs, Merged("", True, [note])
         contents = self.reader.contents
         raws = contents.raw(base) if base else "", contents.raw(ours), contents.raw(theirs)
-        if any("\0" in raw for raw in raws):
-            return ours, Merged("", True, [f"both sides changed {path}, which is not text"])
+        if not is_text(*raws):
+            note = f"both sides changed {path}, which is not text, so it is ours"
+            return ours, Merged("", True, [f"{note}; this prints theirs: git show {theirs[:12]}"])
         was, mine, other = map(clean, raws)
         sides = Sides(was, mine, other, self.merge_text, lambda: self.landed(match))
         merged = merge_file(self.reader.kind, path, sides)
         return contents.keep(in_merged_style(merged.text, *raws)), merged
+
+
+def is_text(*versions: str) -> bool:
+    """git merges no file that holds a zero byte, as a picture or UTF-16 does."""
+    return not any("\0" in version for version in versions)
 
 
 def merge_file(kind: RecordKind, path: TreePath, sides: Sides) -> Merged:

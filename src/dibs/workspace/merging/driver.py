@@ -10,7 +10,7 @@ from dibs.core.paths import DiskPath, TreePath
 from dibs.core.text import raw_bytes, raw_text
 from dibs.git.base import find_bases
 from dibs.model.records import Merged, RecordKind, Sides
-from dibs.workspace.merging.by_id import in_merged_style, merge_file
+from dibs.workspace.merging.by_id import in_merged_style, is_text, merge_file
 from dibs.workspace.merging.matching import Match
 from dibs.workspace.merging.pairing import Objection, Paired, judge
 from dibs.workspace.merging.reading import Repository
@@ -25,7 +25,7 @@ def merge_files(base: str, ours: str, theirs: str, marker_size: int, path: str) 
     """Merge three temporary files into `ours`. None writes nothing, and asks for git's merge."""
     names = [os.path.abspath(name) for name in (base, ours, theirs)]
     raws = [raw_text(files.read(name)) for name in names]
-    if any("\0" in raw for raw in raws):
+    if not is_text(*raws):
         return None
     for repository, named_base in _repositories_at(path):
         if repository.owns(path):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from dibs.core.paths import TreePath
 from dibs.model.records import Sides
-from dibs.workspace.merging.by_id import Clashed, Outcome, merge_file
+from dibs.workspace.merging.by_id import Clashed, Outcome, is_text, merge_file
 from dibs.workspace.merging.faults import Fault, find_faults
 from dibs.workspace.merging.install import attribute_lines
 from dibs.workspace.merging.matching import Match, Squashed
@@ -83,6 +83,8 @@ def _driver_conflicts(repository: Repository, paired: Paired, matches: Sequence[
         return True
     blobs = (verdict.base, paired.ours, paired.theirs)
     base, ours, theirs = (repository.contents.text(blob) if blob else "" for blob in blobs)
+    if not is_text(base, ours, theirs):
+        return True
     sides = Sides(base, ours, theirs, repository.git.merge_text, lambda: theirs)
     return merge_file(repository.kind, paired.path, sides).conflicted
 
@@ -91,7 +93,8 @@ def _conflicts(
     outcomes: Sequence[Outcome], plain: frozenset[TreePath], driven: frozenset[TreePath]
 ) -> Iterator[Conflict]:
     for outcome in outcomes if plain or driven else ():
-        paths = outcome.match.paths
+        # git stops at a file that one side added to a folder which the other renamed.
+        paths = {*outcome.match.paths, *(outcome.result.tree if outcome.result else ())}
         if isinstance(outcome, Clashed):
             continue  # reported as a clash
         if paths & plain:
