@@ -79,6 +79,16 @@ def test_redacted_text_never_comes_back_even_between_markers(base, damage, monke
         assert "hunter2" not in text and "redacted" in text and "Oh." in text
 
 
+def test_the_base_of_a_criss_cross_merge_shows_no_redacted_text(monkeypatch):
+    monkeypatch.setenv("GIT_CONFIG_PARAMETERS", "'merge.conflictStyle=diff3'")
+    markers = "<<<<<<<<< one\nTwo.\n=========\nThree.\n>>>>>>>>> other\n"
+    leaked = START + comment_text("cy", "hunter2")
+    base = leaked.replace("## Comments", f"{markers}\n## Comments")
+    redacted = START + comment_text("cy", "*[redacted: deleted]*")
+    merged = merge_ticket(sides(base, leaked + comment_text("di", "Oh."), redacted))
+    assert merged.conflicted and "hunter2" not in merged.text and "Oh." in merged.text
+
+
 def test_a_redaction_takes_only_one_of_the_comments_from_its_second():
     leaked = START + comment_text("cy", "hunter2") + comment_text("cy", "Real.")
     redacted = START + comment_text("cy", "*[redacted: spam]*")

@@ -29,3 +29,15 @@ def with_redactions(sides: Sides) -> Sides:
                 if written.comment.body != marker:
                     texts[version] = set_comment_text(texts[version], written.comment.n, marker)
     return sides._replace(base=texts["base"], ours=texts["ours"], theirs=texts["theirs"])
+
+
+def base_may_leak(sides: Sides) -> bool:
+    """Whether there is a redaction that can't be carried into the base, since that can't be read.
+
+    After a criss-cross merge git makes up a base, which may hold conflict markers.
+    """
+    try:
+        parse(sides.base)
+    except FileError:
+        return any(map(is_redacted, (sides.ours + sides.theirs).splitlines()))
+    return False

@@ -7,7 +7,7 @@ from dibs.tickets import edit
 from dibs.tickets.format import COMMENTS_HEADING, Ticket, parse
 from dibs.tickets.merge.head import MergedHead
 from dibs.tickets.merge.matching import Version
-from dibs.tickets.merge.redactions import with_redactions
+from dibs.tickets.merge.redactions import base_may_leak, with_redactions
 from dibs.tickets.merge.thread import merge_thread
 from dibs.tickets.scheme import USUAL, Scheme
 
@@ -18,7 +18,14 @@ def merge_ticket(sides: Sides, scheme: Scheme = USUAL) -> Merged:
         merged = _merge_by_part(sides, scheme)
     except FileError:
         merged = None
-    return merged or Merged(*sides.merge_text(sides.base, sides.ours, sides.theirs))
+    return merged or _merge_by_line(sides)
+
+
+def _merge_by_line(sides: Sides) -> Merged:
+    merged = Merged(*sides.merge_text(sides.base, sides.ours, sides.theirs))
+    if merged.conflicted and base_may_leak(sides):
+        return Merged(*sides.merge_text("", sides.ours, sides.theirs))
+    return merged
 
 
 def _merge_by_part(sides: Sides, scheme: Scheme) -> Merged | None:
