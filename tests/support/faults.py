@@ -27,7 +27,9 @@ class Fault:
 
     def install(self):
         for name in OS_CALLS:
-            setattr(os, name, self._guarded(getattr(os, name)))
+            # A kill just before a sync leaves what one just before the next operation does.
+            if not (self.kill and name == "fsync"):
+                setattr(os, name, self._guarded(name, getattr(os, name)))
         real_open = builtins.open
 
         def guarded_open(file, mode="r", *args, **options):
@@ -38,9 +40,10 @@ class Fault:
 
         builtins.open = guarded_open
 
-    def _guarded(self, call):
+    def _guarded(self, name, call):
         def guarded(*args, **options):
-            self.step()
+            if not (name == "mkdir" and os.path.isdir(args[0])):  # which does nothing
+                self.step()
             return call(*args, **options)
 
         return guarded

@@ -15,12 +15,17 @@ def browser():
         yield browser
 
 
+class Errors(list):
+    #: Part of an error that may come any number of times, even as the page closes.
+    expected = None
+
+
 @pytest.fixture
 def errors():
     """The console's errors. A test that expects some takes them out."""
-    seen = []
+    seen = Errors()
     yield seen
-    assert seen == []
+    assert [error for error in seen if not (seen.expected and seen.expected in error)] == []
 
 
 @pytest.fixture

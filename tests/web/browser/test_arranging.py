@@ -135,7 +135,7 @@ def test_only_what_was_saved_is_shown_and_announced(visit, work, errors):
     expect(page.get_by_role("alert")).to_have_count(2)
     expect(titles(page, "todo")).to_have_text(["Alpha", "Beta"])
     expect(page.locator("#announcer")).to_have_text(announced)
-    errors[:] = [error for error in errors if "ERR_FAILED" not in error]
+    errors.expected = "ERR_FAILED"
 
 
 def test_a_status_of_ones_own_can_be_gone_back_to_and_empty_columns_make_room(visit, work):

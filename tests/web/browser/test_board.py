@@ -189,7 +189,7 @@ def test_a_board_whose_folder_has_gone_says_so(visit, work, errors):
     expect(page.locator("#unavailable")).to_contain_text("no project 'Shop'")
     work.git("restore", "--staged", "--worktree", "notes/Shop")
     expect(page.locator("#unavailable")).to_be_hidden()
-    errors[:] = [error for error in errors if "404" not in error]
+    errors.expected = "404"
 
 
 def test_a_shortcut_works_the_moment_that_a_menu_has_closed(visit):

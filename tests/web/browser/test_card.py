@@ -119,7 +119,7 @@ def test_a_failed_save_keeps_the_typed_text_until_it_can_be_saved(visit, work, e
     expect(page.locator("#unavailable")).to_be_hidden()
     page.get_by_role("button", name="Save").click()
     expect(page.locator("#text .prose")).to_have_text("An hour's work")
-    errors[:] = [error for error in errors if "404" not in error]
+    errors.expected = "404"
 
 
 def test_a_note_with_any_name_can_be_opened_edited_attached_to_and_deleted(visit, work):

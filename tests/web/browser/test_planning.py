@@ -115,7 +115,7 @@ def test_a_task_is_planned_repeated_and_moved_to_another_project(visit, work, er
     assert page.url.endswith("/task/Home/milk")
     assert not (work.path / "notes/Shop/milk.md").exists()
     # The page in Shop learnt that its task had left by asking for it.
-    errors[:] = [error for error in errors if "404" not in error]
+    errors.expected = "404"
 
 
 def test_a_new_cards_draft_survives_with_its_properties_and_no_old_error(visit, work, errors):
@@ -201,7 +201,7 @@ def test_a_note_that_is_saved_and_renamed_under_its_form_is_offered(visit, work,
     expect(page.locator("#editor")).to_be_hidden()
     body = "First this.\nPut up a shelf.\nIn oak.\n"
     assert work.read("notes/Shop/Oak shelf.md") == note("tags: [diy]", body=body)
-    errors[:] = [error for error in errors if "404" not in error]
+    errors.expected = "404"
 
 
 def test_a_parent_lists_adds_and_draws_its_children(visit, work):
