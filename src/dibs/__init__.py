@@ -38,19 +38,18 @@ if TYPE_CHECKING:
     from dibs.workspace import api as _api
     from dibs.workspace import stores as _stores
     from dibs.workspace.api import Workspace
+    from dibs.workspace.overview import BoardColumn, Project
     from dibs.workspace.phase_tickets import PhaseTicket
     from dibs.workspace.planning.family import Progress, Related, TreeRow
     from dibs.workspace.planning.graph import Graph, GraphEdge, GraphNode
     from dibs.workspace.prime import Briefing, BriefingRow
     from dibs.workspace.promote import Promotion
     from dibs.workspace.results import (
-        BoardColumn,
         CheckReport,
         Commit,
         History,
         Location,
         Next,
-        Project,
         Renamed,
         Repair,
     )
@@ -141,9 +140,8 @@ _LATER = {
     "workspace.api": "Workspace",
     "workspace.planning.family": "Progress Related TreeRow",
     "workspace.planning.graph": "Graph GraphEdge GraphNode",
-    "workspace.results": (
-        "BoardColumn CheckReport Commit History Location Next Project Renamed Repair"
-    ),
+    "workspace.overview": "BoardColumn Project",
+    "workspace.results": "CheckReport Commit History Location Next Renamed Repair",
     "workspace.phase_tickets": "PhaseTicket",
     "workspace.promote": "Promotion",
     "workspace.rfds": "Rfds",

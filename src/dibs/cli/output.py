@@ -59,7 +59,8 @@ class Output:
     def json(self, value: Any) -> None:
         """ASCII only, so that it is valid in every encoding. An array has one item a line."""
         if isinstance(value, list) and value:
-            self.write("[\n" + ",\n".join(map(json.JSONEncoder().encode, value)) + "\n]")
+            encode = json.JSONEncoder(check_circular=False).encode
+            self.write("[\n" + ",\n".join(map(encode, value)) + "\n]")
         else:
             self.write(json.dumps(value, indent=2))
 

@@ -68,32 +68,34 @@ def badges(
     card: Card, *, with_project: bool = False, most_tags: int | None = None
 ) -> list[tuple[str, str]]:
     """What else a list says of a card: (text, what it is)."""
-    marks = [(f"#{tag}", "tag") for tag in card.tags[:most_tags]]
-    if left_out := len(card.tags) - len(marks):
+    marks, is_open = [], card.stage != CLOSED
+    for tag in card.tags[:most_tags]:
+        marks.append((f"#{tag}", "tag"))
+    if most_tags is not None and (left_out := len(card.tags) - len(marks)):
         marks.append((f"+{left_out:,}", "tag"))
     if card.priority:
         marks.append((f"!{card.priority}", "priority"))
-    if card.stage != CLOSED and (planned := card.details.get(PLANNED.name)):
+    if is_open and (planned := card.details.get(PLANNED.name)):
         marks.append((f"planned:{planned}", "planned"))
     if card.due_date:
         marks.append((f"due:{card.due_date}", "due"))
-    if card.stage != CLOSED and card.repeats:
+    if is_open and card.repeats:
         marks.append(("repeats", "repeats"))
-    if card.blocked and card.stage != CLOSED:
+    if card.blocked and is_open:
         marks.append(("blocked", "blocked"))
-    if (claim := card.claimed_by) and card.stage != CLOSED:
+    if (claim := card.claimed_by) and is_open:
         marks.append((f"@{claim.label}{' (stale)' * claim.stale}", "claim"))
     if card.on_lines:
         marks += _from_lines(card)
     if with_project:
         marks.append((f"[{card.project}]", "project"))
     # Newer badges come last, so that a script finds the others where they were.
-    if card.waiting_on and card.stage != CLOSED:
+    if card.waiting_on and is_open:
         others = f"+{len(card.waiting_on) - 2}" * bool(card.waiting_on[2:])
         marks.append((f"waits:{','.join(card.waiting_on[:2])}{others}", "waits"))
-    if card.assignees:
-        marks.append((f"owner:{','.join(card.assignees)}", "owner"))
-    if card.resolution not in (None, COMPLETED):
+    if owners := card.ties.assignees:
+        marks.append((f"owner:{','.join(owners)}", "owner"))
+    if not is_open and card.resolution != COMPLETED:
         marks.append((str(card.resolution), "resolution"))
     return marks
 

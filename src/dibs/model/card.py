@@ -61,7 +61,7 @@ class Comment:
         }
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, init=False)
 class Card:
     """A ticket or a task, as a list shows it.
 
@@ -93,6 +93,42 @@ class Card:
     #: Why it is `blocked`: its open blockers, each duplicate replaced by its original.
     waiting_on: tuple[str, ...] = ()
     checklist: Checklist = NO_BOXES
+
+    # The one that `dataclass` writes makes a call for each field, which slows `list` by a tenth.
+    def __init__(
+        self,
+        id: str,
+        project: str,
+        title: str,
+        status: str | None,
+        column: str,
+        kind: str | None,
+        tags: tuple[str, ...],
+        priority: str | None,
+        due_date: str | None,
+        blocked_by: tuple[str, ...],
+        blocked: bool,
+        claimed_by: Claim | None,
+        path: TreePath,
+        details: Mapping[str, Any],
+        extra: Mapping[str, Any],
+        *,
+        stage: Stage | None = None,
+        ties: Ties = NO_TIES,
+        on_lines: OnLines | None = None,
+        waiting_on: tuple[str, ...] = (),
+        checklist: Checklist = NO_BOXES,
+    ) -> None:
+        own = self.__dict__
+        own["id"], own["project"], own["title"] = id, project, title
+        own["status"], own["column"], own["kind"] = status, column, kind
+        own["tags"], own["priority"], own["due_date"] = tags, priority, due_date
+        own["blocked_by"], own["blocked"], own["claimed_by"] = blocked_by, blocked, claimed_by
+        own["path"], own["details"], own["extra"] = path, details, extra
+        own["stage"], own["ties"], own["on_lines"] = stage, ties, on_lines
+        own["waiting_on"], own["checklist"] = waiting_on, checklist
+        if stage is None:
+            self.__post_init__()
 
     def __post_init__(self) -> None:
         if self.stage is None:

@@ -31,7 +31,8 @@ _USUAL_HEAD = (
     r"(?:\n++(?![ \t]|(?:[-*+][ \t\xa0]++)?\*\*)|\Z)"
 )
 _EXAMPLES = {"status": "Todo", "kind": "Chore", "authors": "NAME", "date": "YYYY-MM-DD"}
-_DETAILS = [(f.name, fold(f.ticket.name)) for f in DETAILS if f.ticket]
+_DETAILS = {fold(f.ticket.name): f.name for f in DETAILS if f.ticket}
+_NO_DETAILS = dict.fromkeys(_DETAILS.values())
 _LISTS = [f.name for f in DETAILS if f.ticket and f.many]
 
 
@@ -70,21 +71,26 @@ def card(
     ticked: Checklist = NO_BOXES,
 ) -> Card:
     """A card that is not yet marked as blocked: that takes the other tickets."""
-    value, column = values.known.get, scheme.column_for(values.status)
-    details: dict[str, Any] = {name: value(key) for name, key in _DETAILS}
+    known, ties = values.known, NO_TIES
+    column = scheme.column_for(status := known.get("status"))
+    details: dict[str, Any] = _NO_DETAILS.copy()
+    for key in known:
+        if key in _DETAILS:
+            details[_DETAILS[key]] = known[key]
     for name in _LISTS:
         details[name] = []
     if github := details["github"]:
         details["github"] = github.removeprefix("\\")
-    for key, text in values.extra.items():
-        if declared := _declared(key, text):
-            details[declared[0]] = list(declared[1]) if declared[0] in _LISTS else declared[1]
-    ties = ties_in(values.extra, blocker_id) if values.extra else NO_TIES
+    if values.extra:
+        ties = ties_in(values.extra, blocker_id)
+        for key, text in values.extra.items():
+            if declared := _declared(key, text):
+                details[declared[0]] = list(declared[1]) if declared[0] in _LISTS else declared[1]
     return Card(
         str(ticket_id),
         PROJECT,
         title,
-        value("status"),
+        status,
         column.name,
         values.kind,
         tuple(dict.fromkeys(values.tags)) if values.tags else (),

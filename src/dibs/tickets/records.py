@@ -3,7 +3,6 @@
 import re
 from collections.abc import Collection, Iterator, Sequence
 from typing import TYPE_CHECKING
-from urllib.parse import quote
 
 from dibs.core.errors import FileError
 from dibs.core.later import Later
@@ -24,9 +23,12 @@ from dibs.tickets.scanning import identify, paths_by_id
 from dibs.tickets.values import blocker_id
 
 if TYPE_CHECKING:
+    from urllib import parse as urls
+
     from dibs.tickets.merge import order as order_merge
     from dibs.tickets.merge import ticket as ticket_merge
 else:
+    urls = Later("urllib.parse")
     order_merge = Later("dibs.tickets.merge.order")
     ticket_merge = Later("dibs.tickets.merge.ticket")
 
@@ -136,7 +138,7 @@ class TicketRecords:
             if match[1].lower() == old.bare:
                 yield Citation(match.start(), match.end(1), new)
         stem = change.path.rpartition("/")[2][:-3]
-        spellings = "|".join(map(re.escape, {stem, quote(stem, errors="surrogateescape")}))
+        spellings = "|".join(map(re.escape, {stem, urls.quote(stem, errors="surrogateescape")}))
         for match in re.finditer(rf"(?<![\w-])(?:{spellings})(?![\w-])", text):
             is_name = len(stem) > WIDTH or text.startswith(".md", match.end())
             if is_name and self._folder.is_linked(path, text, match.start()):

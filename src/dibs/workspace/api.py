@@ -491,13 +491,13 @@ class Workspace:
         *,
         group_by: str | None = None,
         all_branches: bool = False,
-    ) -> tuple[results.BoardColumn, ...]:
+    ) -> tuple[overview.BoardColumn, ...]:
         """`cards`, or all cards, in columns. `group_by` makes a lane of each value of a key."""
         listing = self.list(all_branches=all_branches) if cards is None else cards
         boards = overview.boards_for(self._stores, self._project, listing.cards)
         return overview.lay_out(boards, listing.cards, group_by)
 
-    def projects(self) -> tuple[results.Project, ...]:
+    def projects(self) -> tuple[overview.Project, ...]:
         return tuple(map(overview.summarise, self._stores.all_boards()))
 
     @says_where

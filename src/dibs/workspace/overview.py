@@ -1,17 +1,52 @@
 """Cards laid out in columns and lanes, and counted by project."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
 
 from dibs.model.board import Board
 from dibs.model.card import Card
-from dibs.model.columns import CLOSED, Column, with_undeclared
+from dibs.model.columns import CLOSED, OPEN, Column, Stage, with_undeclared
 from dibs.model.elsewhere import AWAITING_MERGE, with_awaiting_merge
 from dibs.model.ordering import lanes
-from dibs.workspace.results import BoardColumn, Project
 from dibs.workspace.stores import Stores
 
 HEAD_OF_DONE = 10
+
+
+@dataclass(frozen=True)
+class Project:
+    """A board, with the number of cards in each of its columns."""
+
+    id: str
+    title: str
+    archived: bool
+    columns: Mapping[str, int]
+
+    @property
+    def count(self) -> int:
+        return sum(self.columns.values())
+
+    def to_json(self) -> dict[str, Any]:
+        return {**asdict(self), "count": self.count}
+
+
+@dataclass(frozen=True)
+class BoardColumn:
+    """One column of one lane. `count` may exceed `cards`, which has only the head of Done."""
+
+    project: str
+    lane: str | None
+    name: str
+    title: str
+    limit: int | None
+    count: int
+    cards: tuple[Card, ...]
+    stage: Stage = OPEN
+
+    def to_json(self) -> dict[str, Any]:
+        return {**vars(self), "cards": [card.to_json() for card in self.cards]}
 
 
 def all_columns(board: Board, cards: Iterable[Card]) -> list[Column]:

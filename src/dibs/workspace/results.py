@@ -1,46 +1,10 @@
 """What the workspace's less everyday operations return."""
 
-from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from typing import Any
 
 from dibs.core.problems import Problem
-from dibs.model.card import Card, FullCard
-from dibs.model.columns import OPEN, Stage
-
-
-@dataclass(frozen=True)
-class Project:
-    """A board, with the number of cards in each of its columns."""
-
-    id: str
-    title: str
-    archived: bool
-    columns: Mapping[str, int]
-
-    @property
-    def count(self) -> int:
-        return sum(self.columns.values())
-
-    def to_json(self) -> dict[str, Any]:
-        return {**asdict(self), "count": self.count}
-
-
-@dataclass(frozen=True)
-class BoardColumn:
-    """One column of one lane. `count` may exceed `cards`, which has only the head of Done."""
-
-    project: str
-    lane: str | None
-    name: str
-    title: str
-    limit: int | None
-    count: int
-    cards: tuple[Card, ...]
-    stage: Stage = OPEN
-
-    def to_json(self) -> dict[str, Any]:
-        return {**vars(self), "cards": [card.to_json() for card in self.cards]}
+from dibs.model.card import FullCard
 
 
 @dataclass(frozen=True)
