@@ -1,6 +1,7 @@
 """One folder of notes as a board."""
 
 import os
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -121,13 +122,13 @@ class TaskBoard:
 
     def naming(self, cards: Sequence[Card]) -> list[Card]:
         names = {name for c in cards for name in (c.id, bean_id(c.path.rpartition("/")[2]))}
-        # YAML may escape, wrap or decompose any other name, so then every note is read.
-        is_plain = all(name.isascii() and name.replace("-", "").isalnum() for name in names)
-        if not is_plain or any(self.dialect.key_in(card.extra, "blocking") for card in cards):
+        # YAML or a link may escape, wrap or decompose all but a name's ASCII letters and digits.
+        plain = [" ".join(re.findall("[A-Za-z0-9]+", ids.composed(name))) for name in names]
+        if not all(plain) or any(self.dialect.key_in(card.extra, "blocking") for card in cards):
             return self.scan().cards
         # These cards are read too, since a link may go by a file's name and a blocker by an id.
         own = (self.notes.read(card.path.rpartition("/")[2]) for card in cards)
-        notes = {note.path: note for note in (*self.notes.mentioning(list(names)), *own) if note}
+        notes = {note.path: note for note in (*self.notes.mentioning(plain), *own) if note}
         return self.lister().all(notes.values()).cards
 
     def with_files(self, overlay: Overlay) -> "TaskBoard":

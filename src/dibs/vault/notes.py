@@ -116,17 +116,20 @@ class NoteFolder:
     def mentioning(self, words: Sequence[str]) -> Iterator[Note]:
         """The board's notes in a fixed but mixed order, so that the first few are a fair sample.
 
-        With `words`, only those whose file holds one of them, in any case.
+        With `words`, only those whose file holds one of them, in any case. Of one with spaces,
+        the parts may stand anywhere.
         """
         needles = [word.encode() for word in words]
         if needles and self._sightings is not None and {_BLOCKING, _COMPLETED}.issuperset(needles):
             names = self._sightings
         else:
             names = self._names()
-        needles = [needle.lower() for needle in needles]
+        in_parts = [needle.lower().split() for needle in needles]
         for name in sorted(names, key=lambda name: crc32(os.fsencode(name))):
-            if needles and not any(map(self._bytes(name).lower().__contains__, needles)):
-                continue
+            if needles:
+                holds = self._bytes(name).lower().__contains__
+                if not any(all(map(holds, parts)) for parts in in_parts):
+                    continue
             if (note := self.read(name)) and self.admits(note):
                 yield note
 
