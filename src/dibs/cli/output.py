@@ -60,7 +60,9 @@ class Output:
         """ASCII only, so that it is valid in every encoding. An array has one item a line."""
         if isinstance(value, list) and value:
             encode = json.JSONEncoder(check_circular=False).encode
-            self.write("[\n" + ",\n".join(map(encode, value)) + "\n]")
+            self.write("[")
+            sys.stdout.writelines(f"{encode(item)},\n" for item in value[:-1])
+            self.write(f"{encode(value[-1])}\n]")
         else:
             self.write(json.dumps(value, indent=2))
 
