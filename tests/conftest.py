@@ -40,6 +40,12 @@ NOW = "2026-12-01T09:15:00Z"
 OUTSIDE_INFLUENCES = ("DIBS_", "GIT_", "GITHUB_", "GH_", "XDG_", "EDITOR", "VISUAL", "NO_COLOR")
 
 
+def pytest_xdist_auto_num_workers():
+    """One more than there are cores, since a test often waits for the disk or the browser."""
+    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count()
+    return cores + 1
+
+
 @pytest.fixture(scope="session", autouse=True)
 def sealed_home(tmp_path_factory):
     home = tmp_path_factory.mktemp("home")
