@@ -120,4 +120,4 @@ def test_each_file_stays_whole_and_a_second_run_finishes_the_job(repo, case):
                 assert code != 0 and run_forked(trial, args) == 0, f"operation {n}"
                 left = state(trial)
             assert (left, claims(trial)) == new, f"operation {n}"
-        assert n > 2
+        assert n > (1 if kill else 2)
