@@ -36,17 +36,8 @@ auto = 0
 [maintenance]
 auto = false
 """
-IN_MEMORY = "/dev/shm"
 NOW = "2026-12-01T09:15:00Z"
 OUTSIDE_INFLUENCES = ("DIBS_", "GIT_", "GITHUB_", "GH_", "XDG_", "EDITOR", "VISUAL", "NO_COLOR")
-
-
-def pytest_configure():
-    """Where there is room, tests keep their files in memory: syncing them takes minutes."""
-    if "TMPDIR" not in os.environ and os.access(IN_MEMORY, os.W_OK):
-        room = os.statvfs(IN_MEMORY)
-        if room.f_bavail * room.f_frsize > 2**31 and not room.f_flag & os.ST_NOEXEC:
-            os.environ.setdefault("PYTEST_DEBUG_TEMPROOT", IN_MEMORY)
 
 
 def pytest_xdist_auto_num_workers():
