@@ -36,6 +36,8 @@ def test_a_tickets_properties_are_edited_in_place_and_undone(visit, work):
     enter(page, "Cy")
     page.get_by_role("button", name="Change Parent").click()
     page.keyboard.type("elt")
+    # The list shrinks to what was typed, and a click where a row was would close it.
+    expect(page.locator("#picker").get_by_role("option")).to_have_count(1)
     page.get_by_role("option", name="Delta").click()
     expect(page.locator("aside").get_by_role("link", name="Delta")).to_be_visible()
     change(page, "Blocked by", "gam")
